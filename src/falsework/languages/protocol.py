@@ -1,0 +1,107 @@
+"""What Falsework needs to know of a programming language."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from falsework.outcome import Diagnostic, Outcome
+from falsework.sandbox import Sandbox
+from falsework.signature import Signature
+from falsework.task import Script
+from falsework.values import Args
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A function, method or class at the top of a file or of a class. Lines count from 1."""
+
+    name: str
+    kind: Literal["function", "class"]
+    first_line: int
+    """Decorators included."""
+    last_line: int
+    owner: str | None = None
+    docstring: str = ""
+    mentions: frozenset[str] = frozenset()
+    """The names that its body uses."""
+
+
+@dataclass(frozen=True)
+class Token:
+    """A piece of code that bears meaning: never a comment, a docstring or mere layout."""
+
+    text: str
+    line: int
+    renamable: bool = False
+    """A name that the program itself binds, such as a variable or a helper."""
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """How to run a program, and what to observe."""
+
+    cpu: float | Sequence[float] = 2.0
+    """Seconds of CPU for each input: one figure for all, or one for each."""
+    memory: int = 1024 * 2**20
+    arguments: bool = False
+    """Report the arguments as they are after the call."""
+    cover: bool = False
+    trace: bool = False
+
+
+class Language(Protocol):
+    """Reading never executes anything, and works on code that does not parse.
+
+    Running blocks, and may be done from several threads at once. Whatever the program does is an
+    `Outcome`; only a failure of the sandbox or the toolchain raises, as `SandboxError`.
+    """
+
+    name: str
+    """`python`, `cpp` or `java`: also the tag of a code fence."""
+    title: str
+    suffixes: tuple[str, ...]
+
+    def diagnose(self, code: str) -> Diagnostic | None:
+        """The first syntax error, as far as reading alone can tell."""
+
+    def definitions(self, code: str) -> list[Definition]: ...
+
+    def signatures(self, code: str) -> list[Signature]:
+        """Every possible entry point: functions, methods, and classes as design classes."""
+
+    def tokens(self, code: str) -> list[Token]:
+        """Equal texts in equal order mean equal behaviour, so block structure is among them."""
+
+    def splice(self, original: str, proposal: str, entry: Signature | None) -> str:
+        """Put proposed code, be it a whole file or one function, into the original file."""
+
+    def compile(self, sandbox: Sandbox, code: str) -> Diagnostic | None:
+        """The first error that keeps the program from being run at all."""
+
+    def run(
+        self,
+        sandbox: Sandbox,
+        code: str,
+        entry: Signature,
+        inputs: Sequence[Args],
+        conditions: Conditions,
+    ) -> Generator[Outcome, None, None]:
+        """Yield one outcome for each input, in order. Closing the generator ends the run."""
+
+    def run_many(
+        self,
+        sandbox: Sandbox,
+        codes: Sequence[str],
+        entry: Signature,
+        args: Args,
+        conditions: Conditions,
+    ) -> Generator[Outcome, None, None]:
+        """Yield one outcome for each of many variants of a program, on one input, cheaply.
+
+        The variants may share a process, so this sifts candidates and proves nothing.
+        """
+
+    def run_script(
+        self, sandbox: Sandbox, code: str, entry: Signature, script: Script, conditions: Conditions
+    ) -> Outcome:
+        """Run a test in one process against the program in another. `returned` means a pass."""

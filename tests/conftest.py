@@ -1,0 +1,43 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from falsework.storage import cache_folder
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+REAL_CACHE = cache_folder()
+
+
+@pytest.fixture(autouse=True)
+def fresh_user(tmp_path_factory, monkeypatch):
+    """Every test is a new user: no settings, no keys, nothing stored."""
+    for name in list(os.environ):
+        if name.startswith("FALSEWORK_") or name.endswith(("_API_KEY", "_BASE_URL", "_ENDPOINT")):
+            monkeypatch.delenv(name)
+    home = tmp_path_factory.mktemp("user")
+    for kind in ("cache", "config", "state"):
+        monkeypatch.setenv(f"FALSEWORK_{kind.upper()}_DIR", str(home / kind))
+
+
+@pytest.fixture
+def real_cache(fresh_user, monkeypatch):
+    """The developer's own cache, so that weights are fetched only once."""
+    monkeypatch.setenv("FALSEWORK_CACHE_DIR", str(REAL_CACHE))
+
+
+@pytest.fixture(scope="session")
+def sandbox():
+    from falsework.sandbox import Sandbox
+
+    with Sandbox() as opened:
+        yield opened
