@@ -6,6 +6,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from falsework.attempt import Attempt
+
 
 @dataclass(frozen=True)
 class Started:
@@ -41,7 +43,14 @@ class Notice:
     text: str
 
 
-Event: TypeAlias = Started | Finished | Progress | Notice
+@dataclass(frozen=True)
+class Proposed:
+    """The best attempt so far, which is the result if the run is cut short. It has no label."""
+
+    attempt: Attempt
+
+
+Event: TypeAlias = Started | Finished | Progress | Notice | Proposed
 Listener: TypeAlias = Callable[[Event], None]
 
 _listeners: ContextVar[tuple[Listener, ...]] = ContextVar("listeners", default=())

@@ -1,5 +1,6 @@
 """Plain data: all that passes between Falsework and a program under test."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -23,3 +24,42 @@ class Opaque:
 
     def __repr__(self) -> str:
         return f"{self.type}({self.state})"
+
+
+def show(value: Value, limit: int | None = 300) -> str:
+    """The value as Python writes it, cut in the middle if it is longer than `limit`."""
+    try:
+        text = repr(value)
+    except ValueError:  # an integer with more digits than `repr` will print
+        text = _show_long(value)
+    if limit is None or len(text) <= limit:
+        return text
+    tail = limit // 4
+    return f"{text[: limit - tail]} ... {text[-tail:]}"
+
+
+def _show_long(value: Value) -> str:
+    if isinstance(value, int):
+        return hex(value)
+    if isinstance(value, dict):
+        pairs = (f"{show(key, None)}: {show(item, None)}" for key, item in value.items())
+        return "{" + ", ".join(pairs) + "}"
+    items = "".join(f"{show(item, None)}, " for item in value)
+    return {list: "[%s]", tuple: "(%s)"}.get(type(value), "{%s}") % items
+
+
+def to_json(value: Value) -> Value:
+    """The value in JSON's terms. What JSON has no form for becomes its text."""
+    if value is None or isinstance(value, bool | str):
+        return value
+    if isinstance(value, int):
+        return value if value.bit_length() < 10_000 else hex(value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else repr(value)
+    if isinstance(value, list | tuple):
+        return [to_json(item) for item in value]
+    if isinstance(value, set | frozenset):
+        return [to_json(item) for item in sorted(value, key=show)]
+    if isinstance(value, dict):
+        return {k if isinstance(k, str) else show(k, None): to_json(v) for k, v in value.items()}
+    return show(value, None)

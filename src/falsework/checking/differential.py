@@ -1,0 +1,150 @@
+"""Run programs side by side on generated inputs, and shrink the input that tells them apart."""
+
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import TypeAlias
+
+from falsework.attempt import Suggestions
+from falsework.checking.counterexamples import from_outcome
+from falsework.checking.gathering import ENOUGH
+from falsework.checking.protocol import Checker, Inputs, Match
+from falsework.outcome import Outcome
+from falsework.result import Counterexample
+from falsework.signature import Signature
+from falsework.task import Program
+from falsework.values import Args
+
+REFERENCE_CPU = 0.3
+"""A reference may be brute force: an input that takes it longer than this is passed over."""
+PROGRAM_CPU = 3.0
+"""Ten times the reference's limit, so running out of it means far slower, not a little."""
+_SHRINK_ROUNDS = 60
+_SHRINK_BATCH = 40
+
+_Row: TypeAlias = tuple[Args, Outcome, Outcome]
+_Search: TypeAlias = Callable[[Sequence[Args]], Awaitable[Counterexample | None]]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    agreed: int = 0
+    undecided: int = 0
+    """Inputs with two answers that may both be right."""
+    whole: bool = False
+    counterexample: Counterexample | None = None
+
+    @property
+    def conclusive(self) -> bool:
+        """They agree wherever the reference answered, and that was often enough."""
+        unanimous = self.counterexample is None and not self.undecided
+        return unanimous and (self.agreed >= ENOUGH or self.whole)
+
+
+@dataclass(frozen=True)
+class Differential:
+    checker: Checker
+    entry: Signature | None
+    suggestions: Suggestions = Suggestions()
+
+    async def compare(self, program: Program, reference: Program) -> Comparison:
+        inputs = await self.checker.inputs(self.suggestions)
+        matches: list[Match] = []
+        for batch in _batches(inputs):
+            rows = await self._rows(program, reference, batch)
+            matches += [await self._match(*row) for row in rows]
+            if "different" in matches:
+                break
+        found = await self.dispute(program, [reference]) if "different" in matches else None
+        whole = inputs.whole and len(matches) == len(inputs.usual)
+        return Comparison(matches.count("same"), matches.count("undecided"), whole, found)
+
+    async def dispute(self, program: Program, others: Sequence[Program]) -> Counterexample | None:
+        """A small input on which all the others give one answer, and the program does not."""
+
+        async def search(batch: Sequence[Args]) -> Counterexample | None:
+            rows = await self._rows(program, others[0], batch)
+            for args, expected, actual in rows:
+                if await self._match(args, expected, actual) == "different" and (
+                    await self._all_give(others[1:], batch, args, expected)
+                ):
+                    return self._counterexample(args, expected, actual)
+            return None
+
+        return await self._smallest(search)
+
+    async def crash(self, program: Program) -> Counterexample | None:
+        """A small input on which the program fails without meaning to."""
+        lines = dict(enumerate(program.code.split("\n"), 1))
+
+        def meant(outcome: Outcome) -> bool:
+            line = lines.get(outcome.line or 0, "")
+            return not {"raise", "assert", "throw"}.isdisjoint(line.replace("(", " ").split())
+
+        async def search(batch: Sequence[Args]) -> Counterexample | None:
+            outcomes = await self.checker.run(program, batch, cpu=REFERENCE_CPU)
+            for args, outcome in zip(batch, outcomes, strict=False):
+                if outcome.ending in ("raised", "crashed") and not meant(outcome):
+                    return from_outcome(self.entry, args, outcome)
+            return None
+
+        return await self._smallest(search, large=False)
+
+    async def _smallest(self, search: _Search, *, large: bool = True) -> Counterexample | None:
+        inputs = await self.checker.inputs(self.suggestions)
+        for batch in _batches(inputs, large=large):
+            if found := await search(batch):
+                return await _shrink(found, inputs, search)
+        return None
+
+    async def _rows(self, program: Program, reference: Program, batch: Sequence[Args]) -> list[_Row]:
+        """The inputs that the reference answers, with its outcome and the program's."""
+        expected = await self.checker.run(reference, batch, cpu=REFERENCE_CPU, patience=3)
+        answered = [pair for pair in zip(batch, expected, strict=False) if pair[1].returned]
+        actual = await self.checker.run(
+            program, [args for args, _ in answered], cpu=PROGRAM_CPU, patience=1
+        )
+        return [(*pair, outcome) for pair, outcome in zip(answered, actual, strict=False)]
+
+    async def _match(self, args: Args, expected: Outcome, actual: Outcome) -> Match:
+        if not actual.returned:
+            return "different"
+        return await self.checker.match(args, expected.value, actual.value)
+
+    async def _all_give(
+        self, programs: Sequence[Program], batch: Sequence[Args], args: Args, expected: Outcome
+    ) -> bool:
+        position = next(index for index, other in enumerate(batch) if other is args)
+        for program in programs:
+            outcomes = await self.checker.run(program, batch, cpu=REFERENCE_CPU, patience=3)
+            if position >= len(outcomes):
+                return False
+            if await self._match(args, expected, outcomes[position]) != "same":
+                return False
+        return True
+
+    def _counterexample(self, args: Args, expected: Outcome, actual: Outcome) -> Counterexample:
+        found = from_outcome(self.entry, args, actual, expected.value, "the reference")
+        if found.kind != "too-slow":
+            return found
+        times = f"over {PROGRAM_CPU:g} s of CPU against {expected.cpu:.3f} s"
+        return replace(found, error=f"far slower than the reference ({times})", line=None)
+
+
+def _batches(inputs: Inputs, *, large: bool = True) -> Iterator[Sequence[Args]]:
+    yield inputs.usual
+    if large:
+        yield inputs.large()
+
+
+async def _shrink(found: Counterexample, inputs: Inputs, search: _Search) -> Counterexample:
+    """Move to a smaller input that fails, for as long as there is one."""
+    for _ in range(_SHRINK_ROUNDS):
+        if found.args is None or found.kind == "too-slow":  # each try would cost the whole limit
+            break
+        size = _SHRINK_BATCH if len(found.call) < 300 else 6
+        smaller = await search(list(islice(inputs.smaller(found.args), size)))
+        if smaller is None or smaller.kind == "too-slow":
+            break
+        found = smaller
+    return found

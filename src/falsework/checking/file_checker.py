@@ -1,0 +1,176 @@
+"""The checker for a single file."""
+
+import asyncio
+import hashlib
+import pickle
+import threading
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from falsework.attempt import Suggestions
+from falsework.checking import answers
+from falsework.checking.gathering import gather_inputs
+from falsework.checking.protocol import Check, Inputs, Match, Report
+from falsework.languages import Conditions, language_named
+from falsework.outcome import Diagnostic, Outcome
+from falsework.sandbox import Sandbox
+from falsework.signature import Signature
+from falsework.task import Case, Program, Script, Task, Test
+from falsework.values import Args, Value
+
+TEST_CPU = 4.0
+"""Seconds for one of the user's tests."""
+SCRIPT_CPU = 10.0
+_NO_ENTRY = Signature("")
+_NOT_RUN = Outcome("time-limit", error="not run, because an earlier test ran out of time")
+
+
+class FileChecker:
+    def __init__(self, task: Task, sandbox: Sandbox) -> None:
+        self._task = task
+        self._sandbox = sandbox
+        self._entry = task.spec.signature or _NO_ENTRY
+        self._answers = task.spec.answers
+        self._reports: dict[tuple[Program, bool], Report] = {}
+        self._runs: dict[bytes, list[Outcome]] = {}
+        self._inputs: dict[bytes, Inputs] = {}
+
+    async def test(self, program: Program, *, cover: bool = False) -> Report:
+        if (program, cover) not in self._reports:
+            self._reports[program, cover] = await self._test(program, cover)
+        return self._reports[program, cover]
+
+    async def screen(self, codes: Sequence[str], test: Test, *, cpu: float) -> list[Check]:
+        language = language_named(self._task.language)
+        if isinstance(test, Script):
+            programs = (Program(code, language.name) for code in codes)
+            outcomes = [await self._script(p, test, Conditions(cpu=cpu)) for p in programs]
+        else:
+            conditions = self._conditions(cpu)
+            stream = language.run_many(self._sandbox, codes, self._entry, test.args, conditions)
+            outcomes = [self._answered(o) for o in await _collect(stream, patience=len(codes))]
+        return [await self._check(test, outcome) for outcome in outcomes]
+
+    async def run(
+        self,
+        program: Program,
+        inputs: Sequence[Args],
+        *,
+        cpu: float = 2.0,
+        cover: bool = False,
+        patience: int = 2,
+    ) -> list[Outcome]:
+        key = _digest(program, list(inputs), cpu, cover, patience)
+        if key not in self._runs:
+            conditions = replace(self._conditions(cpu), cover=cover)
+            self._runs[key] = await self._run(program, inputs, conditions, patience)
+        return self._runs[key]
+
+    async def trace(self, program: Program, test: Test) -> Outcome:
+        conditions = replace(self._conditions(TEST_CPU), trace=True)
+        if isinstance(test, Script):
+            return await self._script(program, test, conditions)
+        return (await self._run(program, [test.args], conditions, 1))[0]
+
+    async def inputs(self, suggestions: Suggestions) -> Inputs:
+        key = _digest(suggestions)
+        if key not in self._inputs:
+            known = [test.args for test in self._task.tests if isinstance(test, Case)]
+            for check in (await self.test(self._task.program)).checks:
+                known += [args for args, _ in check.outcome.calls]
+            self._inputs[key] = await asyncio.to_thread(
+                gather_inputs, self._task, known, suggestions, self._sandbox
+            )
+        return self._inputs[key]
+
+    async def match(self, args: Args, expected: Value, actual: Value) -> Match:
+        if self._entry.kind == "program":
+            return answers.match_output(expected, actual, self._answers)
+        return answers.match(expected, actual, self._answers)
+
+    def as_reference(self, program: Program) -> Program:
+        language = language_named(program.language)
+        return replace(program, code=language.splice("", program.code, self._task.spec.signature))
+
+    async def _test(self, program: Program, cover: bool) -> Report:
+        language = language_named(program.language)
+        if diagnostic := await asyncio.to_thread(language.compile, self._sandbox, program.code):
+            return Report(diagnostic=diagnostic)
+        inputs = [test.args for test in self._task.tests if isinstance(test, Case)]
+        conditions = replace(self._conditions(TEST_CPU), cover=cover)
+        of_cases = iter(await self._run(program, inputs, conditions, patience=1))
+        checks: list[Check] = []
+        for test in self._task.tests:
+            if isinstance(test, Case):
+                outcome = next(of_cases, _NOT_RUN)
+            elif checks and checks[-1].outcome.ending == "time-limit":
+                outcome = _NOT_RUN
+            else:
+                outcome = await self._script(program, test, Conditions(SCRIPT_CPU, cover=cover))
+            if outcome.ending == "compile-error":
+                return Report(diagnostic=Diagnostic(outcome.error, outcome.line))
+            checks.append(await self._check(test, outcome))
+        return Report(tuple(checks))
+
+    async def _check(self, test: Test, outcome: Outcome) -> Check:
+        if not outcome.returned:
+            return Check(test, outcome, "failed")
+        if isinstance(test, Script):
+            return Check(test, outcome, "passed")
+        if test.exact:
+            same = answers.match_exactly(test.expected, outcome.value)
+            return Check(test, outcome, "passed" if same else "failed")
+        match await self.match(test.args, test.expected, outcome.value):
+            case "same":
+                return Check(test, outcome, "passed")
+            case "undecided":
+                return Check(test, outcome, "undecided")
+        return Check(test, outcome, "failed")
+
+    async def _run(
+        self, program: Program, inputs: Sequence[Args], conditions: Conditions, patience: int
+    ) -> list[Outcome]:
+        if not inputs:
+            return []
+        language = language_named(program.language)
+        stream = language.run(self._sandbox, program.code, self._entry, inputs, conditions)
+        return [self._answered(outcome) for outcome in await _collect(stream, patience)]
+
+    async def _script(self, program: Program, script: Script, conditions: Conditions) -> Outcome:
+        run_script = language_named(program.language).run_script
+        return await asyncio.to_thread(
+            run_script, self._sandbox, program.code, self._entry, script, conditions
+        )
+
+    def _conditions(self, cpu: float) -> Conditions:
+        return Conditions(cpu=cpu, arguments=self._answers.in_place is not None)
+
+    def _answered(self, outcome: Outcome) -> Outcome:
+        if not outcome.returned or self._answers.in_place is None:
+            return outcome
+        return replace(outcome, value=answers.answer_of(outcome, self._answers))
+
+
+async def _collect(stream: Generator[Outcome, None, None], patience: int) -> list[Outcome]:
+    abandoned = threading.Event()
+
+    def drain() -> list[Outcome]:
+        outcomes: list[Outcome] = []
+        late = 0
+        with closing(stream):
+            for outcome in stream:
+                outcomes.append(outcome)
+                late += outcome.ending in ("time-limit", "memory-limit")
+                if late >= patience or abandoned.is_set():
+                    break
+        return outcomes
+
+    try:
+        return await asyncio.to_thread(drain)
+    finally:
+        abandoned.set()
+
+
+def _digest(*parts: object) -> bytes:
+    return hashlib.blake2b(pickle.dumps(parts), digest_size=16).digest()

@@ -1,0 +1,58 @@
+"""Which parts of a file an entry point depends on."""
+
+from falsework.languages.protocol import Definition, Language
+from falsework.signature import Signature
+
+
+def unreached(code: str, language: Language, entry: Signature | None) -> list[Definition]:
+    """The definitions that the entry point cannot come to, by any chain of names."""
+    definitions = language.definitions(code)
+    if entry is None or entry.kind == "program":
+        return []
+    reached = [d for d in definitions if d.name == entry.name and d.owner == entry.owner]
+    if not reached:
+        return []
+    for definition in reached:  # grows while it is walked
+        for other in definitions:
+            if other not in reached and _leads_to(definition, other, entry):
+                reached.append(other)
+    return [d for d in definitions if d not in reached and d.name != entry.owner]
+
+
+def _leads_to(definition: Definition, other: Definition, entry: Signature) -> bool:
+    if definition.kind == "class":
+        return other.owner == definition.name or other.name in definition.mentions
+    if other.name == entry.owner and other.kind == "class":
+        return False  # the entry's own class is kept method by method
+    constructor = other.owner == definition.owner and other.name in ("__init__", other.owner)
+    return constructor or other.name in definition.mentions
+
+
+def excerpt(code: str, language: Language, entry: Signature | None) -> str:
+    """The file without the definitions that the entry point never uses."""
+    if language.diagnose(code):
+        return code  # the error may lie in any part
+    dropped = _lines_of(unreached(code, language, entry))
+    kept: list[str] = []
+    for number, line in enumerate(code.split("\n"), 1):
+        after_gap = number - 1 in dropped or (kept and not kept[-1].strip() and dropped)
+        if number not in dropped and (line.strip() or not after_gap):
+            kept.append(line)
+    return "\n".join(kept)
+
+
+def skeleton(code: str, language: Language, entry: Signature | None) -> list[str | int]:
+    """The working parts of a program, less its names, comments and layout."""
+    definitions = [d for d in language.definitions(code) if d.kind == "function"]
+    used = _lines_of(definitions) - _lines_of(unreached(code, language, entry))
+    whole = entry is None or entry.kind == "program" or not used
+    names: dict[str, int] = {}
+    return [
+        names.setdefault(token.text, len(names)) if token.renamable else token.text
+        for token in language.tokens(code)
+        if (whole or token.line in used) and token.text.strip()
+    ]
+
+
+def _lines_of(definitions: list[Definition]) -> set[int]:
+    return {line for d in definitions for line in range(d.first_line, d.last_line + 1)}
