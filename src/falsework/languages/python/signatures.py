@@ -1,0 +1,184 @@
+"""Entry points, read from headers that need not be well formed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from falsework.languages.python.annotations import read_type
+from falsework.languages.python.lexing import CLOSER, CLOSERS, Lexeme
+from falsework.languages.python.outline import Item, outline
+from falsework.languages.python.parsing import parse_expression
+from falsework.signature import Parameter, Signature, Type, TypeKind
+
+_TYPE_FIELD = re.compile(r"^[ \t]*:(?:type[ \t]+(\w+)|rtype)[ \t]*:[ \t]*([\w\[\], .|]*)", re.M)
+
+
+@dataclass(frozen=True)
+class _Slot:
+    """One entry of a parameter list, as source text."""
+
+    name: str
+    annotation: str = ""
+    default: str = ""
+
+    def __str__(self) -> str:
+        if self.annotation:
+            return f"{self.name}: {self.annotation}" + (self.default and f" = {self.default}")
+        return self.name + (self.default and f"={self.default}")
+
+
+def signatures(code: str) -> list[Signature]:
+    found: list[Signature] = []
+    for item in outline(code):
+        if item.kind == "function":
+            found.append(_function(code, item, None))
+        elif item.kind == "class":
+            found += _class(code, item)
+    # Of two definitions with one name, the later is the one that runs.
+    return list({(s.kind, s.qualified): s for s in found}.values())
+
+
+def _class(code: str, item: Item) -> list[Signature]:
+    functions = [m for m in item.members if m.kind == "function" and not m.decorated("setter")]
+    by_name = {member.name: _function(code, member, item.name) for member in functions}
+    constructor = by_name.get("__init__")
+    methods = [method for name, method in by_name.items() if not name.endswith("__")]
+    public = tuple(method for method in methods if not method.name.startswith("_"))
+    if not public:
+        return methods
+    shown = (constructor, *public) if constructor else public
+    stubs = "\n\n".join(method.stub.partition("\n")[2] for method in shown)
+    parameters = constructor.parameters if constructor else ()
+    stub = f"class {item.name}:\n{stubs}"
+    return [*methods, Signature(item.name, "design", parameters, methods=public, stub=stub)]
+
+
+def _function(code: str, item: Item, owner: str | None) -> Signature:
+    slots, returns = _read_header(code, item)
+    documented = _documented_types(code, item)
+    node_kind = _node_kind(code)
+    positional = list(slots)
+    names = [slot.name for slot in slots]
+    if owner and not item.decorated("staticmethod") and _has_receiver(item, slots):
+        positional = positional[1:]
+    elif owner and not item.decorated("staticmethod"):
+        slots = [_Slot("self"), *slots]
+    elif names[:1] == ["self"]:
+        positional = positional[1:]
+    parameters = []
+    for slot in positional:
+        if slot.name.startswith("*"):
+            break
+        if slot.name != "/":
+            kind = read_type(slot.annotation or documented.get(slot.name, ""), node_kind)
+            parameters.append(Parameter(slot.name, kind, required=not slot.default))
+    result = read_type(returns or documented.get("", ""), node_kind)
+    if not returns and re.match(r"(None|void)\b", result.spelled):
+        result = Type("none", spelled="None")
+    stub = _stub(item, owner, slots, returns)
+    return Signature(item.name, "function", tuple(parameters), result, owner, stub=stub)
+
+
+def _has_receiver(item: Item, slots: Sequence[_Slot]) -> bool:
+    """A method whose author forgot `self` is still meant to take all its parameters."""
+    if item.takes_self or not slots:
+        return bool(slots)
+    first = slots[0]
+    if first.annotation or first.name.startswith("*") or "self" in item.words:
+        return False
+    return (
+        first.name in ("_", "this", "me", "Self", "slf", "mcs")
+        or sorted(first.name) == sorted("self")
+        or (item.name.endswith("__") or item.decorated("classmethod", "property"))
+        or any(slot.annotation for slot in slots)
+    )
+
+
+def _stub(item: Item, owner: str | None, slots: Sequence[_Slot], returns: str) -> str:
+    word = "async def" if item.header.words[0] == "async" else "def"
+    header = f"{word} {item.name}({', '.join(map(str, slots))}){returns and f' -> {returns}'}:"
+    if owner is None:
+        return header
+    marks = [f"@{name}" for name in ("staticmethod", "classmethod") if item.decorated(name)]
+    return "\n    ".join([f"class {owner}:", *marks, header])
+
+
+def _read_header(code: str, item: Item) -> tuple[list[_Slot], str]:
+    words = item.header.words
+    start = words.index(item.name, 1) + 1
+    if words[start : start + 1] == ("[",) and "(" in words[start:]:
+        start = words.index("(", start)
+    start += words[start : start + 1] == ("(",)
+    groups, rest = _split_parameters(item.header.lexemes[start:])
+    slots = [slot for group in groups if (slot := _slot(code, group))]
+    marks = [x.text for x in rest]
+    colon = marks.index(":") if ":" in marks else len(marks)
+    if "->" not in marks[:colon]:
+        return slots, ""
+    return slots, _source(code, rest[marks.index("->") + 1 : colon])
+
+
+def _split_parameters(lexemes: Sequence[Lexeme]) -> tuple[list[list[Lexeme]], Sequence[Lexeme]]:
+    groups: list[list[Lexeme]] = [[]]
+    stack: list[str] = []
+    marks = [x.text for x in lexemes]
+    for index, lexeme in enumerate(lexemes):
+        text, so_far = lexeme.text, [x.text for x in groups[-1]]
+        ends_header = text == ":" and not stack and ":" in so_far and "lambda" not in so_far
+        if text == "->" or ends_header or (text == ")" and ")" not in stack):
+            return groups, lexemes[index:]
+        # `name:` after a comma starts a parameter, even if a bracket before it was left open.
+        annotated = marks[index + 2 : index + 3] == [":"] and "=" not in so_far
+        if text == "," and (not stack or annotated):
+            groups.append([])
+            stack.clear()
+            continue
+        if text in CLOSER:
+            stack.append(CLOSER[text])
+        elif text in CLOSERS and stack:
+            stack.pop()
+        groups[-1].append(lexeme)
+    return groups, ()
+
+
+def _slot(code: str, group: Sequence[Lexeme]) -> _Slot | None:
+    marks = [x.text for x in group]
+    if not marks or not (group[0].kind == "name" or marks[0] in ("*", "**", "/")):
+        return None
+    named = 2 if marks[0] in ("*", "**") and marks[1:] else 1
+    equals = next((i for i, mark in enumerate(marks) if mark in ("=", "==")), len(marks))
+    annotation = group[named + (marks[named : named + 1] == [":"]) : equals]
+    default = _source(code, group[equals + 1 :]) or ("..." if equals < len(marks) else "")
+    return _Slot("".join(marks[:named]), _source(code, annotation), default)
+
+
+def _source(code: str, lexemes: Sequence[Lexeme]) -> str:
+    """An expression on one line, its brackets balanced; nothing if that makes no expression."""
+    text, stack = "", []
+    for index, lexeme in enumerate(lexemes):
+        if lexeme.text in CLOSER:
+            stack.append(CLOSER[lexeme.text])
+        elif lexeme.text in CLOSERS and not stack:
+            break
+        spaced = index and code[lexemes[index - 1].end : lexeme.start]
+        text += " " * bool(spaced) + (stack.pop() if lexeme.text in CLOSERS else lexeme.text)
+    text += "".join(reversed(stack))
+    return text if text and parse_expression(text) else ""
+
+
+def _documented_types(code: str, item: Item) -> dict[str, str]:
+    """Sphinx's `:type x:` fields by name, and `:rtype:` under the empty name."""
+    if not item.body:
+        return {}
+    text = code[item.header.lexemes[-1].end : item.body[-1].lexemes[-1].end]
+    return {name: spelled.strip() for name, spelled in reversed(_TYPE_FIELD.findall(text))}
+
+
+def _node_kind(code: str) -> TypeKind:
+    """Judged by the fields that are used or described, in comments too."""
+    fields = set(re.findall(r"\.(children|left|right|next|random|neighbors|child|parent)\b", code))
+    if fields == {"children"}:
+        return "nary-tree"
+    if fields and fields <= {"left", "right"}:
+        return "tree"
+    return "linked-list" if fields == {"next"} else "any"
