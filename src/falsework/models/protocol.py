@@ -30,6 +30,8 @@ class Request:
     """GBNF for what follows the prefill."""
     expected_tokens: int = 1024
     """The most that a sensible reply needs."""
+    max_tokens: int | None = None
+    """A hard limit on the reply, hidden reasoning included, that every model obeys."""
 
 
 @dataclass(frozen=True)
@@ -61,3 +63,18 @@ class Model(Protocol):
         """Raise `ModelError` once retrying is of no use. Cancelling stops the work."""
 
     async def aclose(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Description:
+    """What can be told of a model without loading it or asking it anything."""
+
+    name: str
+    source: str
+    """Which weights, or which provider at which address."""
+    ready: bool
+    """Its weights are on this machine, or its key is set."""
+    state: str
+    """`ready` in words, with what to do if it is false."""
+    device: str | None = None
+    """What an embedded model runs on: its GPUs, or the CPU and how many threads."""

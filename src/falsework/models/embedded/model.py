@@ -1,0 +1,65 @@
+"""The model that needs no key and no server."""
+
+import threading
+from functools import partial
+
+from falsework.errors import ModelError
+from falsework.events import Progress, emit
+from falsework.models.embedded import weights
+from falsework.models.embedded.engine import Engine, gpus
+from falsework.models.embedded.machine import context_size, thread_count
+from falsework.models.embedded.turns import Abandoned, Turns
+from falsework.models.embedded.writing import write_reply
+from falsework.models.protocol import Description, Reply, Request
+
+
+class EmbeddedModel:
+    local = True
+
+    def __init__(self, name: str, source: str) -> None:
+        weights.find_source(source)
+        self.name = name
+        self.context: int | None = context_size()
+        self._source = source
+        self._turns = Turns()
+        self._engine: Engine | None = None
+
+    def price(self, input_tokens: int, output_tokens: int) -> float:
+        return 0.0
+
+    def describe(self) -> Description:
+        source = weights.find_source(self._source)
+        path = weights.stored(source)
+        state = f"weights at {path}" if path else "not downloaded yet; fetched on first use"
+        device = ", ".join(f"GPU {gpu}" for gpu in gpus()) or f"CPU, {thread_count()} threads"
+        return Description(self.name, str(source.place), path is not None, state, device)
+
+    async def answer(self, request: Request) -> Reply:
+        return await self._turns.take(partial(self._answer, request))
+
+    async def aclose(self) -> None:
+        if self._engine is not None:
+            await self._turns.take(lambda _: self._unload())
+
+    def _unload(self) -> None:
+        if self._engine is not None:
+            self._engine.close()
+            self._engine = None
+
+    def _answer(self, request: Request, abandoned: threading.Event) -> Reply:
+        def report(progress: Progress | None) -> None:
+            if abandoned.is_set():
+                raise Abandoned
+            if progress is not None:
+                emit(progress)
+
+        try:
+            if self._engine is None:
+                path = weights.obtain(self._source, report)
+                report(None)
+                self._engine = Engine(path)
+                self.context = self._engine.context
+            report(None)
+            return write_reply(self._engine, request, report)
+        except OSError as error:
+            raise ModelError(f"The embedded model could not run: {error}.") from error

@@ -1,0 +1,199 @@
+"""From what follows `embedded:` to a GGUF file on this machine, fetched and converted once."""
+
+import hashlib
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+from falsework.errors import InputError, ModelError
+from falsework.events import Notice, Progress, emit
+from falsework.models.records import read_record, write_record
+from falsework.storage import cache_folder, replacing
+
+Report: TypeAlias = Callable[[Progress | None], None]
+"""Hears of progress, or of none, and raises if the work should stop."""
+
+_HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:/(.+\.gguf)|:(\w+))?")
+_PART = re.compile(r"-\d{5}(?=-of-\d{5}\.gguf$)")
+_PREFERRED = ("q4_k_m", "q4_0", "q5_k_m", "q8_0")
+_SETTINGS = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A hub repository with, perhaps, the file or quantisation wanted; or a path."""
+
+    place: str | Path
+    choice: str = ""
+
+    @property
+    def folder(self) -> Path:
+        """Where what is fetched or converted is kept."""
+        if isinstance(self.place, str):
+            name = f"{self.place}/{self.choice}".strip("/")
+        else:
+            files = [(path, path.stat()) for path in sorted(self.place.glob("*.*"))]
+            state = repr([(path, stat.st_size, stat.st_mtime_ns) for path, stat in files])
+            name = f"{self.place.name}/{hashlib.sha256(state.encode()).hexdigest()[:12]}"
+        return cache_folder() / "models" / re.sub(r"[^\w.-]", "--", name)
+
+
+DEFAULT = Source("Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF", "qwen2.5-coder-1.5b-instruct-q4_k_m.gguf")
+FALLBACK = Source("HuggingFaceTB/SmolLM2-1.7B-Instruct")
+
+
+def find_source(text: str) -> Source:
+    if not text:
+        return FALLBACK if read_record(_refusal()).get("refused") == DEFAULT.place else DEFAULT
+    path = Path(text).expanduser().absolute()
+    if path.exists():
+        return Source(path)
+    match = _HUB_ID.fullmatch(text)
+    if match is None or match[1].endswith(".gguf") or ".." in text:
+        raise InputError(
+            f"{text} is neither a file or folder nor a hub id such as OWNER/NAME. "
+            "Check what follows `embedded:`."
+        )
+    return Source(match[1], match[2] or match[3] or "")
+
+
+def stored(source: Source) -> Path | None:
+    """The GGUF file, if it is here and whole."""
+    if isinstance(source.place, Path):
+        if source.place.is_file():
+            return source.place
+        if files := _choose_gguf([path.name for path in source.place.iterdir()], ""):
+            return source.place / files[0]
+    folder = source.folder
+    sizes = read_record(folder / "ready.json").get("sizes")
+    if not sizes or not isinstance(sizes, dict):
+        return None
+    paths = {folder / name: size for name, size in sizes.items()}
+    whole = all(path.is_file() and path.stat().st_size == size for path, size in paths.items())
+    return min(paths) if whole else None
+
+
+def obtain(text: str, report: Report) -> Path:
+    source = find_source(text)
+    try:
+        return stored(source) or _fetch_or_fall_back(source, not text, report)
+    except OSError as error:
+        raise ModelError(
+            f"Could not store the weights of {source.place} ({error}). "
+            "Free some space, or set FALSEWORK_CACHE_DIR to another folder."
+        ) from error
+
+
+def _refusal() -> Path:
+    return cache_folder() / "models" / "default.json"
+
+
+def _fetch_or_fall_back(source: Source, may_fall_back: bool, report: Report) -> Path:
+    from falsework.models.embedded.hub import RefusedError
+
+    try:
+        return _fetch(source, report)
+    except RefusedError:
+        if not may_fall_back or source == FALLBACK:
+            raise
+    emit(
+        Notice(
+            f"The hub refused {DEFAULT.place}, so the embedded model is {FALLBACK.place} "
+            "from now on. It is weaker at code."
+        )
+    )
+    path = stored(FALLBACK) or _fetch(FALLBACK, report)
+    write_record(_refusal(), refused=DEFAULT.place)
+    return path
+
+
+def _fetch(source: Source, report: Report) -> Path:
+    folder = source.folder
+    with _locked(folder, report):
+        if path := stored(source):
+            return path
+        # Whatever is here was left by a run that died. The record is written last.
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        try:
+            if isinstance(source.place, Path):
+                paths = [_convert(source.place, source, report)]
+            else:
+                paths = _download(source.place, source, report)
+            sizes = {path.relative_to(folder).as_posix(): path.stat().st_size for path in paths}
+            write_record(folder / "ready.json", sizes=sizes)
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        return min(paths)
+
+
+@contextmanager
+def _locked(folder: Path, report: Report) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(folder.parent / ".locks" / folder.name)
+    with ExitStack() as stack:
+        waiting = False
+        while not lock.is_locked:
+            try:
+                stack.enter_context(lock.acquire(timeout=0.2))
+            except Timeout:
+                report(None)
+                if not waiting:
+                    emit(Notice("Another run is fetching the same weights. Waiting for it."))
+                waiting = True
+        yield
+
+
+def _download(repository: str, source: Source, report: Report) -> list[Path]:
+    from falsework.models.embedded import hub
+    from falsework.models.embedded.convert import check_architecture
+
+    def fetch(file: str, folder: Path) -> Path:
+        text = f"Downloading {repository}/{file}"
+        return hub.download(repository, file, folder, lambda *far: report(Progress(text, *far)))
+
+    named = source.choice.endswith(".gguf") and not _PART.search(source.choice)
+    files = [source.choice] if named else hub.list_files(repository)
+    if chosen := _choose_gguf(files, source.choice):
+        return [fetch(file, source.folder) for file in chosen]
+    tensors = [file for file in files if re.fullmatch(r"model[^/]*\.safetensors", file)]
+    if source.choice or not tensors or "config.json" not in files:
+        wanted = f"{source.choice} GGUF file" if source.choice else "GGUF or safetensors model"
+        raise ModelError(f"{repository} holds no {wanted}. Check its files on the hub.")
+    needed = [file for file in _SETTINGS if file in files] + tensors
+    if folder := hub.cached_folder(repository, needed):
+        return [_convert(folder, source, report)]
+    folder = source.folder / "safetensors"
+    check_architecture(fetch(needed[0], folder).parent, repository)
+    for file in needed[1:]:
+        fetch(file, folder)
+    path = _convert(folder, source, report)
+    shutil.rmtree(folder)
+    return [path]
+
+
+def _choose_gguf(files: list[str], choice: str) -> list[str]:
+    """One model's file, or all of its parts, the first first."""
+    models = sorted(file for file in files if file.endswith(".gguf") and "mmproj" not in file)
+    for wanted in (choice.lower(),) if choice else (*_PREFERRED, ""):
+        if matching := [file for file in models if wanted in file.lower()]:
+            whole = _PART.sub("", min(matching, key=len))
+            return [file for file in models if _PART.sub("", file) == whole]
+    return []
+
+
+def _convert(folder: Path, source: Source, report: Report) -> Path:
+    from falsework.models.embedded.convert import check_architecture, convert
+
+    check_architecture(folder, str(source.place))
+    target = source.folder / "model.gguf"
+    text = f"Converting {source.place}"
+    with replacing(target) as partial:
+        convert(folder, partial, lambda done, total: report(Progress(text, done, total, "tensors")))
+    return target

@@ -1,0 +1,110 @@
+"""Where a hosted model is, and the secrets that reach it."""
+
+import base64
+import os
+import re
+from dataclasses import dataclass, field
+from urllib.parse import SplitResult, parse_qsl, quote, unquote, urlsplit
+
+from falsework.errors import InputError, ModelError
+from falsework.models.hosted.providers import Provider
+from falsework.models.protocol import Description
+
+_SHORTEST_SECRET = 4
+# Providers echo a key with its middle starred out, which an exact match would miss.
+_KEY_LIKE = re.compile(r"\b(?:sk-|AIza)[\w*.-]{6,}|(?<=Bearer )\S{8,}")
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    provider: Provider
+    model: str
+    url: str = field(repr=False)
+    """Without credentials or query. Empty if the provider has no address of its own."""
+    key: str = field(repr=False)
+    query: tuple[tuple[str, str], ...] = field(repr=False)
+    login: tuple[str, str] | None = field(repr=False)
+
+    @property
+    def name(self) -> str:
+        return f"{self.provider.name}:{self.model}"
+
+    @property
+    def origin(self) -> str:
+        """The part of the address that is safe to show: gateways put tokens in the path too."""
+        parts = urlsplit(self.url)
+        return f"{parts.scheme}://{parts.netloc}"
+
+    @property
+    def on_this_machine(self) -> bool:
+        return urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+
+    @property
+    def official(self) -> bool:
+        host = urlsplit(self.url).hostname or ""
+        own = urlsplit(self.provider.default_url or "").hostname
+        return host == own or host.endswith(".azure.com")
+
+    def check(self) -> None:
+        if lack := self._lack():
+            raise ModelError(f"{self.name} cannot be asked: {lack}.")
+
+    def describe(self) -> Description:
+        source = self.provider.title + (f" at {self.origin}" if self.url else "")
+        lack = self._lack()
+        state = lack or ("a key is set" if self.key else "no key is set, and none may be needed")
+        return Description(self.name, source, lack is None, state)
+
+    def redact(self, text: str) -> str:
+        secrets = [self.key, *(value for name, value in self.query if name != "api-version")]
+        secrets += [part for part in urlsplit(self.url).path.split("/") if len(part) >= 16]
+        if self.login:
+            secrets += [*self.login, base64.b64encode(":".join(self.login).encode()).decode()]
+        for secret in sorted(secrets, key=len, reverse=True):
+            if len(secret) >= _SHORTEST_SECRET:
+                text = text.replace(secret, "[hidden]").replace(quote(secret, ""), "[hidden]")
+        return _KEY_LIKE.sub("[hidden]", text)
+
+    def _lack(self) -> str | None:
+        variables = " or ".join(self.provider.key_variables)
+        if not self.url:
+            return f"set {self.provider.url_variables[0]} or pass --base-url"
+        if not self.key and self.provider.needs_key and self.official:
+            return f"it needs a key, so set {variables}"
+        if not (self.key.isascii() and self.key.isprintable()):
+            return f"{variables} holds characters that no key has, so copy it again"
+        return None
+
+
+def find_endpoint(provider: Provider, model: str, base_url: str | None) -> Endpoint:
+    address = base_url or _from_environment(provider.url_variables) or provider.default_url or ""
+    if provider.name == "ollama" and "://" not in address:
+        # OLLAMA_HOST is usually a bare host, with or without a port.
+        address = f"http://{address}" + ("" if re.search(r":\d+", address) else ":11434")
+    parts = _split(address.strip(), provider) if address else urlsplit("")
+    path = parts.path.rstrip("/").removesuffix("/chat/completions")
+    url = address and f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
+    login = None
+    if "@" in parts.netloc:
+        login = (unquote(parts.username or ""), unquote(parts.password or ""))
+    key = _from_environment(provider.key_variables)
+    return Endpoint(provider, model, url, key, tuple(parse_qsl(parts.query)), login)
+
+
+def _split(address: str, provider: Provider) -> SplitResult:
+    try:
+        parts = urlsplit(address)
+        whole = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        if whole and address.isprintable() and " " not in parts.netloc:
+            return parts
+    except ValueError:
+        pass
+    # The address is not quoted, since it may hold a key.
+    raise InputError(
+        f"The base URL (--base-url or {provider.url_variables[0]}) is not an http or https "
+        "address. It should look like http://localhost:8080/v1."
+    )
+
+
+def _from_environment(variables: tuple[str, ...]) -> str:
+    return next((value for name in variables if (value := os.environ.get(name, "").strip())), "")

@@ -1,0 +1,108 @@
+"""A model behind a provider's API, asked again where that can help."""
+
+import asyncio
+import random
+import time
+from typing import TYPE_CHECKING
+
+from falsework.errors import ModelError
+from falsework.events import Notice, emit
+from falsework.models.hosted.dialect import Dialect
+from falsework.models.hosted.endpoint import Endpoint
+from falsework.models.hosted.failures import Failure
+from falsework.models.hosted.prices import list_price
+from falsework.models.protocol import Reply, Request
+from falsework.usage import Usage
+
+if TYPE_CHECKING:
+    from falsework.models.hosted.session import Completion, Session
+
+_FIRST_WAIT = 0.5
+# Code and prose come to three or four characters a token, and hardly ever to eight.
+_MOST_CHARACTERS_A_TOKEN = 8
+_SHORTEST_CUT_PROMPT = 1000
+
+
+class HostedModel:
+    local = False
+    context = None
+
+    def __init__(self, endpoint: Endpoint, timeout: float) -> None:
+        endpoint.check()
+        self.name = endpoint.name
+        self._endpoint = endpoint
+        self._timeout = timeout
+        self._dialect = Dialect(endpoint)
+        self._session: Session | None = None
+        self._warned = False
+
+    def price(self, input_tokens: int, output_tokens: int) -> float | None:
+        return list_price(self._endpoint, input_tokens, output_tokens)
+
+    async def answer(self, request: Request) -> Reply:
+        session = self._open()
+        started = time.monotonic()
+        attempts = 0
+        while True:
+            parameters = self._parameters(request)
+            outcome = await session.ask(request.messages, parameters)
+            if not isinstance(outcome, Failure):
+                self._warn_if_cut(request, outcome.read)
+                return self._reply(outcome, time.monotonic() - started)
+            if outcome.bad_request and self._dialect.learn(outcome.detail, parameters):
+                continue
+            attempts += 1
+            if attempts >= outcome.tries:
+                raise ModelError(outcome.message(self._endpoint))
+            await self._wait(outcome, attempts)
+
+    async def aclose(self) -> None:
+        session, self._session = self._session, None
+        if session is not None and session.loop is asyncio.get_running_loop():
+            await session.aclose()
+
+    def _open(self) -> "Session":
+        """Connections belong to an event loop, and each blocking call of the API has its own."""
+        if self._session is None or self._session.loop is not asyncio.get_running_loop():
+            from falsework.models.hosted.session import Session
+
+            self._session = Session(self._endpoint, self._timeout)
+        return self._session
+
+    def _parameters(self, request: Request) -> dict[str, float]:
+        try:
+            return self._dialect.parameters(request.temperature, request.seed, request.max_tokens)
+        except LookupError:
+            raise ModelError(
+                f"{self.name} takes no limit on a reply's length, so a cost cap cannot be kept. "
+                "Leave out --max-cost."
+            ) from None
+
+    async def _wait(self, failure: Failure, attempts: int) -> None:
+        seconds = failure.wait
+        if seconds is None:
+            seconds = _FIRST_WAIT * 2 ** (attempts - 1)
+        if seconds >= 5:
+            emit(Notice(f"{self.name} {failure.what}. Trying again in {seconds:.0f} seconds."))
+        # Requests that were refused together should not all come back together.
+        await asyncio.sleep(seconds * random.uniform(1, 1.25))
+
+    def _reply(self, completion: "Completion", seconds: float) -> Reply:
+        read, written = completion.read, completion.written
+        cost = list_price(self._endpoint, read, written, completion.cached)
+        if not read and self.price(1, 1) != 0:
+            cost = None
+        return Reply(completion.text, completion.cut_off, Usage(1, read, written, seconds, cost))
+
+    def _warn_if_cut(self, request: Request, read: int) -> None:
+        sent = sum(len(" ".join(message.content.split())) for message in request.messages)
+        cut = sent >= _SHORTEST_CUT_PROMPT and 0 < read < sent / _MOST_CHARACTERS_A_TOKEN
+        if cut and not self._warned:
+            self._warned = True
+            emit(
+                Notice(
+                    f"{self.name} read only {read} of about {sent // 4} prompt tokens, so the "
+                    "prompt was probably truncated. Raise the server's context length "
+                    "(in Ollama, OLLAMA_CONTEXT_LENGTH or num_ctx)."
+                )
+            )

@@ -1,0 +1,143 @@
+"""One attempt at a request, through pydantic-ai, over connections that are kept open."""
+
+import asyncio
+import importlib
+import warnings
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+import httpx2
+from pydantic_ai import messages as parts
+from pydantic_ai.direct import model_request
+from pydantic_ai.exceptions import ContentFilterError
+
+from falsework.models.causes import causes
+from falsework.models.hosted.endpoint import Endpoint
+from falsework.models.hosted.failures import FILTERED, Failure, from_response
+from falsework.models.protocol import Message
+
+_CONNECT_SECONDS = 4.0
+
+# Each provider's client reports failures in its own way, so they are read from HTTP instead.
+_responses: ContextVar[list[httpx2.Response]] = ContextVar("responses")
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    cut_off: bool
+    read: int
+    written: int
+    cached: int
+
+
+class Session:
+    def __init__(self, endpoint: Endpoint, timeout: float) -> None:
+        self.loop = asyncio.get_running_loop()
+        self._endpoint = endpoint
+        self._timeout = timeout
+        self._http = httpx2.AsyncClient(
+            timeout=None,
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=16),
+            trust_env=not endpoint.on_this_machine,
+            event_hooks={"request": [self._prepare], "response": [_record]},
+        )
+        # Reasoning models take no temperature. pydantic-ai leaves it out, and warns each time.
+        warnings.filterwarnings("ignore", message=".*[Ss]ampling parameters")
+        self._client = importlib.import_module(f"{__package__}.{endpoint.provider.client}")
+        self._models: dict[bool, Any] = {}
+
+    async def ask(
+        self, messages: tuple[Message, ...], parameters: dict[str, float]
+    ) -> Completion | Failure:
+        settings: Any = dict(parameters)
+        newer_limit = "max_completion_tokens" in settings
+        if newer_limit:
+            settings["max_tokens"] = settings.pop("max_completion_tokens")
+        if newer_limit not in self._models:
+            self._models[newer_limit] = self._client.connect(
+                self._endpoint, self._http, newer_limit
+            )
+        responses: list[httpx2.Response] = []
+        token = _responses.set(responses)
+        try:
+            async with asyncio.timeout(self._timeout):
+                response = await model_request(
+                    self._models[newer_limit],
+                    _history(messages),
+                    model_settings=settings,
+                    instrument=False,
+                )
+        except Exception as error:
+            return self._failure(error, responses)
+        finally:
+            _responses.reset(token)
+        return _completion(response)
+
+    async def aclose(self) -> None:
+        await self._http.aclose()
+
+    async def _prepare(self, request: httpx2.Request) -> None:
+        request.extensions["timeout"] = httpx2.Timeout(None, connect=_CONNECT_SECONDS).as_dict()
+        if self._endpoint.query:
+            request.url = request.url.copy_merge_params(self._endpoint.query)
+        if not self._endpoint.key:
+            for header in ("authorization", "api-key", "x-api-key", "x-goog-api-key"):
+                request.headers.pop(header, None)
+        if self._endpoint.login:
+            next(httpx2.BasicAuth(*self._endpoint.login).auth_flow(request))
+
+    def _failure(self, error: Exception, responses: list[httpx2.Response]) -> Failure:
+        if isinstance(error, TimeoutError):
+            what = f"timed out: it gave no answer within {self._timeout:g} seconds"
+            return Failure(what, "Check the server, or raise --timeout.")
+        if isinstance(error, ContentFilterError):
+            return FILTERED
+        if responses:
+            last = responses[-1]
+            return from_response(self._endpoint, last.status_code, last.headers, last.text)
+        advice = "Check that the server is running, the base URL and the network."
+        for cause in causes(error):
+            detail = str(cause) or type(cause).__name__
+            if isinstance(cause, httpx2.ConnectTimeout):
+                return Failure("could not be reached", advice, "the connection timed out")
+            if isinstance(cause, httpx2.ConnectError):
+                return Failure("could not be reached", advice, detail, tries=3)
+            if isinstance(cause, httpx2.TransportError):
+                return Failure("keeps dropping the connection", advice, detail, tries=4)
+        return Failure("could not be asked", "Check the model's name and settings.", repr(error))
+
+
+async def _record(response: httpx2.Response) -> None:
+    await response.aread()
+    _responses.get().append(response)
+
+
+def _history(messages: tuple[Message, ...]) -> list[parts.ModelMessage]:
+    history: list[parts.ModelMessage] = []
+    for message in messages:
+        # A lone surrogate, from bytes that were not text, cannot be sent as JSON in UTF-8.
+        text = message.content.encode(errors="replace").decode()
+        if message.role == "assistant":
+            history.append(parts.ModelResponse([parts.TextPart(text)]))
+        else:
+            kind = parts.SystemPromptPart if message.role == "system" else parts.UserPromptPart
+            last = history[-1] if history else None
+            earlier = history.pop().parts if isinstance(last, parts.ModelRequest) else ()
+            history.append(parts.ModelRequest([*earlier, kind(text)]))  # type: ignore[list-item]
+    return history
+
+
+def _completion(response: parts.ModelResponse) -> Completion | Failure:
+    text = "".join(part.content for part in response.parts if isinstance(part, parts.TextPart))
+    if response.finish_reason == "content_filter":
+        return FILTERED
+    if not response.parts and response.finish_reason != "length":
+        advice = "A content filter may have withheld it. Try again, or use another model."
+        return Failure("sent a reply without content", advice)
+    usage = response.usage
+    cut_off = response.finish_reason in ("length", "error")
+    return Completion(
+        text, cut_off, usage.input_tokens, usage.output_tokens, usage.cache_read_tokens
+    )

@@ -1,0 +1,50 @@
+"""From a name, as `--model` spells it, to a model."""
+
+from falsework.errors import InputError
+from falsework.models.embedded.model import EmbeddedModel
+from falsework.models.hosted.endpoint import Endpoint, find_endpoint
+from falsework.models.hosted.model import HostedModel
+from falsework.models.hosted.providers import PROVIDERS
+from falsework.models.protocol import Description, Model
+
+DEFAULT_TIMEOUT = 300.0
+
+
+def open_model(
+    name: str, *, base_url: str | None = None, timeout: float = DEFAULT_TIMEOUT
+) -> Model | None:
+    """The model of this name, or None for `none`. Nothing is loaded until it is first asked.
+
+    `timeout` is how many seconds a hosted model may take over one request.
+    """
+    if not timeout > 0:
+        raise InputError(f"A model's time-out must be above 0 seconds, not {timeout}.")
+    found = _find(name, base_url)
+    return HostedModel(found, timeout) if isinstance(found, Endpoint) else found
+
+
+def describe(name: str, *, base_url: str | None = None) -> Description:
+    """Where the model comes from and whether it is ready. This uses no network."""
+    found = _find(name, base_url)
+    if found is None:
+        return Description(name, "no model", True, "nothing is needed")
+    return found.describe()
+
+
+def _find(name: str, base_url: str | None) -> EmbeddedModel | Endpoint | None:
+    kind, colon, rest = name.partition(":")
+    if name == "none":
+        return None
+    if kind == "embedded" and (rest or not colon):
+        if base_url:
+            raise InputError(
+                "The embedded model takes no base URL. To use that server, "
+                "pass --model openai:NAME."
+            )
+        return EmbeddedModel(name, rest)
+    if kind in PROVIDERS and rest.strip():
+        return find_endpoint(PROVIDERS[kind], rest.strip(), base_url)
+    hosted = ", ".join(f"{provider}:NAME" for provider in PROVIDERS)
+    raise InputError(
+        f"{name!r} names no model. Use embedded, embedded:HUB_ID_OR_PATH, {hosted} or none."
+    )
