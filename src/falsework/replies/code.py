@@ -139,7 +139,7 @@ def _is_prose(row: str) -> bool:
 def _with_companions(
     best: _Block, blocks: Sequence[_Block], known: set[str], language: Language
 ) -> str:
-    """Join the blocks of an answer that comes in parts: imports, helpers, other mended functions."""
+    """Join an answer that comes in parts: imports, helpers and other mended functions."""
     chosen, defined = [best], set(best.defines)
     for block in reversed(blocks):
         if block is best or block.defines & defined or not _is_sound(block.code, language):

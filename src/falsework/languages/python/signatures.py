@@ -163,6 +163,8 @@ def _source(code: str, lexemes: Sequence[Lexeme]) -> str:
         spaced = index and code[lexemes[index - 1].end : lexeme.start]
         text += " " * bool(spaced) + (stack.pop() if lexeme.text in CLOSERS else lexeme.text)
     text += "".join(reversed(stack))
+    if re.fullmatch(r"\w+<[\w<>, ]+>", text):
+        text = text.replace("<", "[").replace(">", "]")
     return text if text and parse_expression(text) else ""
 
 

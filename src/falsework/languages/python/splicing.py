@@ -299,8 +299,8 @@ class _Merge:
             for name in roles.changed_names(code, x)
         }
         local = {word for x in theirs if x.is_definition for word in x.words if word.isidentifier()}
-        unbound = (roles.free_names(self.original, old) & local) - available - _BUILT_IN
-        if unbound and (self.broken or old.header.words in inside):
+        unbound = roles.free_names(self.original, old) - available - _BUILT_IN
+        if (unbound & local and self.broken) or (unbound and old.header.words in inside):
             return True
         rebound = {
             x.name

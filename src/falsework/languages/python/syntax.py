@@ -1,8 +1,10 @@
 """Reading Python: its first error, its definitions and its tokens."""
 
 import ast
+import builtins
 import inspect
 import re
+import typing
 from collections.abc import Iterator, Sequence
 
 from falsework.languages.protocol import Definition, Token
@@ -15,6 +17,7 @@ from falsework.languages.python.lexing import (
     lex,
     logical_lines,
     outermost,
+    pair_brackets,
 )
 from falsework.languages.python.outline import Item, declared, outline, walk
 from falsework.languages.python.parsing import diagnose, parse, parse_expression
@@ -67,6 +70,7 @@ def tokens(code: str) -> list[Token]:
     lines = [line for line in logical_lines(code) if not line.is_text]
     # A name inside an f-string is not a token of its own, so a rename would miss it.
     bound = _bound_names(code) - _in_templates(lex(code))
+    idle = _idle_starts(code) if parse(code) else set()
     found: list[Token] = []
     levels = [0]
     for line in lines:
@@ -76,12 +80,12 @@ def tokens(code: str) -> list[Token]:
         if line.indent > levels[-1]:
             levels.append(line.indent)
             found.append(Token(_INDENT, line.first))
-        found += _line_tokens(line, bound)
+        found += _line_tokens(line, bound, idle)
         found.append(Token(_NEWLINE, line.last))
     return found + [Token(_DEDENT, lines[-1].last) for _ in levels[1:]]
 
 
-def _line_tokens(line: Line, bound: set[str]) -> Iterator[Token]:
+def _line_tokens(line: Line, bound: set[str], idle: set[int]) -> Iterator[Token]:
     words = ("", "", *line.words, "")
     callees: list[str] = []
     for index, lexeme in enumerate(line.lexemes, start=2):
@@ -95,7 +99,53 @@ def _line_tokens(line: Line, bound: set[str]) -> Iterator[Token]:
             renamable = words[index - 2] in ("self", "cls") and f".{lexeme.text}" in bound
         elif callees and before in ("(", ",") and words[index + 1] == "=":
             renamable = renamable and callees[-1] in bound
-        yield Token(_spelling(lexeme), lexeme.line, renamable)
+        if lexeme.start not in idle:
+            yield Token(_spelling(lexeme), lexeme.line, renamable)
+
+
+def _idle_starts(code: str) -> set[int]:
+    """Where trailing commas and harmless annotations stand."""
+    lines = logical_lines(code)
+    idle = [x for line in lines for x in _trailing_commas(line.lexemes)]
+    known = {*typing.__all__, *dir(builtins), "ListNode", "TreeNode", "Node"}
+    for line in lines:
+        for annotation in _annotations(line.lexemes) if line.keyword == "def" else ():
+            # An unknown name in an annotation is a NameError, and so part of the behaviour.
+            if all(x.text in known if x.kind == "name" else x.text != "(" for x in annotation):
+                idle += annotation
+    return {x.start for x in idle}
+
+
+def _trailing_commas(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
+    for opener, closer in pair_brackets(lexemes).items():
+        if lexemes[closer - 1].text != ",":
+            continue
+        before = lexemes[opener - 1]
+        applied = opener > 0 and (before.is_identifier or before.text in CLOSERS)
+        makes_tuple = lexemes[opener].text == ("[" if applied else "(")
+        inner = outermost(lexemes[opener + 1 : closer - 1])
+        if not makes_tuple or any(x.text == "," for x in inner):
+            yield lexemes[closer - 1]
+
+
+def _annotations(header: Sequence[Lexeme]) -> Iterator[list[Lexeme]]:
+    """Each annotation of a `def` line, with the `:` or `->` that brings it."""
+    depth, in_default = 0, False
+    current: list[Lexeme] = []
+    for lexeme in header:
+        text = lexeme.text
+        if current:
+            ends = {(1, ","), (1, "="), (1, ")")} if current[0].text == ":" else {(0, ":")}
+            if (depth, text) in ends:
+                yield current
+                current = []
+        if depth == 0 and text == ":":
+            return
+        if depth == 1 and text in (",", "="):
+            in_default = text == "="
+        if current or text == "->" or (depth == 1 and text == ":" and not in_default):
+            current.append(lexeme)
+        depth += (text in CLOSER) - (text in CLOSERS)
 
 
 def _spelling(lexeme: Lexeme) -> str:
