@@ -1,0 +1,127 @@
+"""Falsework's side of one fork server."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from falsework.errors import SandboxError
+from falsework.sandbox import readable
+from falsework.sandbox.channel import framed
+from falsework.sandbox.job import Job
+from falsework.sandbox.order import Order
+from falsework.sandbox.terms import Worker
+
+ENVIRONMENT = {
+    "PATH": "/usr/local/bin:/usr/bin:/bin",
+    "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    # By default each of these reserves address space for every core.
+    "MALLOC_ARENA_MAX": "2",
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
+
+class Launcher:
+    """Starts a server from a clean environment, and hands it orders."""
+
+    def __init__(self, worker: Worker | None, root: Path, confined: bool) -> None:
+        self._lock = threading.Lock()
+        self._root = root
+        self._log = _anonymous_file(root)
+        self._control, theirs = socket.socketpair()
+        settings = {
+            "worker": worker and [str(worker.root), worker.module, worker.entry],
+            "root": str(root),
+            "confined": confined,
+            "site": readable.site_packages(),
+            "readable": readable.system() + (readable.interpreter() if worker else []),
+        }
+        boot = Path(__file__).with_name("inside") / "boot.py"
+        # -I would ignore PYTHONHASHSEED. With a clean environment, -s and -P are the rest of it.
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-s", "-P", boot, json.dumps(settings)],
+                stdin=theirs.fileno(),
+                stdout=self._log,
+                stderr=self._log,
+                cwd="/",
+                env=ENVIRONMENT,
+                start_new_session=True,
+            )
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def start(
+        self, order: Order, stdin: bytes, peer: socket.socket | None, resources: ExitStack
+    ) -> Job:
+        """Start a job, which takes over `resources` and frees them when it is finished."""
+        with ExitStack() as lent:
+            streams = []
+            for owner in (lent, resources, resources):
+                streams.append(_anonymous_file(self._root))
+                owner.callback(os.close, streams[-1])
+            _fill(streams[0], stdin)
+            channel, their_channel = socket.socketpair()
+            resources.enter_context(channel)
+            lent.enter_context(their_channel)
+            status, their_status = socket.socketpair()
+            resources.enter_context(status)
+            lent.enter_context(their_status)
+            status.setblocking(True)
+            ends = [their_channel, their_status, *([peer] if peer else [])]
+            self._send(framed(order.encode()), streams + [end.fileno() for end in ends])
+        output = (streams[1], streams[2])
+        try:
+            return Job(channel, status, output, order.limits, order.children > 0, resources)
+        except SandboxError as error:
+            raise SandboxError(f"{error} {self._last_words()}".strip()) from None
+
+    def close(self) -> None:
+        """The server kills its jobs and exits when its line goes dead."""
+        with suppress(OSError):
+            self._control.shutdown(socket.SHUT_RDWR)
+        try:
+            self._process.wait(10)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+        with self._lock:
+            self._control.close()
+            os.close(self._log)
+            self._log = -1
+
+    def _send(self, message: bytes, fds: list[int]) -> None:
+        # If the server has gone, the job finds its status line dead and says so.
+        with self._lock, suppress(OSError):
+            sent = socket.send_fds(self._control, [message], fds)
+            if sent < len(message):
+                self._control.sendall(message[sent:])
+
+    def _last_words(self) -> str:
+        with self._lock, suppress(OSError, IndexError):
+            return os.pread(self._log, 1 << 16, 0).decode(errors="replace").splitlines()[-1]
+        return ""
+
+
+def _anonymous_file(folder: Path) -> int:
+    if hasattr(os, "memfd_create"):
+        return os.memfd_create("stream")
+    fd, name = tempfile.mkstemp(dir=folder)
+    Path(name).unlink()
+    return fd
+
+
+def _fill(fd: int, data: bytes) -> None:
+    done = 0
+    while done < len(data):
+        done += os.pwrite(fd, memoryview(data)[done:], done)

@@ -1,0 +1,92 @@
+"""The folders that belong to the system or a toolchain, and so hold nothing of the user's."""
+
+import os
+import sys
+import sysconfig
+from contextlib import suppress
+from pathlib import Path
+
+_PARTS = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include")
+_TOOLCHAIN_PARTS = (*_PARTS, "conf", "jmods", "release", "pyvenv.cfg", "Python", "Resources")
+_ETC = ("ld.so.cache", "localtime", "timezone", "locale.alias", "mime.types", "os-release")
+_SYSTEM = (
+    *(f"{prefix}/{part}" for prefix in ("", "/usr", "/usr/local") for part in _PARTS),
+    *(f"/etc/{name}" for name in _ETC),
+    "/usr/share",
+    "/nix/store",
+    "/dev/random",
+    "/dev/urandom",
+    "/proc/cpuinfo",
+    "/proc/meminfo",
+    "/proc/stat",
+    "/sys/devices/system/cpu",
+    "/System/Library",
+    "/Library/Developer/CommandLineTools",
+    "/Applications/Xcode.app",
+    "/opt/homebrew/Cellar",
+    "/usr/local/Cellar",
+    "/private/var/db/dyld",
+    "/private/var/db/timezone",
+)
+# Test suites look up `localhost` and the current user, and load the public certificates.
+_LOOKUPS = ("hosts", "nsswitch.conf", "passwd", "group", "services", "protocols", "ssl/certs")
+
+
+def system() -> list[str]:
+    settings = [path for name in ("java*", "python3*") for path in Path("/etc").glob(name)]
+    return existing([*map(Path, _SYSTEM), *settings])
+
+
+def lookups() -> list[str]:
+    return existing([Path("/etc", name) for name in _LOOKUPS])
+
+
+def site_packages() -> list[str]:
+    """Where this interpreter's packages are installed, without the sources of editable ones."""
+    return [path for path in sys.path if Path(path).name in ("site-packages", "dist-packages")]
+
+
+def interpreter() -> list[str]:
+    library = [sysconfig.get_path("stdlib"), sysconfig.get_config_var("DESTSHARED")]
+    folders = [Path(path) for path in (*library, *site_packages()) if path]
+    return existing(folders) + toolchain(Path(sys.executable))
+
+
+def toolchain(program: Path) -> list[str]:
+    """The program, and the installation around each link that leads to it."""
+    paths = [program]
+    for _ in range(16):
+        paths += _installation(program)
+        if not program.is_symlink():
+            break
+        program = program.parent.resolve() / program.readlink()
+    return existing(paths)
+
+
+def _installation(program: Path) -> list[Path]:
+    folder = program.parent.resolve()
+    if folder.name != "bin":
+        return []
+    prefix = folder.parent
+    home = Path(os.path.realpath(os.path.expanduser("~")))  # noqa: PTH111 - never raises
+    if prefix in (home, home / ".local"):
+        return [*prefix.glob("lib/python3*"), *prefix.glob("lib/libpython3*")]
+    paths = [prefix / part for part in _TOOLCHAIN_PARTS]
+    paths += prefix.glob("*-linux-gnu")  # a compiler's own system root
+    with suppress(OSError, UnicodeError):
+        # An environment made with copies has no link to its base.
+        for line in (prefix / "pyvenv.cfg").read_text("utf-8").splitlines():
+            key, _, value = line.partition("=")
+            if key.strip() == "home":
+                base = Path(value.strip()).parent
+                paths += [*base.glob("lib*/python3*"), *base.glob("lib*/lib*.so*")]
+    return paths
+
+
+def existing(paths: list[Path]) -> list[str]:
+    """The real paths of those that exist, less any that lies inside another."""
+    kept: list[str] = []
+    for path in sorted({os.path.realpath(path) for path in paths if os.access(path, os.F_OK)}):
+        if not any(path.startswith(f"{folder}/") for folder in kept):
+            kept.append(path)
+    return kept

@@ -1,0 +1,250 @@
+"""The sandbox as the rest of Falsework sees it."""
+
+import itertools
+import os
+import shutil
+import socket
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Self
+
+from falsework.errors import SandboxError
+from falsework.events import Notice, emit
+from falsework.sandbox import folders, probe, readable
+from falsework.sandbox.job import Job
+from falsework.sandbox.launcher import ENVIRONMENT, Launcher
+from falsework.sandbox.order import Order
+from falsework.sandbox.terms import FUNCTION, Exit, Layer, Limits, Profile, Worker
+
+_DEFAULT_LIMITS = Limits()
+
+
+class Sandbox:
+    """Runs foreign code. Any number of threads may start jobs at once.
+
+    With `confined=False` the limits and the clean environment stay, and the layers go.
+    """
+
+    def __init__(self, confined: bool = True) -> None:
+        self.confined = confined
+        self._lock = threading.RLock()
+        self._probing = threading.Lock()
+        self._launchers: dict[Worker | None, Launcher] = {}
+        self._root: tuple[Path, int] | None = None
+        self._findings: probe.Findings | None = None
+        self._said: set[str] = set()
+        self._numbers = itertools.count()
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def fork(
+        self,
+        worker: Worker,
+        limits: Limits = _DEFAULT_LIMITS,
+        *,
+        stdin: bytes = b"",
+        peer: socket.socket | None = None,
+    ) -> Job:
+        """Call the worker's entry in a confined fork of its warm server.
+
+        The job gets a copy of `peer`: close yours, or the other end will never see it go.
+        """
+        self._require(worker, FUNCTION)
+        return self._start(worker, FUNCTION, limits, stdin=stdin, peer=peer)
+
+    def spawn(
+        self,
+        command: Sequence[str | Path],
+        *,
+        profile: Profile = FUNCTION,
+        limits: Limits = _DEFAULT_LIMITS,
+        scratch: Path | None = None,
+        cwd: Path | None = None,
+        stdin: bytes = b"",
+        peer: socket.socket | None = None,
+    ) -> Job:
+        """Start a program in `cwd` (by default `scratch`), with its channel on descriptor 3."""
+        self._require(None, profile)
+        words = [_locate(str(command[0]), cwd or scratch), *map(str, command[1:])]
+        return self._start(None, profile, limits, words, scratch, cwd, stdin, peer)
+
+    def run(
+        self,
+        command: Sequence[str | Path],
+        *,
+        profile: Profile = FUNCTION,
+        limits: Limits = _DEFAULT_LIMITS,
+        scratch: Path | None = None,
+        cwd: Path | None = None,
+        stdin: bytes = b"",
+    ) -> Exit:
+        """Run a program to its end, or to a limit."""
+        with self.spawn(
+            command, profile=profile, limits=limits, scratch=scratch, cwd=cwd, stdin=stdin
+        ) as job:
+            return job.wait()
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A folder that outlives the jobs that are given it. They may leave links in it."""
+        with self._lock:
+            folder = self._folder() / str(next(self._numbers))
+            try:
+                folder.mkdir(mode=0o700)
+            except OSError as error:
+                raise _no_room(error) from None
+        try:
+            yield folder
+        finally:
+            folders.remove(folder)
+
+    def layers(self) -> tuple[Layer, ...]:
+        """What holds on this machine, found by trying it."""
+        return self._probe(None).layers
+
+    def close(self) -> None:
+        """Kill every job and remove every scratch folder. Any thread may call this."""
+        with self._lock:
+            self._closed = True
+            while self._launchers:
+                self._launchers.popitem()[1].close()
+            if self._root:
+                folders.remove(self._root[0])
+                os.close(self._root[1])
+                self._root = None
+
+    def _require(self, worker: Worker | None, profile: Profile) -> None:
+        findings = self._probe(worker)
+        if findings.refusal:
+            raise SandboxError(findings.refusal)
+        for layer in findings.layers:
+            wanted = layer.name == "limits" or (
+                layer.name == "namespaces" and profile.loopback and self.confined
+            )
+            if wanted and not layer.active:
+                self._say_once(f"Sandbox {layer.name}: {layer.detail}.")
+
+    def _say_once(self, text: str) -> None:
+        with self._lock:
+            if text in self._said:
+                return
+            self._said.add(text)
+        emit(Notice(text))
+
+    def _probe(self, worker: Worker | None) -> probe.Findings:
+        with self._probing:
+            if self._findings is None and sys.platform == "win32":
+                self._findings = probe.ON_WINDOWS
+            if self._findings is None:
+                self._launcher(worker)
+                with (
+                    self.scratch() as folder,
+                    probe.canaries(folder) as canaries,
+                    self._start(worker, FUNCTION, _DEFAULT_LIMITS, canaries=canaries) as job,
+                ):
+                    self._findings = probe.read(job, self.confined)
+            return self._findings
+
+    def _folder(self) -> Path:
+        if self._closed:
+            raise SandboxError("The sandbox has been closed. Open another to run more programs.")
+        if sys.platform == "win32":
+            raise SandboxError(probe.ON_WINDOWS.refusal)
+        if self._root is None:
+            try:
+                self._root = folders.claim()
+            except OSError as error:
+                raise _no_room(error) from None
+            folders.sweep(self._root[0].parent)
+        return self._root[0]
+
+    def _launcher(self, worker: Worker | None) -> Launcher:
+        with self._lock:
+            root = self._folder()
+            if worker in self._launchers and not self._launchers[worker].alive:
+                self._launchers.pop(worker).close()
+            if worker not in self._launchers:
+                try:
+                    self._launchers[worker] = Launcher(worker, root, self.confined)
+                except OSError as error:
+                    raise _exhausted(error) from None
+            return self._launchers[worker]
+
+    def _start(
+        self,
+        worker: Worker | None,
+        profile: Profile,
+        limits: Limits,
+        command: Sequence[str] = (),
+        scratch: Path | None = None,
+        cwd: Path | None = None,
+        stdin: bytes = b"",
+        peer: socket.socket | None = None,
+        canaries: tuple[str, int] | None = None,
+    ) -> Job:
+        launcher = self._launcher(worker)
+        resources = ExitStack()
+        try:
+            folder = scratch.resolve() if scratch else resources.enter_context(self.scratch())
+            home = resources.enter_context(self.scratch()) if profile.home else folder
+            order = Order(
+                limits=limits,
+                scratch=str(folder),
+                cwd=str(folder / cwd if cwd else folder),
+                environment=_environment(profile, command, home),
+                writable=sorted({str(folder), str(home)}),
+                readable=_readable(profile, command, folder),
+                command=list(command),
+                children=profile.children,
+                chmod=profile.chmod,
+                loopback=profile.loopback,
+                memory_rule=profile.memory_rule,
+                stored=folders.stored([str(folder)], 1 << 24) if scratch else (0, 0),
+                canaries=canaries,
+            )
+            return launcher.start(order, stdin, peer, resources)
+        except BaseException as error:
+            resources.close()
+            if isinstance(error, OSError):
+                raise _exhausted(error) from None
+            raise
+
+
+def _locate(program: str, cwd: Path | None) -> str:
+    found = shutil.which(str((cwd or Path()) / program) if os.sep in program else program)
+    if found is None:
+        raise SandboxError(f"Cannot run {program}: no such program. Install it, or check PATH.")
+    return str(Path(found).absolute())
+
+
+def _environment(profile: Profile, command: Sequence[str], home: Path) -> dict[str, str]:
+    own = {"HOME": str(home), "TMPDIR": str(home)}
+    if command:
+        own["PATH"] = f"{Path(command[0]).parent}:{ENVIRONMENT['PATH']}"
+    return {**ENVIRONMENT, **own, **profile.environment}
+
+
+def _readable(profile: Profile, command: Sequence[str], scratch: Path) -> list[str]:
+    if not command:
+        return []
+    paths = readable.existing(list(profile.readable))
+    # A job could have made a program in scratch a link to anything.
+    if not Path(command[0]).is_relative_to(scratch):
+        paths += readable.toolchain(Path(command[0]))
+    return paths + (readable.lookups() if profile.home else [])
+
+
+def _no_room(error: OSError) -> SandboxError:
+    return SandboxError(f"Cannot make a scratch folder: {error}. Set TMPDIR to a writable folder.")
+
+
+def _exhausted(error: OSError) -> SandboxError:
+    return SandboxError(f"The sandbox could not start a program: {error}. Run `falsework doctor`.")
