@@ -55,11 +55,13 @@ class Engine:
 
     def stream(self, path: str, body: dict[str, Any]) -> Generator[dict[str, Any], None, None]:
         """Closing the generator closes the connection, which stops the work."""
-        with closing(self._connection()) as connection:
-            with self._send(connection, path, body | {"stream": True}) as response:
-                for line in response:
-                    if line.startswith(b"data: "):
-                        yield _checked(json.loads(line[6:]))
+        with (
+            closing(self._connection()) as connection,
+            self._send(connection, path, body | {"stream": True}) as response,
+        ):
+            for line in response:
+                if line.startswith(b"data: "):
+                    yield _checked(json.loads(line[6:]))
 
     def close(self) -> None:
         with self._lock:

@@ -1,9 +1,11 @@
 """One request to a loaded model: the prompt's tokens in, the reply out."""
 
+import json
 import re
 import secrets
 import time
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
 from falsework.errors import ModelError
@@ -19,6 +21,7 @@ _LEAST_ROOM = 16
 
 def write_reply(engine: Engine, request: Request, report: Report) -> Reply:
     started = time.monotonic()
+    request = _with_trailing_space_in_grammar(request)
     prompt = _prompt_tokens(engine, request)
     room = engine.context - len(prompt)
     if room < _LEAST_ROOM:
@@ -48,6 +51,27 @@ def write_reply(engine: Engine, request: Request, report: Report) -> Reply:
                 break
     usage = Usage(1, len(prompt), written, time.monotonic() - started)
     return Reply(request.prefill + text, cut_off=not finished, usage=usage)
+
+
+def _with_trailing_space_in_grammar(request: Request) -> Request:
+    """Make the model write the prefill's last white space itself.
+
+    A line break and the indentation after it are one token. After a bare line break, a model
+    takes it that no indented line follows, and ends the function.
+    """
+    prefill = request.prefill.rstrip(" \t\n")
+    space = request.prefill[len(prefill) :]
+    if not space or any(stop in space for stop in request.stop):
+        return request
+    # A grammar's literals, classes and comments are matched so that they are left as they are.
+    words = r""""(?:\\.|[^"\\])*"|\[(?:\\.|[^]\\])*]|#.*|[\w-]+"""
+    rest = re.sub(
+        words,
+        lambda word: "after-prefill" if word[0] == "root" else word[0],
+        request.grammar or "root ::= .*",
+    )
+    grammar = f"root ::= {json.dumps(space)} after-prefill\n{rest}"
+    return replace(request, prefill=prefill, grammar=grammar)
 
 
 def _progress(piece: dict[str, Any]) -> Progress:
