@@ -1,0 +1,102 @@
+"""A description as it was pasted, made into plain text."""
+
+import html
+import re
+from collections.abc import Sequence
+
+from falsework.intake.source import with_lf
+from falsework.languages import Definition
+
+_QUOTED = r"""(?P<quoted>"(?:[^"\\\n]|\\.)*"|(?<![\w'])'(?:[^'\\\n]|\\.)*'(?!\w))"""
+_ATTRIBUTES = r"""(?:\s+[\w:-]+=(?:"[^"]*"|'[^']*'|[^\s<>]+))*\s*/?"""
+_BLOCKS = "p|div|pre|ul|ol|li|br|hr|h[1-6]|table|tr|blockquote|section|details|summary"
+_INLINE = "a|b|i|u|em|strong|code|span|font|sub|sup|img|var|tt|t[dh]|tbody|thead|html|body|meta"
+_PAGE = r"</(?:p|pre|div|li)>|<br\s*/?>"
+
+_SPACES = str.maketrans(
+    dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u200a\u202f\u3000", " ")
+    | dict.fromkeys("\u00ad\u200b\u200c\u200e\u200f\u2060\ufeff", "")
+)
+_SIGNS = {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "×": "*", "：": ":", "，": ","}
+_QUOTES = {"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'"}
+_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+_TEX = {"le": "<=", "leq": "<=", "ge": ">=", "geq": ">=", "lt": "<", "gt": ">", "ne": "!="}
+_TEX |= {"neq": "!=", "times": "*", "cdot": "*"}
+
+_HTML = (
+    (r"(?is:<!--.*?-->|<!doctype[^>]*>|<(?P<tag>script|style|head)\b.*?</(?P=tag)>)", ""),
+    (r"(?i:<sup>)\s*", "^"),
+    (rf"(?i:</?(?:{_BLOCKS}){_ATTRIBUTES}>)", "\n"),
+    (rf"(?i:</?(?:{_INLINE}){_ATTRIBUTES}>)", ""),
+)
+_MARKDOWN = (
+    (r"^[ \t]*(?:>[ \t]|>$)+", ""),
+    (r"^[ \t]*(?:```+|~~~+)[\w+#-]*[ \t]*$", ""),
+    (r"^#{1,6}[ \t]+(?=[\W_]*(?i:example|sample|input|output|expla|constraint|note|follow))", ""),
+    (r"(?<![\w)\]*])\*\*(?=[^\s*])(?P<kept>[^\n]+?)(?<![\s\\])\*\*(?!\d)", r"\g<kept>"),
+    (r"(?<![\w*])(?P<m>\*|__?)(?P<kept>(?:In|Out)put:?)(?P=m)", r"\g<kept>"),
+    (r"(?<![\w$])\$+(?P<kept>(?=[^$\n]*[\\^<=])[^$\n]+|[a-zA-Z]\w*)\$+(?![\w$])", r"\g<kept>"),
+    (r"\^\{(?P<kept>-?\w+)\}", r"^\g<kept>"),
+    (r"\\(?P<kept>[\[\]_*<>=#-])", r"\g<kept>"),
+    (r"`+", ""),
+)
+
+
+def clean_description(text: str) -> str:
+    """Without markup or typography. What stands in straight quotes is data, and stays."""
+    text = with_lf(text).translate(_SPACES)
+    page = _outside_quotes(_PAGE, "", text) != text
+    for pattern, plain in _HTML:
+        text = re.sub(pattern, plain, text) if page else _outside_quotes(pattern, plain, text)
+    entity = r"&#?\w+;"
+    found = re.findall(entity, text if page else re.sub(_QUOTED, "", text))
+    if found:
+        text = re.sub(entity, lambda name: html.unescape(name[0]), text).translate(_SPACES)
+    for sign, plain in (_QUOTES | _SIGNS).items():
+        text = _outside_quotes(sign, plain, text) if sign in text else text
+    text = _outside_quotes(r"(?<![\w)\]])–(?=\d)", "-", text)
+    for pattern, plain in _MARKDOWN:
+        text = _outside_quotes(pattern, plain, text)
+    for command, plain in _TEX.items() if "\\" in text else ():
+        text = _outside_quotes(rf"\\{command}\b", plain, text)
+    text = re.sub(
+        rf"{_QUOTED}|[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+",
+        lambda found: found["quoted"] or "^" + found[0].translate(_RAISED),
+        text,
+    )
+    lines = "\n".join(line.rstrip() for line in text.split("\n"))
+    return re.sub(r"\n{3,}", "\n\n", lines).strip("\n")
+
+
+def without_code(description: str, code: str, definitions: Sequence[Definition]) -> str:
+    """Drop pasted function bodies, so that a reference written from the rest stays blind."""
+    lines, source = description.split("\n"), code.split("\n")
+    keys = [_key(line) for line in lines]
+    pasted: set[int] = set()
+    for definition in definitions:
+        own = source[definition.first_line - 1 : definition.last_line]
+        if definition.kind != "function" or not own:
+            continue
+        prose = {_key(line) for line in definition.docstring.split("\n")}
+        body = {_key(line) for line in own if definition.name not in line} | set(map(_key, own[1:]))
+        header = next((_key(line) for line in own if definition.name in line), None)
+        body -= prose | {"", header}
+        matching = [number for number, key in enumerate(keys) if key in body]
+        if header in keys:
+            pasted.update(number for number in matching if number > keys.index(header))
+        elif len(matching) >= min(3, len(body)):
+            pasted.update(matching)
+    return "\n".join(line for number, line in enumerate(lines) if number not in pasted)
+
+
+def _key(line: str) -> str:
+    return re.sub(r"""[\s`*\\"']""", "", line)
+
+
+def _outside_quotes(pattern: str, template: str, text: str) -> str:
+    return re.sub(
+        f"{_QUOTED}|{pattern}",
+        lambda found: found["quoted"] or found.expand(template),
+        text,
+        flags=re.MULTILINE,
+    )

@@ -1,0 +1,108 @@
+"""Which of a file's functions or classes is the one meant."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from falsework.errors import InputError
+from falsework.intake.binding import fit
+from falsework.intake.examples import Example
+from falsework.languages import Definition
+from falsework.signature import Signature
+
+_NODE_CLASSES = ("ListNode", "TreeNode", "Node")
+
+
+def named_entry(signatures: Sequence[Signature], function: str, file: str) -> Signature:
+    wanted = function.strip().removesuffix("()").replace("::", ".")
+    found = [s for s in signatures if s.qualified == wanted]
+    found = found or [s for s in signatures if s.name == wanted]
+    if len({signature.qualified for signature in found}) == 1:
+        return found[-1]  # a later definition replaces an earlier one
+    if found:
+        raise _ambiguous(found, file)
+    choices = f"Give --function one of: {_listed(signatures)}." if signatures else "It has none."
+    raise InputError(f"{file} has no function or class `{function}`. {choices}")
+
+
+def choose_entry(
+    signatures: Sequence[Signature],
+    definitions: Sequence[Definition],
+    examples: Sequence[Example],
+    description: str,
+    tests: str,
+    file: str,
+) -> Signature:
+    """Narrow the choice by one kind of evidence after another, the strongest first."""
+    classes = {s.name: s for s in signatures if s.kind == "design"}
+    for example in examples:
+        if example.called and example.called[0] in classes:
+            return classes[example.called[0]]
+    latest = {s.qualified: s for s in signatures if s.kind != "design"}
+    choices = [s for s in latest.values() if not s.name.startswith("__")] or list(classes.values())
+    if not choices:
+        raise InputError(
+            f"{file} defines no function. Put the code in one, and name it with --function."
+        )
+    evidence: list[Callable[[Signature], int]] = [
+        lambda s: not (s.name.startswith("test_") and not s.parameters),
+        lambda s: bool(re.search(rf"(?<!def )\b{re.escape(s.name)}\s*\(|check\({s.name}\)", tests)),
+        lambda s: any(example.function == s.name for example in examples),
+        lambda s: s.owner not in _NODE_CLASSES and (s.name != "main" or bool(s.parameters)),
+        lambda s: sum(fit(e, s) for e in examples if e.function is None),
+        lambda s: _is_named(s.name, description),
+        lambda s: s.owner == "Solution",
+    ]
+    for score in evidence:
+        choices = _best(choices, score)
+    rivals = {signature.name for signature in latest.values() if signature.name != "main"}
+    callers = [d for d in definitions if d.name in rivals and not d.name.startswith("test_")]
+    if design := _stateful_class(choices, classes):
+        return design
+    choices = _best(
+        choices, lambda s: all(s.name not in d.mentions for d in callers if d.name != s.name)
+    )
+    choices = _best(choices, lambda s: not s.name.startswith("_"))
+    # LeetCode's own stub is the method with annotations.
+    choices = _best(choices, lambda s: s.owner == "Solution" and bool(s.returns.spelled))
+    if len(choices) > 1:
+        raise _ambiguous(choices, file)
+    return choices[0]
+
+
+def _best(choices: list[Signature], score: Callable[[Signature], int]) -> list[Signature]:
+    scores = [score(choice) for choice in choices]
+    top = max(scores)
+    return [choice for choice, earned in zip(choices, scores, strict=True) if earned == top]
+
+
+def _is_named(name: str, description: str) -> bool:
+    """A name that is also an English word counts only where it is marked as code."""
+    word = re.escape(name)
+    if re.search(r"_|\d|[a-z][A-Z]", name):
+        return bool(re.search(rf"\b{word}\b", description))
+    marked = (
+        rf"\b{word}\(|`{word}`|>{word}<|\b(?:function|method) {word}\b|\b{word} (?:function|method)"
+    )
+    return bool(re.search(marked, description))
+
+
+def _stateful_class(choices: list[Signature], classes: dict[str, Signature]) -> Signature | None:
+    """The class itself, where its methods are used together or need a constructed object."""
+    owners = {choice.owner for choice in choices}
+    design = classes.get(choices[0].owner or "") if len(owners) == 1 else None
+    if design is None:
+        return None
+    needs_arguments = any(parameter.required for parameter in design.parameters)
+    return design if needs_arguments or (len(choices) > 1 and design.name != "Solution") else None
+
+
+def _ambiguous(choices: Sequence[Signature], file: str) -> InputError:
+    return InputError(
+        f"{file} has several functions, and nothing says which is meant. "
+        f"Give --function one of: {_listed(choices)}."
+    )
+
+
+def _listed(signatures: Sequence[Signature]) -> str:
+    names = list(dict.fromkeys(signature.qualified for signature in signatures))
+    return ", ".join(names[:12]) + (f" and {len(names) - 12} more" if len(names) > 12 else "")

@@ -1,0 +1,129 @@
+"""Examples written as `Input:` and `Output:`, before they are bound to any signature."""
+
+import re
+from dataclasses import dataclass, field
+
+from falsework.intake.literals import Reader, UnreadableError
+from falsework.task import Script
+from falsework.values import Value
+
+_LEAD = r"(?:^[ \t]*(?:[-*•]|\d+[.)])?[ \t]*(?:example[ \t]*#?\d*[ \t]*[:.][ \t]*)?)"
+_KIND = r"(?:(?:sample|example|expected|test)[ \t]+)?"
+_COLON = r"(?:[ \t]*#?\d+)?[ \t]*(?::|$)"
+_INPUT = re.compile(rf"{_LEAD}{_KIND}inputs?{_COLON}", re.I | re.M)
+_OUTPUT = re.compile(
+    rf"{_LEAD}(?:{_KIND}outputs?|expected|result|answer){_COLON}"
+    r"|(?:[-=]>|→)?[ \t]*(?:expected )?output[ \t]*:",
+    re.I | re.M,
+)
+_COMMENT = r"(?:#|//)[^\n]*"
+_OUTPUT_END = rf"[ \t]*[.;]?[ \t]*(?:{_COMMENT}|\([^\n]*\)\.?|(?i:expla\w+)\b[^\n]*)?(?:\n|\Z)"
+_SEPARATOR = rf"[ \t]*(?:[,;.]?[ \t]*(?:{_COMMENT})?(?=\n|\Z)|[,;]|and\b|(?=\w+ *=))"
+_LONE_WORD = r"\s*(?!(?i:str|string|text|word)\b)([A-Za-z]\w*)[ \t]*(?=\n|\Z)"
+_DATA = re.compile(r"""^\s*[-\d\[({"']|=\s*[-\d\[({"']""", re.M)
+
+
+class Word(str):
+    """Text without quotes, which is a value only where the signature asks for a string."""
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    arguments: tuple[tuple[str | None, Value], ...]
+    """Each with its name, where one was written."""
+    expected: Value
+    function: str | None = None
+    """Where the example is written as a call."""
+    kept: tuple[str, list[Value]] | None = None
+    """For `2, nums = [1,2,_]`: the argument that is changed, and its items that count."""
+
+    @property
+    def called(self) -> list[str] | None:
+        """The names in a design class's call list, if that is what this is."""
+        match [value for _, value in self.arguments], self.expected:
+            case [[str(first), *_] as names, [*calls]], [None, *_] if (
+                first.isidentifier()
+                and len(names) == len(calls)
+                and all(isinstance(name, str) for name in names)
+            ):
+                return list(names)
+        return None
+
+
+@dataclass
+class Findings:
+    """What a text holds. Whatever looks like an example is in one of the three."""
+
+    examples: list[Example] = field(default_factory=list)
+    scripts: list[Script] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def extend(self, other: "Findings") -> None:
+        self.examples += other.examples
+        self.scripts += other.scripts
+        self.warnings += other.warnings
+
+    def skip(self, name: str, reason: object) -> None:
+        self.warnings.append(f"Could not use {name}: {reason}.")
+
+
+def labelled_examples(text: str, language: str = "python") -> Findings:
+    findings = Findings()
+    labels = list(_INPUT.finditer(text))
+    ends = [label.start() for label in labels[1:]] + [len(text)]
+    number = 0
+    for label, end in zip(labels, ends, strict=False):
+        block = text[label.end() : end]
+        name = f"example {number + 1}"
+        try:
+            findings.examples.append(_example(name, block, language))
+        except UnreadableError as reason:
+            if not _DATA.search("\n".join(_OUTPUT.split(block.strip().split("\n\n")[0]))):
+                continue  # it describes the input in words
+            findings.skip(name, reason)
+        number += 1
+    return findings
+
+
+def _example(name: str, block: str, language: str) -> Example:
+    reader = Reader(block, language=language)
+    arguments: list[tuple[str | None, Value]] = []
+    while not _takes_output_label(reader):
+        if reader.sees(r"\s*\Z"):
+            raise UnreadableError("it has no `Output:`")
+        arguments.append(_argument(reader))
+        if not (reader.take(_SEPARATOR) or reader.sees(_OUTPUT)):
+            raise UnreadableError("its input is not a list of values")
+    _, expected = _argument(reader)
+    kept = _kept(reader, expected)
+    if not reader.take(_OUTPUT_END) or reader.sees(r"""[ \t]*[-\d\[\]"., ]*[\d\]"][ \t]*(\n|\Z)"""):
+        raise UnreadableError("its output is not one value")
+    return Example(name, tuple(arguments), expected, kept=kept)
+
+
+def _takes_output_label(reader: Reader) -> bool:
+    reader.take(r"\s*\n")
+    return reader.take(_OUTPUT) is not None
+
+
+def _argument(reader: Reader) -> tuple[str | None, Value]:
+    start = reader.position
+    try:
+        return reader.argument()
+    except UnreadableError:
+        reader.position = start
+        name = reader.take(r"\s*(\w+) *=")
+        if word := reader.take(_LONE_WORD):
+            return name[1] if name else None, Word(word[1])
+        raise
+
+
+def _kept(reader: Reader, count: Value) -> tuple[str, list[Value]] | None:
+    found = reader.take(r"[ \t]*,[ \t]*(\w+)[ \t]*=[ \t]*(\[[^\n]*\])")
+    if not found:
+        return None
+    items = Reader(re.sub(r"(?<=[\[,])[\s_,]*\]$", "]", found[2])).value()
+    if type(count) is not int or not 0 <= count <= len(items):
+        raise UnreadableError("its output is not a count and the items that count")
+    return found[1], items[:count]

@@ -1,0 +1,144 @@
+"""Values as descriptions write them: JSON, Python, and the brace lists of C++ and Java."""
+
+import ast
+import json
+import math
+import re
+import warnings
+from contextlib import suppress
+
+from falsework.values import Value
+
+_DEEPEST = 100
+_SPACE = re.compile(r"\s*")
+_STRING = re.compile(r"""[rb]?(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')""")
+_BITS = re.compile(r"[01]{32}(?![\w.])")
+_POWER = re.compile(r"(-?)(10|2)(?:\^|\*\*)(\d{1,3})(?![\w.])")
+_INTEGER = re.compile(r"([-+]?(?:0[xob][\da-fA-F]+|\d[\d_]*))[lL]{0,2}(?!\w|\.\d)")
+_FLOAT = re.compile(r"([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?)[fFdD]?(?!\w)")
+_WORD = re.compile(r"-?[A-Za-z_]+\b|float\(['\"]-?\w+['\"]\)")
+_WORDS: dict[str, Value] = {"true": True, "false": False, "nan": math.nan}
+_WORDS |= dict.fromkeys(("null", "none", "nil", "nullptr"))
+_WORDS |= {"inf": math.inf, "infinity": math.inf, "-inf": -math.inf, "-infinity": -math.inf}
+_LIST_MAKER = re.compile(r"(?:Arrays\.asList|List\.of)\(")
+_WRAPPER = re.compile(r"(?:new \w+<[\w<>, ]*>|Optional\.(?:of|empty)|set)\(")
+_NAME = re.compile(r"([A-Za-z_]\w*)(?:\[\])*[ \t]*(?:=(?![=>])|:)\s*")
+
+
+class UnreadableError(ValueError):
+    """An example that cannot be used. The message is the reason, as half a sentence."""
+
+
+class Reader:
+    """A cursor over text. Nothing that it reads is executed."""
+
+    def __init__(self, text: str, position: int = 0, language: str = "python") -> None:
+        self.text, self.position, self.language = text, position, language
+
+    def take(self, pattern: str | re.Pattern[str]) -> re.Match[str] | None:
+        found = re.compile(pattern).match(self.text, self.position)
+        if found:
+            self.position = found.end()
+        return found
+
+    def sees(self, pattern: str | re.Pattern[str]) -> bool:
+        return re.compile(pattern).match(self.text, self.position) is not None
+
+    def argument(self) -> tuple[str | None, Value]:
+        """A value, with the name written before it, if any."""
+        self.take(_SPACE)
+        name = self.take(_NAME)
+        return name[1] if name else None, self.value()
+
+    def arguments(self) -> list[tuple[str | None, Value]]:
+        """What follows the opening parenthesis of a call, up to the closing one."""
+        found = []
+        while not self.take(r"\s*\)"):
+            found.append(self.argument())
+            self._separator(")")
+        return found
+
+    def value(self, depth: int = 0) -> Value:
+        self.take(_SPACE)
+        if depth > _DEEPEST:
+            raise UnreadableError("it is nested too deeply")
+        if self.take(r"\[") or self.take(_LIST_MAKER):
+            return self._items("]" if self.text[self.position - 1] == "[" else ")", depth)
+        if self.take(r"\("):
+            items = self._items(")", depth)
+            comma = self.text[: self.position - 1].rstrip().endswith(",")
+            return items[0] if len(items) == 1 and not comma else tuple(items)
+        if self.take(r"\{"):
+            return self._braces(depth)
+        if wrapper := self.take(_WRAPPER):
+            items = self._items(")", depth)
+            if wrapper[0] == "set(":
+                return self._set(items[0] if items else [])
+            return items[0] if items else None if "Optional" in wrapper[0] else []
+        try:
+            return self._scalar()
+        except (ValueError, SyntaxError, KeyError):
+            raise self._stuck() from None
+
+    def _scalar(self) -> Value:
+        if found := self.take(_STRING):
+            return _string(found[0])
+        if found := self.take(_BITS):  # how LeetCode shows a 32-bit word
+            return int(found[0], 2)
+        if found := self.take(_POWER):
+            return int(f"{found[1]}1") * int(found[2]) ** int(found[3])
+        if found := _INTEGER.match(self.text, self.position):
+            value: Value = int(found[1], 0)
+        elif found := _FLOAT.match(self.text, self.position):
+            value = float(found[1])
+        elif found := _WORD.match(self.text, self.position):
+            value = _WORDS[found[0].removeprefix("float").strip("()'\"").lower()]
+        else:
+            raise ValueError
+        self.position = found.end()
+        return value
+
+    def _items(self, closer: str, depth: int) -> list[Value]:
+        items = []
+        end = re.compile(rf"\s*\{closer}")
+        while not self.take(end):
+            items.append(self.value(depth + 1))
+            self._separator(closer)
+        return items
+
+    def _braces(self, depth: int) -> Value:
+        keys, values = [], []
+        while not self.take(r"\s*\}"):
+            keys.append(self.value(depth + 1))
+            if self.take(r"\s*:"):
+                values.append(self.value(depth + 1))
+            self._separator("}")
+        if not values and self.language != "python":
+            return keys
+        if keys and not values:
+            return self._set(keys)
+        try:
+            return dict(zip(keys, values, strict=True))
+        except (TypeError, ValueError):
+            raise self._stuck() from None
+
+    def _set(self, members: Value) -> Value:
+        try:
+            return set(members)
+        except TypeError:
+            raise self._stuck() from None
+
+    def _separator(self, closer: str) -> None:
+        if not self.take(r"\s*,") and not self.sees(rf"\s*\{closer}"):
+            raise self._stuck()
+
+    def _stuck(self) -> UnreadableError:
+        rest = self.text[self.position : self.position + 30].strip().split("\n")[0]
+        return UnreadableError(f"{rest!r} is not a value" if rest else "a value is unfinished")
+
+
+def _string(literal: str) -> Value:
+    with suppress(ValueError):
+        return json.loads(literal)
+    with warnings.catch_warnings(action="ignore"):  # an unknown escape stands for itself
+        return ast.literal_eval(literal)

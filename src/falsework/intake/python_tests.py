@@ -1,0 +1,226 @@
+"""A file of assert lines, pytest functions or unittest classes, split into tests. Nothing runs."""
+
+import ast
+import sys
+import textwrap
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from falsework.errors import InputError
+from falsework.intake.assertions import Subject, is_inert, table_rows
+from falsework.signature import Signature
+from falsework.task import Case, Script, Test
+
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_DECLARATIONS = (ast.Import, ast.ImportFrom, ast.ClassDef, *_FUNCTIONS)
+_HOOKS = ("setup_function", "setup_module", "setUpModule", "pytestmark", "autouse")
+
+
+def parse_tests(text: str, file: str) -> list[ast.stmt]:
+    """The top-level statements, with those under `if __name__ == "__main__"` among them."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            module = ast.parse(textwrap.dedent(text))
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        line, cause = getattr(error, "lineno", None) or 1, getattr(error, "msg", "unreadable")
+        raise InputError(
+            f"{file}, line {line}: {cause}. Tests are assert lines, pytest functions or JSON Lines."
+        ) from None
+    statements: list[ast.stmt] = []
+    for statement in module.body:
+        match statement:
+            case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()]), body):
+                statements += body
+            case _:
+                statements.append(statement)
+    return statements
+
+
+def python_tests(
+    statements: Sequence[ast.stmt], file: str, entry: Signature, literal: bool, stateless: bool
+) -> list[Test]:
+    """With `literal` false, every test stays a script."""
+    # A pasted copy of the code would be tested in the place of the code itself.
+    statements = [s for s in statements if getattr(s, "name", None) != (entry.owner or entry.name)]
+    collected = {getattr(s, "name", "") for s in statements if _is_test(s) or _is_check(s)}
+    statements = [s for s in statements if not _runs_tests(s, collected) and not is_inert(s)]
+    hooked = any(hook in ast.unparse(s) for s in statements for hook in _HOOKS)
+    spellings = _spellings(statements, entry) if literal and not hooked else frozenset()
+    subject = Subject(entry, spellings, stateless)
+    for statement in statements:
+        subject = subject.with_instance(statement) or subject
+    return list(_File(file, statements, subject).tests())
+
+
+@dataclass(frozen=True)
+class _File:
+    name: str
+    statements: Sequence[ast.stmt]
+    subject: Subject
+
+    def tests(self) -> Iterator[Test]:
+        yield from self._loose_tests()
+        setup = [
+            s for s in self.statements if not (_asserts(s) or _calls_helper(s, self.statements))
+        ]
+        for statement in self.statements:
+            if isinstance(statement, ast.ClassDef) and _is_test(statement):
+                yield from self._class_tests(statement, setup)
+            elif isinstance(statement, _FUNCTIONS) and _is_test(statement):
+                yield from self._function_tests(statement, self.subject, setup)
+            elif isinstance(statement, ast.FunctionDef) and _is_check(statement):
+                yield from self._check_tests(statement, setup)
+
+    def _loose_tests(self) -> Iterator[Test]:
+        rest = []
+        for statement in self.statements:
+            if case := self.subject.case(statement, self._place(statement)):
+                yield case
+            else:
+                rest.append(statement)
+        checks = [s for s in rest if _asserts(s) or _calls_helper(s, rest)]
+        setup = [s for s in rest if s not in checks]
+        if all(
+            isinstance(s, _DECLARATIONS) or self.subject.with_instance(s) for s in setup
+        ) and all(isinstance(check, ast.Assert | ast.Expr) for check in checks):
+            for check in checks:
+                yield Script(_source([*setup, check]), self._place(check))
+        elif checks:  # they may share state, so they run together and in order
+            yield Script(_source(rest), self._place(checks[0]))
+
+    def _class_tests(self, group: ast.ClassDef, setup: Sequence[ast.stmt]) -> Iterator[Test]:
+        plain = all(ast.unparse(base).endswith("TestCase") for base in group.bases)
+        subject: Subject | None = self.subject if plain and not group.decorator_list else None
+        for member in group.body:
+            if isinstance(member, ast.FunctionDef) and member.name in ("setUp", "setup_method"):
+                for statement in member.body:
+                    subject = subject.with_instance(statement) if subject else None
+            elif not _is_test(member) and not is_inert(member):
+                subject = None
+        for member in group.body:
+            if isinstance(member, _FUNCTIONS) and _is_test(member):
+                yield from self._function_tests(member, subject, setup, f"{group.name}.")
+
+    def _function_tests(
+        self,
+        test: ast.FunctionDef | ast.AsyncFunctionDef,
+        subject: Subject | None,
+        setup: Sequence[ast.stmt],
+        prefix: str = "",
+    ) -> Iterator[Test]:
+        path = prefix + test.name
+        cases = self._cases(test, subject) if subject else None
+        if cases is None:
+            yield Script(_source(setup), f"{self.name}::{path.replace('.', '::')}", path)
+        else:
+            yield from cases
+
+    def _cases(
+        self, test: ast.FunctionDef | ast.AsyncFunctionDef, subject: Subject
+    ) -> list[Case] | None:
+        rows = table_rows(test.decorator_list, self._tables())
+        parameters = {argument.arg for argument in test.args.args} - {"self"}
+        if not rows or parameters != rows[0].keys():
+            return None
+        cases = []
+        for number, row in enumerate(rows, 1):
+            found = replace(subject, row=row).cases(test.body, self.name)
+            if found is None:
+                return None
+            cases += [replace(c, name=f"{c.name}, row {number}") if row else c for c in found]
+        return cases
+
+    def _tables(self) -> dict[str, ast.expr]:
+        """Module constants that nothing but decorators ever mention again."""
+        others = [s for s in self.statements if not isinstance(s, _DECLARATIONS)]
+        uses = [n.id for s in others for n in ast.walk(s) if isinstance(n, ast.Name)]
+        return {
+            name: s.value
+            for s in others
+            if isinstance(s, ast.Assign) and uses.count(name := ast.unparse(s.targets[0])) == 1
+        }
+
+    def _check_tests(self, check: ast.FunctionDef, setup: Sequence[ast.stmt]) -> Iterator[Test]:
+        subject, entry = self.subject, self.subject.signature
+        if subject.spellings:
+            subject = subject.also(check.args.args[0].arg)
+        rest = []
+        for statement in check.body:
+            if case := subject.case(statement, self._place(statement)):
+                yield case
+            elif not is_inert(statement):
+                rest.append(statement)
+        if any(map(_asserts, rest)):
+            callee = f"{entry.owner}().{entry.name}" if entry.owner else entry.name
+            yield Script(f"{_source(setup)}check({callee})\n", self._place(check))
+
+    def _place(self, statement: ast.stmt) -> str:
+        return f"{self.name}:{statement.lineno}"
+
+
+def _spellings(statements: Sequence[ast.stmt], entry: Signature) -> frozenset[str]:
+    head = entry.owner or entry.name
+    heads = {head}
+    for statement in statements:
+        match statement:
+            case ast.ImportFrom(names=names):
+                heads |= {alias.asname for alias in names if alias.name == head and alias.asname}
+            case ast.Import(names) if not any(a.name in sys.stdlib_module_names for a in names):
+                heads |= {f"{alias.asname or alias.name}.{head}" for alias in names}
+            case ast.Assign([ast.Name(name)]) if name == head:
+                return frozenset()
+    return frozenset(f"{head}().{entry.name}" if entry.owner else head for head in heads)
+
+
+def _is_test(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.ClassDef):
+        return statement.name.startswith("Test") or any(
+            "Test" in ast.unparse(base) for base in statement.bases
+        )
+    return (
+        isinstance(statement, _FUNCTIONS)
+        and statement.name.startswith("test")
+        and not any("fixture" in ast.unparse(mark) for mark in statement.decorator_list)
+    )
+
+
+def _is_check(statement: ast.stmt) -> bool:
+    """HumanEval's `def check(candidate)`."""
+    match statement:
+        case ast.FunctionDef("check", ast.arguments(args=[ast.arg(name)])):
+            calls = (node for node in ast.walk(statement) if isinstance(node, ast.Call))
+            return any(ast.unparse(call.func) == name for call in calls)
+    return False
+
+
+def _runs_tests(statement: ast.stmt, collected: set[str]) -> bool:
+    """A line that only starts tests which are taken one by one anyway."""
+    if not isinstance(statement, ast.Expr | ast.Raise):
+        return False
+    called = {ast.unparse(n.func) for n in ast.walk(statement) if isinstance(n, ast.Call)}
+    return bool(called & {"unittest.main", "pytest.main", *collected})
+
+
+def _asserts(statement: ast.stmt) -> bool:
+    return not isinstance(statement, _DECLARATIONS) and _can_fail(statement)
+
+
+def _can_fail(statement: ast.stmt) -> bool:
+    return any(
+        isinstance(node, ast.Assert | ast.Raise)
+        or (isinstance(node, ast.Attribute) and node.attr.startswith(("assert", "raises")))
+        for node in ast.walk(statement)
+    )
+
+
+def _calls_helper(statement: ast.stmt, statements: Sequence[ast.stmt]) -> bool:
+    """It calls one of the file's own functions that asserts."""
+    if isinstance(statement, _DECLARATIONS):
+        return False
+    called = {ast.unparse(n.func) for n in ast.walk(statement) if isinstance(n, ast.Call)}
+    return any(isinstance(s, _FUNCTIONS) and s.name in called and _can_fail(s) for s in statements)
+
+
+def _source(statements: Sequence[ast.stmt]) -> str:
+    return "".join(f"{ast.unparse(statement)}\n" for statement in statements)
