@@ -16,6 +16,9 @@ from falsework.sandbox.channel import HEADER, framed
 from falsework.sandbox.terms import Exit, Limit, Limits
 
 _TICK_MS = 20
+# Short-lived children can keep a job busy while their CPU time is counted nowhere. So the clock
+# never stands quite still: it runs at least as it would with this many rivals for each core.
+_HEAVIEST_LOAD = 100
 
 
 class _Stopwatch:
@@ -37,11 +40,12 @@ class _Stopwatch:
         used, others = self._jobs[0].cpu(), sum(job.cpu() for job in self._jobs[1:])
         states = [meter.scheduling(job.pid, job.pids()) for job in self._jobs]
         queued = sum(seconds for _, seconds in states)
-        slept = 0.0
+        # A long gap means that we were stopped ourselves, as by Ctrl-Z.
+        passed = min(now - self._time, 0.5)
+        slept = max(0.0, passed / _HEAVIEST_LOAD - (used - self._used))
         if self._queued is not None and not any(runnable for runnable, _ in states):
             busy = used - self._used + others - self._others + max(0.0, queued - self._queued)
-            # A long gap means that we were stopped ourselves, as by Ctrl-Z.
-            slept = max(0.0, min(now - self._time, 0.5) - busy)
+            slept = max(slept, passed - busy)
         self._time, self._used, self._others, self._queued = now, used, others, queued
         self.cpu = used - self._started
         return slept
@@ -127,8 +131,9 @@ class Job:
                 self._end(None)
                 stdout, stderr = (_kept(fd, self._limits.kept) for fd in self._streams)
             code, limit = self._facts["code"], self._facts["limit"] or self._limit
-            how = (code, None) if code >= 0 else (None, -code)
-            self._exit = Exit(*how, self.cpu(), self._facts["memory"], stdout, stderr, limit)
+            code, number = (code, None) if code >= 0 else (None, -code)
+            memory = self._facts["memory"]
+            self._exit = Exit(code, number, self.cpu(), memory, stdout, stderr, limit)
         return self._exit
 
     @property

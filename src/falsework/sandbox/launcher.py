@@ -17,6 +17,7 @@ from falsework.sandbox.job import Job
 from falsework.sandbox.order import Order
 from falsework.sandbox.terms import Worker
 
+BOOT = Path(__file__).with_name("inside") / "boot.py"
 ENVIRONMENT = {
     "PATH": "/usr/local/bin:/usr/bin:/bin",
     "LANG": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
@@ -44,11 +45,10 @@ class Launcher:
             "site": readable.site_packages(),
             "readable": readable.system() + (readable.interpreter() if worker else []),
         }
-        boot = Path(__file__).with_name("inside") / "boot.py"
         # -I would ignore PYTHONHASHSEED. With a clean environment, -s and -P are the rest of it.
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-s", "-P", boot, json.dumps(settings)],
+                [sys.executable, "-s", "-P", BOOT, json.dumps(settings)],
                 stdin=theirs.fileno(),
                 stdout=self._log,
                 stderr=self._log,
@@ -57,9 +57,11 @@ class Launcher:
                 start_new_session=True,
             )
 
-    @property
-    def alive(self) -> bool:
-        return self._process.poll() is None
+    def alive(self, grace: float = 0.0) -> bool:
+        """Whether the server still runs after `grace` seconds in which to finish dying."""
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(grace)
+        return self._process.returncode is None
 
     def start(
         self, order: Order, stdin: bytes, peer: socket.socket | None, resources: ExitStack

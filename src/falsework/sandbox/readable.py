@@ -29,7 +29,7 @@ _SYSTEM = (
     "/private/var/db/timezone",
 )
 # Test suites look up `localhost` and the current user, and load the public certificates.
-_LOOKUPS = ("hosts", "nsswitch.conf", "passwd", "group", "services", "protocols", "ssl/certs")
+_LOOKUPS = "hosts nsswitch.conf passwd group services protocols ssl/certs ssl/openssl.cnf"
 
 
 def system() -> list[str]:
@@ -38,7 +38,7 @@ def system() -> list[str]:
 
 
 def lookups() -> list[str]:
-    return existing([Path("/etc", name) for name in _LOOKUPS])
+    return existing([Path("/etc", name) for name in _LOOKUPS.split()])
 
 
 def site_packages() -> list[str]:
@@ -72,7 +72,7 @@ def _installation(program: Path) -> list[Path]:
     if prefix in (home, home / ".local"):
         return [*prefix.glob("lib/python3*"), *prefix.glob("lib/libpython3*")]
     paths = [prefix / part for part in _TOOLCHAIN_PARTS]
-    paths += prefix.glob("*-linux-gnu")  # a compiler's own system root
+    paths += [prefix / "share/zoneinfo", *prefix.glob("*-linux-gnu")]  # as conda lays them out
     with suppress(OSError, UnicodeError):
         # An environment made with copies has no link to its base.
         for line in (prefix / "pyvenv.cfg").read_text("utf-8").splitlines():

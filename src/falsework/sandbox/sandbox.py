@@ -169,7 +169,7 @@ class Sandbox:
     def _launcher(self, worker: Worker | None) -> Launcher:
         with self._lock:
             root = self._folder()
-            if worker in self._launchers and not self._launchers[worker].alive:
+            if worker in self._launchers and not self._launchers[worker].alive():
                 self._launchers.pop(worker).close()
             if worker not in self._launchers:
                 try:
@@ -210,7 +210,12 @@ class Sandbox:
                 stored=folders.stored([str(folder)], 1 << 24) if scratch else (0, 0),
                 canaries=canaries,
             )
-            return launcher.start(order, stdin, peer, resources)
+            try:
+                return launcher.start(order, stdin, peer, resources)
+            except SandboxError:
+                if launcher.alive(grace=0.5):
+                    raise
+            return self._launcher(worker).start(order, stdin, peer, resources)
         except BaseException as error:
             resources.close()
             if isinstance(error, OSError):

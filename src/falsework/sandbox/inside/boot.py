@@ -32,8 +32,9 @@ def main() -> None:
         _enter_packages(Path(root), module)
         sys.path.append(root)
         entry = getattr(importlib.import_module(module), name)
-    folders = tuple(f"{folder}/" for folder in settings["readable"])
-    sys.path[:] = [path for path in sys.path if f"{Path(path).resolve()}/".startswith(folders)]
+        # A job would find modules in folders that it cannot read, such as editable sources.
+        folders = tuple(f"{folder}/" for folder in settings["readable"])
+        sys.path[:] = [path for path in sys.path if f"{Path(path).resolve()}/".startswith(folders)]
     sys.dont_write_bytecode = True
     Server(entry, Path(settings["root"]), settings["confined"], settings["readable"]).serve()
 

@@ -63,7 +63,8 @@ def _keep_only(fds: list[int], broker: int | None) -> None:
     os.closerange(0, _BROKER_FD + 1)
     for place, fd in lifted.items():
         os.dup2(fd, place, inheritable=place < _STATUS_FD)
-    os.closerange(_BROKER_FD + 1, os.sysconf("SC_OPEN_MAX"))
+    # Not up to the rlimit: a Python built without close_range would try a million numbers.
+    os.closerange(_BROKER_FD + 1, max(map(int, os.listdir("/dev/fd"))) + 1)  # noqa: PTH208
     os.set_blocking(CHANNEL_FD, True)
 
 
@@ -83,7 +84,7 @@ def _call(entry: Entry, peer: int | None) -> int:
         print(stop.code, file=sys.stderr)
         return 1
     except BaseException:
-        sys.__excepthook__(*sys.exc_info())  # type: ignore[arg-type]
+        sys.__excepthook__(*sys.exc_info())
         return 1
     finally:
         for stream in (sys.stdout, sys.stderr):
