@@ -1,0 +1,98 @@
+"""From what a job sent, or how it died, to an `Outcome`. Nothing that it sent is trusted."""
+
+import math
+import signal
+from typing import Any, TypeVar, get_args
+
+from falsework.languages.python.worker import wire
+from falsework.outcome import Block, Diagnostic, Ending, Outcome
+from falsework.sandbox import Exit, Limit
+from falsework.values import Opaque
+
+T = TypeVar("T")
+
+GARBLED = Outcome("crashed", error="the program interfered with the report of its result")
+
+_LONGEST_ERROR = 1000
+_ENDINGS = frozenset(get_args(Ending))
+_LIMITS: dict[Limit, tuple[Ending, str]] = {
+    "cpu": ("time-limit", "it ran out of time"),
+    "wall": ("time-limit", "it slept or blocked until its time ran out"),
+    "memory": ("memory-limit", "it ran out of memory"),
+    "output": ("output-limit", "it produced too much output"),
+    "disk": ("output-limit", "it wrote too much to disk"),
+    "children": ("crashed", "it started too many processes"),
+}
+_UNEXPLAINED = {"time-limit": _LIMITS["cpu"][1], "memory-limit": _LIMITS["memory"][1]}
+
+
+def from_frame(frame: bytes) -> Outcome:
+    """`GARBLED` for anything but a well-formed report."""
+    try:
+        return _outcome(_checked(wire.loads(frame, Opaque), dict))
+    except (ValueError, TypeError):
+        return GARBLED
+
+
+def diagnostic(frame: bytes) -> Diagnostic | None:
+    """The answer to a request to compile, during which no foreign code ran."""
+    report = wire.loads(frame, Opaque)
+    if report["ending"] == "returned":
+        return None
+    return Diagnostic(report["error"], report["line"], report["column"])
+
+
+def from_exit(end: Exit, seconds: float) -> Outcome:
+    """For a job that ended without a report, while it had `seconds` to answer."""
+    limit = "cpu" if end.signal == signal.SIGXCPU else end.limit
+    if limit is not None:
+        ending, error = _LIMITS[limit]
+        return Outcome(ending, error=error, cpu=seconds if ending == "time-limit" else 0.0)
+    if end.signal is None:
+        return Outcome("crashed", error=f"it exited with status {end.code} instead of returning")
+    cause = signal.strsignal(end.signal) or f"signal {end.signal}"
+    if end.signal == signal.SIGSEGV:
+        cause += ", as when recursion overflows the stack"
+    return Outcome("crashed", error=cause)
+
+
+def _outcome(report: dict[str, Any]) -> Outcome:
+    ending: Any = report.get("ending")
+    cpu = _checked(report.get("cpu", 0.0), float)
+    if ending not in _ENDINGS or not 0 <= cpu < math.inf:
+        return GARBLED
+    arguments, line = report.get("arguments"), report.get("line")
+    error = _checked(report.get("error") or _UNEXPLAINED.get(ending, ""), str)
+    return Outcome(
+        ending,
+        value=report.get("value"),
+        arguments=None if arguments is None else tuple(_checked(arguments, list)),
+        error=_printable(error[:_LONGEST_ERROR]),
+        line=None if line is None else _line(line),
+        cpu=cpu,
+        lines=frozenset(map(_line, report.get("lines", ()))),
+        trace=tuple(_block(*block) for block in report.get("trace", ())),
+        calls=tuple((tuple(args), value) for args, value in report.get("calls", ())),
+    )
+
+
+def _block(first: object, last: object, variables: Any) -> Block:
+    pairs = tuple((_printable(name), _printable(text)) for name, text in variables)
+    return Block(_line(first), _line(last), pairs)
+
+
+def _line(value: object) -> int:
+    return min(max(_checked(value, int), 0), 1 << 31)
+
+
+def _printable(value: object) -> str:
+    text = _checked(value, str)
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def _checked(value: object, kind: type[T]) -> T:
+    if type(value) is not kind:
+        raise TypeError(f"{kind.__name__} expected")
+    return value

@@ -1,0 +1,77 @@
+"""What we tell a worker: the plan, the limits and the inputs."""
+
+import marshal
+from collections.abc import Sequence
+
+from falsework.languages.protocol import Conditions
+from falsework.languages.python.worker import nodes, wire
+from falsework.languages.python.worker.plan import Plan, Shapes
+from falsework.sandbox import MB, Limits
+from falsework.signature import Signature, Type
+from falsework.values import Args, Opaque
+
+LEAST_LOAD_CPU = 2.0
+"""A program's top level gets this much even when its inputs get less: it may fill tables."""
+
+_STACK = 512 * MB
+_OUTPUT = 32 * MB
+_OBSERVED = 3.0  # how much more CPU a program gets while it is watched
+_GRACE = 0.25
+_SECONDS_PER_BYTE = 5e-7
+_UNSHARED = 2  # the last marshal format without references, so equal rows never become one list
+
+
+def allowances(conditions: Conditions, count: int) -> list[float]:
+    """The CPU seconds for each of `count` inputs."""
+    cpu = conditions.cpu
+    scale = _OBSERVED if conditions.cover or conditions.trace else 1.0
+    return [seconds * scale for seconds in (cpu if isinstance(cpu, Sequence) else [cpu] * count)]
+
+
+def patience(seconds: float, size: int = 0) -> float:
+    """When to end a job whose own timer has not. It also has to build and report the values."""
+    return 1.5 * seconds + _GRACE + size * _SECONDS_PER_BYTE
+
+
+def limits(conditions: Conditions, seconds: float) -> Limits:
+    return Limits(
+        cpu=seconds,
+        wall=seconds,
+        memory=conditions.memory,
+        stack=_STACK,
+        output=_OUTPUT,
+        kept=_OUTPUT,
+    )
+
+
+def plan(entry: Signature, conditions: Conditions, seconds: Sequence[float]) -> Plan:
+    return Plan(
+        kind=entry.kind,
+        name=entry.name,
+        owner=entry.owner,
+        shapes=_shapes(entry),
+        methods={method.name: _shapes(method) for method in entry.methods},
+        leetcode=entry.owner == "Solution" or entry.kind == "design",
+        load_cpu=max([LEAST_LOAD_CPU, *seconds]),
+        arguments=conditions.arguments,
+        cover=conditions.cover,
+        trace=conditions.trace,
+    )
+
+
+def encoded(args: Args) -> bytes:
+    try:
+        return marshal.dumps(args, _UNSHARED)
+    except ValueError:
+        # Subclasses become their bases, and what is no data at all becomes its description.
+        plain = wire.loads(wire.dumps(args), lambda name, state: repr(Opaque(name, state)))
+        return marshal.dumps(plain, _UNSHARED)
+
+
+def _shapes(entry: Signature) -> Shapes:
+    return tuple(_shape(parameter.type) for parameter in entry.parameters), _shape(entry.returns)
+
+
+def _shape(type_: Type) -> nodes.Shape:
+    items = tuple(map(_shape, type_.items))
+    return (type_.kind, items, type_.spelled) if type_.kind in nodes.CLASSES or any(items) else None

@@ -1,0 +1,145 @@
+"""Calling a program's entry point on one input."""
+
+import marshal
+import random
+from collections.abc import Iterator
+from types import AsyncGeneratorType, CoroutineType
+from typing import Any
+
+from . import loading, nodes, reports, wire
+from .clock import Clock
+from .observing import Observer
+from .plan import Plan, Shapes
+from .reports import Report
+
+_NO_NODES: Shapes = ((), None)
+
+
+class Program:
+    """A program with its top level run, or with the reason why that failed."""
+
+    def __init__(self, code: str, plan: Plan, clock: Clock) -> None:
+        self.plan = plan
+        self.clock = clock
+        self.names: dict[str, Any] = {}
+        self.broken: Report | None = None
+        try:
+            whole = loading.compiled(code)
+        except Exception as error:
+            self.broken = reports.refusal(error)
+            return
+        self.observer = Observer(code, plan.cover, plan.trace)
+        random.seed(0)
+        try:
+            with self.observer:
+                self.names = loading.load(code, whole, plan, clock)
+        except BaseException as error:
+            self.broken = reports.failure(error) | self.observer.take()
+        self.observer.loaded()
+
+    def answer(self, encoded: bytes, seconds: float) -> Report:
+        if self.broken:
+            return self.broken
+        self.clock.spent = 0.0
+        random.seed(0)
+        call = self._call_design if self.plan.kind == "design" else self._call_function
+        try:
+            report = call(marshal.loads(encoded), seconds)
+        except BaseException as error:
+            report = reports.failure(error)
+        report["cpu"] = self.clock.spent
+        return report | self.observer.take()
+
+    def entry(self) -> Any:
+        """The function, the design class, or the method of a fresh instance."""
+        plan = self.plan
+        root = loading.find(self.names, plan.root)
+        if plan.owner is None:
+            return root
+        if not hasattr(root, plan.name):
+            raise loading.MissingEntry(f"the program does not define {plan.owner}.{plan.name}")
+        unbound = isinstance(vars(root).get(plan.name), (staticmethod, classmethod))
+        return getattr(root if unbound else root(), plan.name)
+
+    def _call_function(self, plain: tuple[Any, ...], seconds: float) -> Report:
+        parameters, result = self.plan.shapes
+        args = self._built(plain, parameters)
+        with self.observer:
+            value = self.clock.limit(seconds, lambda: _settled(self.entry()(*args)))
+        report = {"ending": "returned", "value": packed(value, result)}
+        if self.plan.arguments:
+            shapes = parameters + (None,) * len(args)
+            report["arguments"] = [
+                _packed_argument(arg, shapes[at], value is None) for at, arg in enumerate(args)
+            ]
+        return report
+
+    def _call_design(self, plain: tuple[Any, ...], seconds: float) -> Report:
+        names, lists = plain
+        shapes = [self.plan.shapes, *(self.plan.methods.get(n, _NO_NODES) for n in names[1:])]
+        calls = [self._built(args, shape[0]) for args, shape in zip(lists, shapes, strict=True)]
+
+        def operate() -> list[Any]:
+            instance = self.entry()(*calls[0])
+            results = [None]
+            for at in range(1, len(names)):
+                value = _settled(getattr(instance, names[at])(*calls[at]))
+                # Packed at once, for a later call may change the list that this one returned.
+                results.append(packed(value, shapes[at][1]))
+            return results
+
+        with self.observer:
+            report = {"ending": "returned", "value": self.clock.limit(seconds, operate)}
+        if self.plan.arguments:
+            report["arguments"] = [wire.pack(names), _packed_argument(calls, None, False)]
+        return report
+
+    def _built(self, args: Any, shapes: tuple[nodes.Shape, ...]) -> list[Any]:
+        built = list(args or ())
+        for at, shape in enumerate(shapes[: len(built)]):
+            if shape is not None:
+                built[at] = nodes.build(built[at], shape, self.names)
+        return built
+
+
+def packed(value: Any, shape: nodes.Shape) -> Any:
+    return wire.pack(nodes.with_empties(value, shape), nodes.notation)
+
+
+def _packed_argument(value: Any, shape: nodes.Shape, is_answer: bool) -> Any:
+    """A function that returns its answer may leave its input in any state."""
+    try:
+        return packed(value, shape)
+    except nodes.Cycle:
+        if is_answer:
+            raise
+        return {"opaque": [type(value).__name__, "a cycle"]}
+
+
+_EAGER = frozenset({type(None), bool, int, float, str, list, tuple, dict, set})
+
+
+def _settled(value: Any) -> Any:
+    """Do the work that a coroutine or a generator has put off, while the clock still runs."""
+    if type(value) in _EAGER:
+        return value
+    if isinstance(value, AsyncGeneratorType):
+        value = _collected(value)
+    if isinstance(value, CoroutineType):
+        value = awaited(value)
+    return wire.drained(value) if isinstance(value, Iterator) else value
+
+
+def awaited(coroutine: Any) -> Any:
+    import asyncio
+
+    return asyncio.run(coroutine)
+
+
+async def _collected(generator: Any) -> Iterator[Any]:
+    items = []
+    async for item in generator:
+        items.append(item)
+        if len(items) > wire.MOST_ITEMS:
+            break
+    return iter(items)

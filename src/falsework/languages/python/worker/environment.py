@@ -1,0 +1,66 @@
+"""What a LeetCode program finds in place before its first line."""
+
+import builtins
+import contextlib
+import functools
+import importlib
+import sys
+from typing import Any
+
+from .nodes import CLASSES
+
+RECURSION_LIMIT = 550_000
+
+# A later module's names replace an earlier one's, and a module's own name replaces them all:
+# `Counter` is the class of collections, and `bisect`, `copy` and `random` are modules.
+_STARRED = (
+    "typing string re datetime collections heapq bisect copy math random statistics itertools "
+    "functools operator io sys json"
+)
+_UNSTARRED = "time"
+_SORTED = ("SortedList", "SortedKeyList", "SortedDict", "SortedSet")
+
+
+@functools.cache
+def implicit_names(leetcode: bool) -> dict[str, Any]:
+    """An ordinary file gets only what annotations need, so a missing import stays an error."""
+    return _leetcode_names() if leetcode else _annotation_names()
+
+
+def _annotation_names() -> dict[str, Any]:
+    names = _starred("typing")
+    del names["Counter"], names["OrderedDict"]  # a program that calls these means collections'
+    return names | {cls.__name__: cls for cls in CLASSES.values()}
+
+
+def _starred(module: str) -> dict[str, Any]:
+    members = vars(importlib.import_module(module))
+    public = members.get("__all__") or [key for key in members if not key.startswith("_")]
+    return {key: members[key] for key in public if key in members}
+
+
+def _leetcode_names() -> dict[str, Any]:
+    names = _annotation_names()
+    for name in _STARRED.split():
+        names.update(_starred(name))
+    names.update({name: importlib.import_module(name) for name in _STARRED.split()})
+    names[_UNSTARRED] = importlib.import_module(_UNSTARRED)
+    with contextlib.suppress(ImportError):
+        names["sortedcontainers"] = module = importlib.import_module("sortedcontainers")
+        names.update({name: getattr(module, name) for name in _SORTED})
+    # Builtins keep their meaning: `pow` takes a modulus, and `compile` is not that of re.
+    return {name: value for name, value in names.items() if not hasattr(builtins, name)}
+
+
+def unbind_cache_from_c_stack() -> None:
+    """Python 3.12 and 3.13 cap recursion through C, so `lru_cache` gets its pure Python form."""
+    if sys.version_info[:2] not in ((3, 12), (3, 13)):
+        return
+    accelerator = sys.modules["_functools"]
+    sys.modules["_functools"] = None  # type: ignore[assignment]
+    del sys.modules["functools"]
+    try:
+        pure = importlib.import_module("functools")
+    finally:
+        sys.modules.update(_functools=accelerator, functools=functools)
+    vars(functools)["_lru_cache_wrapper"] = vars(pure)["_lru_cache_wrapper"]

@@ -1,0 +1,67 @@
+"""Where a job begins. The fork server imports this once, so every job starts warm.
+
+Requests are trusted and come marshalled: a plan, then batches of (code or None, input, seconds).
+Each new code is answered with `LOADED`, and each input with one report.
+"""
+
+import contextlib
+import marshal
+import os
+import sys
+import warnings
+
+from . import environment, loading, reports, standalone
+from .calling import Program
+from .clock import Clock
+from .plan import Channel, Plan
+
+
+def main(channel: Channel, peer: int | None) -> None:
+    plan = Plan(*marshal.loads(channel.receive()))
+    clock = Clock()
+    if plan.kind == "compile":
+        channel.send(reports.frame(_compile(marshal.loads(channel.receive()))))
+    elif plan.kind == "program":
+        code, seconds = marshal.loads(channel.receive())
+        channel.send(reports.frame(standalone.run(code, plan, seconds, clock)))
+    else:
+        silence()
+        with contextlib.suppress(EOFError):
+            _serve(channel, plan, clock)
+
+
+def _serve(channel: Channel, plan: Plan, clock: Clock) -> None:
+    while True:
+        for code, encoded, seconds in marshal.loads(channel.receive()):
+            if code is not None:
+                program = Program(code, plan, clock)
+                channel.send(reports.LOADED)
+            channel.send(reports.frame(program.answer(encoded, seconds)))
+
+
+def _compile(code: str) -> reports.Report:
+    try:
+        loading.compiled(code)
+    except Exception as error:
+        return reports.refusal(error)
+    return {"ending": "returned"}
+
+
+def silence() -> None:
+    """What a function prints is no part of its answer, however much it is."""
+    null = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(null, 1)
+    os.dup2(null, 2)
+    os.close(null)
+    sys.stdout.reconfigure(errors="backslashreplace", write_through=False)  # type: ignore[union-attr]
+
+
+def _warm() -> None:
+    warnings.simplefilter("ignore")
+    sys.set_int_max_str_digits(0)
+    environment.unbind_cache_from_c_stack()
+    environment.implicit_names(True)
+    environment.implicit_names(False)
+
+
+_warm()  # at import, since that is the one thing that the fork server does for all its jobs

@@ -1,0 +1,67 @@
+"""Running a whole program as `python program.py` would, on the job's real standard streams."""
+
+import atexit
+import builtins
+import contextlib
+import gc
+import random
+import sys
+import threading
+from types import CodeType, ModuleType
+
+from . import loading, reports
+from .clock import Clock
+from .observing import Observer
+from .plan import Plan
+from .reports import Report
+
+
+def run(code: str, plan: Plan, seconds: float, clock: Clock) -> Report:
+    try:
+        whole = loading.compiled(code)
+    except Exception as error:
+        return reports.refusal(error)
+    observer = Observer(code, plan.cover, plan.trace)
+    random.seed(0)
+    report: Report = {"ending": "returned"}
+    try:
+        with observer:
+            clock.limit(seconds, lambda: _live(whole))
+    except BaseException as error:
+        report = reports.failure(error)
+    _flush()
+    return report | observer.take() | {"cpu": clock.spent}
+
+
+def _live(whole: CodeType) -> None:
+    """From the first line to the interpreter's shutdown, where buffered output is written."""
+    module = sys.modules["__main__"] = ModuleType("__main__")
+    vars(module).update(__file__="solution.py", __builtins__=builtins)
+    vars(builtins).update(exit=sys.exit, quit=sys.exit)
+    errors: list[BaseException] = []
+
+    def note(failed: threading.ExceptHookArgs) -> None:
+        if failed.exc_value and not isinstance(failed.exc_value, SystemExit):
+            errors.append(failed.exc_value)
+
+    threading.excepthook = note
+    atexit._clear()
+    try:
+        exec(whole, vars(module))
+    except SystemExit as stop:
+        if stop.code not in (None, 0):
+            raise
+    while waiting := [t for t in threading.enumerate()[1:] if not t.daemon]:
+        waiting[0].join(0.05)  # in steps, so that the clock's signal is handled
+    if errors:
+        raise errors[0]
+    atexit._run_exitfuncs()
+    _flush()
+    vars(module).clear()
+    gc.collect()
+
+
+def _flush() -> None:
+    for stream in (sys.stdout, sys.__stdout__):
+        with contextlib.suppress(Exception):
+            stream.flush()  # type: ignore[union-attr]
