@@ -122,11 +122,13 @@ class Link:
         return ["mine", self._export(value), kind.__name__, isinstance(value, type), own_eq]
 
     def resolve(self, code: Any, parcel: Parcel) -> Any:
+        made: Any
         match code:
             case ["yours", number]:
                 return self._mine[number]
             case ["error", parts, line]:
-                return _rebuilt(*parcel.decode(parts), line, self._mirrors)
+                kind, args, state, text = parcel.decode(parts)
+                return _rebuilt(kind, args, state, text, line, self._mirrors)
             case [_, number, *_] if number in self._theirs:
                 return self._theirs[number]
             case ["error-class", number, module, name, bases]:

@@ -69,14 +69,14 @@ class Parcel:
 
     def encode(self, value: Any) -> Any:
         """A scalar is itself, and all else is a list that starts with a tag."""
-        kind = type(value)
+        kind: Any = type(value)
         if kind in _SCALARS:
             return wire.pack(value)
         if _BOXES.get(kind.__name__) is kind:
             return ["box", self._number(value)]
         if kind is tuple or kind is frozenset:
             return [kind.__name__, self._encode_all(value)]
-        if kind is type and _TYPES.get(value.__name__) is value:
+        if kind is type and value in _TYPES.values():
             return ["type", value.__name__]
         key = (kind.__module__.partition(".")[0], kind.__name__)
         if key in _BY_VALUE:

@@ -1,0 +1,76 @@
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from falsework.languages.python.worker import wire
+from falsework.values import Opaque
+
+SCALARS = (
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats(allow_nan=False)
+    | st.text(st.characters())
+    | st.binary()
+)
+KEYS = SCALARS | st.tuples(SCALARS, SCALARS) | st.frozensets(SCALARS, max_size=3)
+VALUES = st.recursive(
+    KEYS | st.sets(KEYS, max_size=3),
+    lambda inner: st.lists(inner) | st.tuples(inner) | st.dictionaries(KEYS, inner, max_size=3),
+    max_leaves=10,
+)
+
+
+class Thing:
+    def __init__(self, **state):
+        vars(self).update(state)
+
+
+def through(value):
+    return wire.loads(wire.dumps(value), Opaque)
+
+
+@given(VALUES)
+def test_plain_data_survives(value):
+    assert through(value) == value
+    assert type(through(value)) is type(value)
+
+
+def test_awkward_scalars_survive():
+    values = [[1, -(10**6000)], [[0.5, 10**6000]], "\ud83d\ude00", -math.inf]
+    assert through(values) == values
+    assert math.isnan(through(math.nan))
+
+
+def test_objects_are_equal_when_their_states_are():
+    assert through(Thing(a=Thing(b={1}), c=through)) == through(Thing(c=through, a=Thing(b={1})))
+    assert through(Thing(a=[0] * 9000 + [1])) != through(Thing(a=[0] * 9000 + [2]))
+    assert "0x" not in through([object(), Thing(a=object())])[1].state
+
+
+def test_cycles_end():
+    ring, thing = [1], Thing()
+    ring.append(ring)
+    thing.me = thing
+    assert through([ring, thing]) == [[1, Opaque("list", "...")], Opaque("Thing", "me=<again 0>")]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"",
+        b"\xff",
+        b"{}",
+        b'{"eval":"1"}',
+        b'{"set":[[]]}',
+        b'{"int":1}',
+        b"[" * 10**5,
+        b"9" * 9999,
+    ],
+    ids=range(8),
+)
+def test_malformed_bytes_are_refused(data):
+    with pytest.raises(wire.WireError):
+        wire.loads(data, Opaque)
