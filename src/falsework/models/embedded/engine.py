@@ -18,7 +18,8 @@ from falsework.models.embedded.machine import context_size, thread_count
 # llama.cpp looks for a cancellation between batches, and on a CPU larger ones are no faster.
 _CPU_BATCH = 64
 _KEPT_PROMPTS_MIB = 384
-_NGRAM, _DRAFT = 3, 7
+# A wrong draft costs several tokens' time on a CPU, so only a long match is trusted.
+_NGRAM, _DRAFT = 6, 15
 
 
 def gpus() -> list[str]:

@@ -8,9 +8,6 @@ from pydantic_ai.providers.anthropic import AnthropicProvider
 
 from falsework.models.hosted.endpoint import Endpoint
 
-# The API requires a limit. Much above this one, the client would insist on streaming.
-_LONGEST_REPLY = 16_384
-
 
 def connect(endpoint: Endpoint, http: httpx2.AsyncClient, newer_limit: bool) -> Model:
     client = AsyncAnthropic(
@@ -19,7 +16,4 @@ def connect(endpoint: Endpoint, http: httpx2.AsyncClient, newer_limit: bool) -> 
         http_client=http,
         max_retries=0,
     )
-    provider = AnthropicProvider(anthropic_client=client)
-    return AnthropicModel(
-        endpoint.model, provider=provider, settings={"max_tokens": _LONGEST_REPLY}
-    )
+    return AnthropicModel(endpoint.model, provider=AnthropicProvider(anthropic_client=client))

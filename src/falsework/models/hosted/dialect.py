@@ -24,12 +24,13 @@ class Dialect:
         if endpoint.provider.client != "chat_completions":
             self._limit_names = LIMIT_NAMES[1:]
         self._refused = self._remembered()
+        self._default_limit = endpoint.provider.default_limit
         self._longest: int | None = None
 
     def parameters(self, temperature: float, seed: int, limit: int | None) -> dict[str, float]:
         """Raise `LookupError` if there is a limit and no name left to send it under."""
         wanted = {"temperature": temperature} | ({"seed": seed} if seed else {})
-        if limit is not None:
+        if limit := limit or self._default_limit:
             names = [name for name in self._limit_names if name not in self._refused]
             wanted[names[0]] = min(limit, self._longest or limit)
         return {name: value for name, value in wanted.items() if name not in self._refused}
@@ -40,8 +41,10 @@ class Dialect:
             if not re.search(rf"\b{name}\b", complaint, re.IGNORECASE):
                 continue
             if name in LIMIT_NAMES and _TOO_LONG.search(complaint):
-                self._longest = int(sent[name]) // 2
-                return self._longest >= _SHORTEST_LIMIT
+                half = int(sent[name]) // 2
+                if half >= _SHORTEST_LIMIT:
+                    self._longest = half
+                return half >= _SHORTEST_LIMIT
             self._refused |= {name} | self._remembered()
             # A cache that cannot be written costs one refused request a run, and no more.
             with suppress(OSError):

@@ -14,6 +14,8 @@ class Provider:
     default_url: str | None
     needs_key: bool = True
     """At its own address. A server at another one may do without."""
+    default_limit: int | None = None
+    """For an API that requires a limit on the reply's length."""
 
 
 _ROWS = (
@@ -40,6 +42,7 @@ _ROWS = (
         ("ANTHROPIC_API_KEY",),
         ("ANTHROPIC_BASE_URL",),
         "https://api.anthropic.com",
+        default_limit=16_384,
     ),
     Provider(
         "google",

@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+import logging
 import warnings
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -45,6 +46,7 @@ class Session:
         )
         # Reasoning models take no temperature. pydantic-ai leaves it out, and warns each time.
         warnings.filterwarnings("ignore", message=".*[Ss]ampling parameters")
+        logging.getLogger("httpx2").addFilter(_is_not_ours)
         self._client = importlib.import_module(f"{__package__}.{endpoint.provider.client}")
         self._models: dict[bool, Any] = {}
 
@@ -73,6 +75,8 @@ class Session:
             return self._failure(error, responses)
         finally:
             _responses.reset(token)
+        if not response.parts and response.finish_reason is None and responses:
+            return self._unusable(responses[-1])
         return _completion(response)
 
     async def aclose(self) -> None:
@@ -88,6 +92,9 @@ class Session:
         if self._endpoint.login:
             next(httpx2.BasicAuth(*self._endpoint.login).auth_flow(request))
 
+    def _unusable(self, response: httpx2.Response) -> Failure:
+        return from_response(self._endpoint, response.status_code, response.headers, response.text)
+
     def _failure(self, error: Exception, responses: list[httpx2.Response]) -> Failure:
         if isinstance(error, TimeoutError):
             what = f"timed out: it gave no answer within {self._timeout:g} seconds"
@@ -95,8 +102,7 @@ class Session:
         if isinstance(error, ContentFilterError):
             return FILTERED
         if responses:
-            last = responses[-1]
-            return from_response(self._endpoint, last.status_code, last.headers, last.text)
+            return self._unusable(responses[-1])
         advice = "Check that the server is running, the base URL and the network."
         for cause in causes(error):
             detail = str(cause) or type(cause).__name__
@@ -107,6 +113,11 @@ class Session:
             if isinstance(cause, httpx2.TransportError):
                 return Failure("keeps dropping the connection", advice, detail, tries=4)
         return Failure("could not be asked", "Check the model's name and settings.", repr(error))
+
+
+def _is_not_ours(record: logging.LogRecord) -> bool:
+    """httpx2 logs the whole URL of each request, and ours may hold a key."""
+    return _responses.get(None) is None
 
 
 async def _record(response: httpx2.Response) -> None:

@@ -1,0 +1,159 @@
+import errno
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
+
+import gguf
+import pytest
+from huggingface_hub import HfApi, constants
+
+from falsework.errors import ModelError
+from falsework.events import Notice, listening
+from falsework.models import describe
+from falsework.models.embedded import convert
+from falsework.models.embedded.turns import Abandoned
+from falsework.models.embedded.weights import DEFAULT, FALLBACK, find_source, obtain
+
+
+def quietly(progress):
+    pass
+
+
+@pytest.fixture
+def hub(monkeypatch, tmp_path):
+    """A loopback hub: `repositories` maps a name to its files, or to a status."""
+    state = SimpleNamespace(repositories={}, downloads=[])
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            words = self.path.partition("?")[0].removeprefix("/api/models").split("/")
+            files = state.repositories.get("/".join(words[1:3]), 404)
+            name = "/".join(words[5:])
+            if isinstance(files, int):
+                data = b"{}"
+            elif words[3] == "tree":
+                listed = [{"type": "file", "path": file, "size": 1, "oid": "1"} for file in files]
+                data = json.dumps(listed).encode()
+            else:
+                data = files[name]
+                state.downloads += [name] * (self.command == "GET")
+            self.send_response(files if isinstance(files, int) else 200)
+            self.send_header("Content-Length", str(len(data)))
+            self.send_header("ETag", '"abc"')
+            self.send_header("X-Repo-Commit", "a" * 40)
+            self.end_headers()
+            self.wfile.write(data * (self.command == "GET"))
+
+        do_HEAD = do_GET
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}"
+        template = url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "ENDPOINT", url)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
+        monkeypatch.setattr("huggingface_hub.list_repo_files", HfApi(url).list_repo_files)
+        yield state
+        server.shutdown()
+
+
+def test_the_default_is_fetched_once_with_progress_and_no_output(hub, capfd):
+    hub.repositories[DEFAULT.place] = {DEFAULT.choice: b"GGUF-data"}
+    assert not describe("embedded").ready
+    heard = []
+    with ThreadPoolExecutor(2) as pool:
+        [path] = set(pool.map(lambda _: obtain("", heard.append), range(2)))
+    assert path.read_bytes() == b"GGUF-data"
+    assert any(progress and progress.done == progress.total == 9 for progress in heard)
+    assert hub.downloads == [DEFAULT.choice]
+    assert capfd.readouterr() == ("", "")
+    hub.repositories.clear()
+    assert obtain("", quietly) == path
+    assert describe("embedded").ready
+
+
+@pytest.mark.parametrize("status", [403, 404])
+def test_a_refused_default_falls_back_and_says_so_once(hub, tiny_llama, status):
+    files = {path.name: path.read_bytes() for path in tiny_llama.iterdir()}
+    hub.repositories |= {DEFAULT.place: status, FALLBACK.place: files}
+    heard = []
+    with listening(heard.append):
+        path = obtain("", quietly)
+        assert obtain("", quietly) == path
+    assert [type(event) for event in heard] == [Notice]
+    assert describe("embedded").source == FALLBACK.place
+    assert not list(path.parent.rglob("*.safetensors"))
+
+
+def test_a_failure_that_is_no_refusal_does_not_change_the_default(hub, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(ModelError, match="Could not fetch"):
+        obtain("", quietly)
+    assert find_source("") == DEFAULT
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("a/b", ["m-Q4_K_M.gguf"]),
+        ("a/b/m-f16.gguf", ["m-f16.gguf"]),
+        ("a/b:q8_0", ["m-Q8_0-00001-of-00002.gguf", "m-Q8_0-00002-of-00002.gguf"]),
+    ],
+)
+def test_one_model_is_chosen_from_a_repository(hub, text, wanted):
+    others = ["m-f16.gguf", "m-Q4_K_M.gguf", "mmproj-Q4_K_M.gguf"]
+    hub.repositories["a/b"] = dict.fromkeys(others + wanted, b"GGUF")
+    assert obtain(text, quietly).name == wanted[0]
+    assert hub.downloads == wanted
+
+
+def test_an_interrupted_or_shortened_download_mends_itself(hub):
+    def interrupt(progress):
+        raise Abandoned
+
+    hub.repositories["a/b"] = {"m.gguf": b"GGUF-data"}
+    with pytest.raises(Abandoned):
+        obtain("a/b", interrupt)
+    obtain("a/b", quietly).write_bytes(b"GG")
+    assert obtain("a/b", quietly).read_bytes() == b"GGUF-data"
+
+
+def test_conversion_interleaves_each_head_by_its_own_count(tiny_llama):
+    reader = gguf.GGUFReader(obtain(str(tiny_llama), quietly))
+    assert len(reader.tensors) == 2
+    for tensor in reader.tensors:
+        rows = gguf.dequantize(tensor.data, tensor.tensor_type)[:, 0].round()
+        assert list(rows[:10]) == [0, 4, 1, 5, 2, 6, 3, 7, 8, 12]
+
+
+@pytest.mark.parametrize(
+    ("file", "content", "complaint"),
+    [
+        ("config.json", '{"model_type": "bert"}', "Llama architecture"),
+        ("config.json", "[", "config.json"),
+        ("tokenizer_config.json", "{}", "chat template"),
+        ("model.safetensors", "cut", "damaged"),
+    ],
+)
+def test_what_cannot_be_converted_is_named(tiny_llama, file, content, complaint):
+    (tiny_llama / file).write_text(content)
+    with pytest.raises(ModelError, match=complaint):
+        obtain(str(tiny_llama), quietly)
+
+
+def test_a_full_disk_is_named_and_leaves_nothing(tiny_llama, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(convert, "convert", fail)
+    with pytest.raises(ModelError, match="No space"):
+        obtain(str(tiny_llama), quietly)
+    assert not find_source(str(tiny_llama)).folder.exists()
