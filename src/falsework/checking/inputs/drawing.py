@@ -1,0 +1,251 @@
+"""Draw arguments that follow a plan. Most are valid; the domain checks each and drops the rest."""
+
+import math
+import string
+from collections.abc import Collection, Hashable
+from copy import deepcopy
+from random import Random
+
+from falsework.checking.inputs import shapes
+from falsework.checking.inputs.numbers import Numbers
+from falsework.checking.inputs.plan import Plan, Slot
+from falsework.checking.inputs.style import Style
+from falsework.constraints import Distinct, Place
+from falsework.intake.constraints.arguments import Named
+from falsework.intake.constraints.terms import collector, evaluator
+from falsework.intake.constraints.traits import frozen
+from falsework.values import Value
+
+Path = tuple[int, ...]
+
+_GRAPHS = frozenset(["tree-edges", "connected", "acyclic", "no-repeated-edges"])
+_UNSTATED_LENGTH = 12
+
+
+class Drawing:
+    """One input in the making. Later parts see the earlier ones, in `given`."""
+
+    def __init__(self, plan: Plan, style: Style, rng: Random) -> None:
+        self.plan, self.style, self.rng = plan, style, rng
+        self.given: Named = {}
+        self.numbers = Numbers(style, rng)
+        self.taken: dict[Distinct, set[Hashable]] = {}
+        self.texts: list[str] = []
+        self.alphabets: dict[str, str] = {}
+        self.cells = style.cells
+
+    def arguments(self, names: Collection[str]) -> Named:
+        for name in names:
+            self.given.pop(name, None)
+        for name, slot in self.plan.slots.items():
+            if name in names:
+                self.cells = self.style.cells
+                self.put(slot, (), self.given, name)
+        for place, value in self.plan.pins:
+            if place.name in names:
+                row = evaluator(Place(place.name, place.steps[:-1]))(self.given, {})
+                row[int(evaluator(place.steps[-1])(self.given, {}))] = value(self.given, {})
+        return {name: self.given[name] for name in names}
+
+    def put(self, slot: Slot, path: Path, holder: Value, key: Value) -> None:
+        """Draw straight into the holder, so that a rule can look at the items drawn so far."""
+        for attempt in range(12):
+            if slot.item is None or slot.choices or slot.within or slot.key:
+                holder[key] = self.single(slot, path, insist=attempt > 2)
+            else:
+                holder[key] = items = list[Value]()
+                holder[key] = self.sequence(slot, path, items, longer=attempt // 3)
+            if not slot.pools:
+                return
+            mark = frozen(holder[key])
+            taken = [self.taken.setdefault(pool, set()) for pool in slot.pools]
+            if not any(mark in pool for pool in taken):
+                for pool in taken:
+                    pool.add(mark)
+                return
+
+    def single(self, slot: Slot, path: Path, insist: bool = False) -> Value:
+        rng, kind = self.rng, slot.type.kind
+        if slot.nullable and None in slot.seen and rng.random() < 0.15:
+            return None
+        if slot.within and (source := collector(slot.within)(self.given)):
+            return deepcopy(rng.choice(source))
+        if slot.choices or kind == "char":
+            low, high, barred = slot.value.resolve(self.given, path)
+            options = slot.choices or self.alphabet(slot.alphabet)
+            options = [each for each in options if each not in barred] or options
+            return low if low == high else rng.choice(options)
+        if kind in ("bool", "none"):
+            return rng.random() < 0.5 if kind == "bool" else None
+        if slot.key and slot.item:
+            return self.mapping(slot, slot.key, slot.item)
+        if kind not in ("int", "float") and slot.seen:
+            return deepcopy(rng.choice(slot.seen))
+        return self.numbers.draw(slot, self.given, path, insist)
+
+    def mapping(self, slot: Slot, key: Slot, item: Slot) -> Value:
+        drawn = {}
+        for _ in range(self.length(slot, ())):
+            pair: list[Value] = [None, None]
+            self.put(key, (0,), pair, 0)
+            self.put(item, (0,), pair, 1)
+            drawn[frozen(pair[0])] = pair[1]
+        return drawn
+
+    def length(self, slot: Slot, path: Path) -> int:
+        if slot.type.kind == "tuple" and len(slot.type.items) > 1:
+            return len(slot.type.items)
+        low, high, _ = slot.length.resolve(self.given, path)
+        low, style, rng = max(low, 0), self.style, self.rng
+        if low > 4 * style.cells + 2000:
+            raise LookupError("a rule demands more than this input may hold")
+        if style.large and high < math.inf:
+            room = self.cells ** rng.choice((0.5, 0.5, 0.8, 1)) if slot.nested else self.cells
+            length = max(low, min(high, int(room)))
+            length = rng.randint(low, length) if path and rng.random() < 0.5 else length
+        else:
+            size = min(style.size, _UNSTATED_LENGTH) if style.large else style.size
+            room = min(size, math.isqrt(self.cells) + 2 if slot.nested else self.cells)
+            top = min(high, max(room, low + room // 3))
+            length = low + int(rng.random() ** 0.6 * (top - low + 1)) if top > low else low
+        return int(self.numbers.rounded(length, slot.length, self.given, low, high))
+
+    def sequence(self, slot: Slot, path: Path, items: list[Value], longer: int) -> Value:
+        kind = slot.type.kind
+        if slot.rearranges and slot.rearranges.name in self.given:
+            items += deepcopy(evaluator(slot.rearranges)(self.given, {}))
+            self.rng.shuffle(items)
+            return "".join(items) if kind == "str" else items
+        length = self.length(slot, path)
+        if longer:
+            length = min(length + longer, slot.length.resolve(self.given, path)[1])
+        if kind == "str":
+            return self.text(slot, path, items, length)
+        cells, self.cells = self.cells, max(2, self.cells // max(length, 1))
+        self.fill(slot, path, items, length)
+        self.cells = cells
+        if kind == "tree":
+            return shapes.binary_tree(items, slot.traits, self.rng)
+        if kind == "nary-tree":
+            return shapes.nary_tree(items, self.rng)
+        if kind == "set":
+            return set(map(frozen, items))
+        return tuple(items) if kind == "tuple" else items
+
+    def fill(self, slot: Slot, path: Path, items: list[Value], length: int) -> None:
+        item = slot.item
+        assert item is not None
+        unique = bool(slot.traits & {"unrepeated", "search-tree"})
+        free = not (slot.columns or item.pools or item.value.by_position or item.nullable)
+        if free and item.type.kind == "int" and not (item.choices or item.within):
+            items += self.numbers.several(item, self.given, length, unique)
+        elif free and item.choices and not unique:
+            weights = [self.rng.random() ** 2 + 0.02 for _ in item.choices] if not path else None
+            items += self.rng.choices(item.choices, weights, k=length)
+        else:
+            self.one_by_one(slot, item, path, items, length, unique)
+        if slot.traits & _GRAPHS and items:
+            self.join(slot, item, path, items)
+        if slot.traits & {"ascending", "descending"}:
+            items.sort(reverse="descending" in slot.traits)
+        elif free and item.type.kind in ("int", "float"):
+            items[:] = shapes.patterned(items, self.style.pattern, not unique, self.rng)
+        if "no-leading-zero" in slot.traits and len(items) > 1 and not items[0]:
+            items[0] = 1
+
+    def one_by_one(
+        self, slot: Slot, item: Slot, path: Path, items: list[Value], length: int, unique: bool
+    ) -> None:
+        columns = dict(slot.columns)
+        marks: set[Hashable] = set()
+        misses = 0
+        while len(items) < length and misses < 20 + length:
+            at = len(items)
+            items.append(None)
+            self.put(columns.get(at, item), (*path, at), items, at)
+            if unique and (mark := frozen(items[at])) in marks:
+                items.pop()
+                misses += 1
+                self.numbers.widen()
+            elif unique:
+                marks.add(mark)
+
+    def join(self, slot: Slot, row: Slot, path: Path, rows: list[Value]) -> None:
+        """Turn independent rows into the edges of a graph, keeping their other columns."""
+        columns = dict(row.columns)
+        first, second = (columns.get(at, row.item) for at in (0, 1))
+        assert first is not None and second is not None
+        low = first.value.resolve(self.given, (*path, len(rows), 0))[0]
+        high = second.value.resolve(self.given, (*path, len(rows), 1))[1]
+        if low == -math.inf:
+            low = min((min(each[:2]) for each in row.seen), default=0)
+        if high == math.inf or "tree-edges" in slot.traits:
+            high = low + len(rows)
+        rising = any(
+            bound.comparator in ("<", "<=") and bound.depths for bound in first.value.bounds
+        )
+        ends = shapes.edges(len(rows), range(low, high + 1), slot.traits, self.rng)
+        rows[:] = [
+            type(rows[0])([*(sorted(pair) if rising else pair), *rows[at % len(rows)][2:]])
+            for at, pair in enumerate(ends)
+        ]
+
+    def alphabet(self, allowed: str) -> str:
+        """The few characters that this input uses, so that they repeat."""
+        if allowed not in self.alphabets:
+            whole, rng = allowed or string.ascii_lowercase, self.rng
+            reach = self.style.reach
+            count = {"lowest": 1, "highest": 1, "narrow": 2, "wide": len(whole)}.get(reach)
+            count = min(len(whole), count or rng.choice((2, 3, 4, 6)))
+            chosen = whole[:count] if rng.random() < 0.4 else "".join(rng.sample(whole, count))
+            marks = [each for each in whole if not each.isalnum() and each not in chosen]
+            if marks and count > 1 and rng.random() < 0.7:
+                chosen += " " if " " in marks and rng.random() < 0.7 else rng.choice(marks)
+            self.alphabets[allowed] = chosen
+        return self.alphabets[allowed]
+
+    def text(self, slot: Slot, path: Path, items: list[Value], length: int) -> str:
+        rng, item = self.rng, slot.item
+        assert item is not None
+        allowed = slot.alphabet or "".join(map(str, item.choices)) or item.alphabet
+        if "balanced" in slot.traits:
+            return "".join(shapes.balanced(length, allowed, rng))
+        if "unrepeated" in slot.traits:
+            letters = allowed or string.ascii_lowercase
+            items += rng.sample(
+                letters[: max(length + 3, self.style.spread)], min(length, len(letters))
+            )
+        elif self.texts and not self.style.large and rng.random() < 0.3:
+            items += self.echo(slot, path, length, self.alphabet(allowed))
+        else:
+            drawn = rng.choices(self.alphabet(allowed), k=length)
+            items += shapes.patterned(drawn, self.style.pattern, True, rng)
+        for at, column in slot.columns:
+            if at < len(items):
+                items[at] = self.single(column, (*path, at))
+        if slot.traits & {"ascending", "descending"}:
+            items.sort(reverse="descending" in slot.traits)
+        if "no-leading-zero" in slot.traits and len(items) > 1 and items[0] == "0":
+            items[0] = rng.choice(allowed.replace("0", "") or "1")
+        text = "".join(items)
+        if "single-spaced" in slot.traits:
+            text = " ".join(text.split())
+        self.texts.append(text)
+        return text
+
+    def echo(self, slot: Slot, path: Path, length: int, letters: str) -> list[str]:
+        """A piece, a shuffle or a near copy of an earlier string."""
+        rng = self.rng
+        items = list(rng.choice(self.texts))
+        way = rng.randrange(5)
+        if way == 0:
+            rng.shuffle(items)
+        elif way == 1:
+            items = items[rng.randint(0, len(items) // 2) :][:length]
+        elif way == 2:
+            items = [each for each in items if rng.random() < 0.7]
+        elif way == 3:
+            items.insert(rng.randint(0, len(items)), rng.choice(letters))
+        low, high, _ = slot.length.resolve(self.given, path)
+        items += rng.choices(letters, k=int(max(0, low - len(items))))
+        return items[: int(min(high, len(items)))]

@@ -1,0 +1,60 @@
+"""The character of one input. All its arguments share it, so that their values meet."""
+
+import math
+from dataclasses import dataclass
+from random import Random
+from typing import Literal, TypeAlias
+
+Reach: TypeAlias = Literal["lowest", "narrow", "small", "wide", "bounds", "highest"]
+
+_REACHES: tuple[Reach, ...] = (*["small"] * 11, *["narrow"] * 5, *["wide"] * 3, "bounds")
+_LARGE_REACHES: tuple[Reach, ...] = ("wide", "narrow", "highest", "wide", "small", "bounds")
+_PATTERNS = (*["random"] * 9, "ascending", "descending", "runs", "mirrored", "periodic")
+
+
+@dataclass(frozen=True)
+class Style:
+    size: int
+    """The greatest length of a sequence, unless a rule demands more."""
+    reach: Reach = "small"
+    spread: int = 5
+    """How far small values lie from zero, or from the bound nearest to it."""
+    ceiling: float = 10_000
+    """The greatest lone number. Programs often loop that many times."""
+    pattern: str = "random"
+    cells: int = 150
+    """About the most items in a nested sequence, all levels together."""
+    large: bool = False
+
+    def window(self, low: float, high: float) -> tuple[float, float]:
+        """The part of an allowed range from which values are drawn."""
+        if self.reach in ("wide", "bounds", "highest"):
+            top = high if high < math.inf else max(low, 0) + max(100, self.spread)
+            bottom = low if low > -math.inf else min(high, 0) - max(100, self.spread)
+            return (top, top) if self.reach == "highest" else (bottom, top)
+        centre = min(max(0, low), high)
+        spread = {"lowest": 0, "narrow": 1 + self.spread % 3}.get(self.reach, self.spread)
+        return max(low, centre - spread), min(high, centre + spread)
+
+
+def moderate(size: int, spread: int, rng: Random) -> Style:
+    return Style(
+        size,
+        reach=rng.choice(_REACHES),
+        spread=spread * rng.choice((1, 1, 2, 2, 5)) + rng.randrange(3),
+        ceiling=max(1000, size**4),
+        pattern=rng.choice(_PATTERNS),
+        cells=max(40, 5 * size),
+    )
+
+
+def large(turn: int, cells: int, rng: Random) -> Style:
+    return Style(
+        cells,
+        reach=_LARGE_REACHES[turn % len(_LARGE_REACHES)],
+        spread=rng.choice((10, 101, 1000)),
+        ceiling=math.inf,
+        pattern=("random", "random", "random", "ascending", "descending")[turn % 5],
+        cells=cells,
+        large=True,
+    )

@@ -1,0 +1,336 @@
+"""Read conditions that are put in words, such as "all the values of nums are distinct".
+
+Each reader takes the phrases that it knows out of a sentence. The sentence is understood only if
+nothing but filler is left, so a condition with a qualification is never half read.
+"""
+
+import re
+import string
+from collections.abc import Callable
+
+from falsework.constraints import (
+    Alphabet,
+    Apply,
+    Comparator,
+    Distinct,
+    Number,
+    OneOf,
+    Place,
+    Rearranges,
+    Relation,
+    Rule,
+    Term,
+    Trait,
+    TraitKind,
+    Within,
+)
+from falsework.intake.constraints.arguments import NODES, SEQUENCES
+from falsework.intake.constraints.formulas import UnreadableError, read_term, relate
+from falsework.intake.constraints.scope import Scope
+
+_FILLER = frozenset(
+    """a all also always an and any are array arrays assume assumed at be both by can character
+    characters consist consisting consists contain containing contains each either element elements
+    entries equal equals every for from given guaranteed has have in input inputs integer integers
+    is it item items its list lists may must number numbers node nodes of one only or order pair
+    pairs point points represent represents s set some string strings symbols that the there to
+    total valid value values val will with word words you tree trees graph binary linked made up
+    composed inclusive row rows grid matrix n-ary id ids coordinates positions digit digits""".split()
+)
+_MENTION = r"(?<![\w'\"{.-])[A-Za-z_]\w*(?:\[[^\[\]]*\])*(?:\.length|\.size\(\))?|len\(\w+\)"
+_TERM = r"-?(?:[\d§][\d§.e^()]*)(?: ?[-+*/^] ?[\d§][\d§.e^()]*)*"
+_PRINTABLE = "".join(map(chr, range(32, 127)))
+_CLASSES = (
+    (r"(?:printable|any valid|any)? ?ascii", _PRINTABLE),
+    (r"digits? (?:from )?\(?'?1'? ?(?:-|to) ?'?9'?\)?", "123456789"),
+    (r"digits?(?: (?:from )?\(?'?0'? ?(?:-|to) ?'?9'?\)?)?", string.digits),
+    (r"lower[- ]?case", string.ascii_lowercase),
+    (r"upper[- ]?case|capital", string.ascii_uppercase),
+    (r"alphanumeric", string.ascii_letters + string.digits),
+    (r"(?:white ?)?spaces?", " "),
+    (r"round brackets|parentheses", "()"),
+)
+_LIMITS: tuple[tuple[str, Comparator], ...] = (
+    (r"less than or equal to|at most|no more than|up to|(?:does |do )?not exceed", "<="),
+    (r"greater than or equal to|at least|no less than", ">="),
+    (r"less than|smaller than|below", "<"),
+    (r"greater than|larger than|more than|above", ">"),
+)
+_TRAITS: tuple[tuple[str, TraitKind], ...] = (
+    (r"(?:sorted )?(?:in )?(?:a )?(?:non-?increasing|(?<!non-)(?<!non)de(?:creas|scend)ing)", "descending"),
+    (r"(?:sorted )?(?:in )?(?:a )?(?:non-?decreasing|increasing|ascending)|sorted", "ascending"),
+    (
+        r"(?:no|(?:do(?:es)? |will )?(?:not|don't|doesn't) \w+(?: any)?|without) leading "
+        r"(?:zero(?:e?s)?|0'?s)(?: except .*)?",
+        "no-leading-zero",
+    ),
+    (
+        r"(?:separated by )?(?:a |only )?(?:single|one) spaces?(?: between .*| without any .*)?"
+        r"|no leading or trailing spaces",
+        "single-spaced",
+    ),
+    (r"(?:valid|balanced) (?:parenthes[ei]s|brackets?)(?: sequence)?", "balanced"),
+    (r"binary search tree|\bBST\b", "search-tree"),
+    (r"perfect", "perfect-tree"),
+)  # fmt: skip
+_UNIQUE = (
+    r"(?:pairwise )?(?:unique|distinct|different)|no (?:letter|character) occurs more than once"
+    r"|(?:no|(?:does|do) not (?:contain|have)(?: any)?) (?:duplicates?|repeated)|no two .* same"
+)
+
+
+class _Sentence:
+    """A sentence with its subjects replaced by `§0`, `§1` and so on."""
+
+    def __init__(self, text: str, scope: Scope) -> None:
+        self.whole, self.scope = text, scope
+        self.mentions: list[Term] = []
+        self.text = re.sub(rf"'[^']{{1,8}}'|\"[^\"]*\"|{_MENTION}", self._mention, text)
+
+    def _mention(self, found: re.Match[str]) -> str:
+        before, after = self.whole[: found.start()], self.whole[found.end() :]
+        if found[0] in _FILLER - {"s"} or found[0].lower() in ("letters", "length", "range"):
+            # A parameter called `words` or `a` is the subject only where a name can stand.
+            opens = re.search(r"(?:^|\b(?:of|in|and|the)|,) ?$", before)
+            closes = re.match(
+                r"$|,| (?:and|is|are|consists?|contains?|has|have|only|will)\b", after
+            )
+            if not (opens and closes):
+                return found[0]
+        try:
+            term = read_term(found[0], self.scope)
+        except UnreadableError:
+            return found[0]
+        if not isinstance(term, Place | Apply):
+            return found[0]
+        self.mentions.append(term)
+        return f"§{len(self.mentions) - 1}"
+
+    def take(self, pattern: str) -> re.Match[str] | None:
+        found = re.search(pattern, self.text, re.I)
+        if found:
+            self.text = f"{self.text[: found.start()]} {self.text[found.end() :]}"
+        return found
+
+    def term(self, text: str) -> Term:
+        for at, mention in enumerate(self.mentions):
+            self.scope.aliases[f"_{at}"] = mention
+        return read_term(text.replace("§", "_"), self.scope)
+
+    def subjects(self) -> list[Place]:
+        """The places still named in the sentence, or else those that its nouns can mean."""
+        named = [self.mentions[int(at)] for at in re.findall(r"§(\d+)", self.text)]
+        if named:
+            return [term for term in named if isinstance(term, Place)]
+        if re.search(r"\bnodes?\b", self.whole, re.I):
+            return self.scope.structures(self.whole)
+        for noun in reversed(re.findall(r"[a-z]+", self.whole.lower())):
+            if meant := self.scope.called(noun):
+                return meant
+        sequences = self.scope.of_kind(*SEQUENCES, "str") or list(map(Place, self.scope.types))
+        return sequences if len(sequences) == 1 else []
+
+    def is_spent(self) -> bool:
+        words = re.findall(r"[^\W\d][\w-]*|\d+|[<>=]", re.sub(r"§\d+", "", self.text))
+        return all(word.lower() in _FILLER for word in words)
+
+
+def read_phrase(text: str, scope: Scope) -> list[Rule]:
+    for reader in _READERS:
+        sentence = _Sentence(text, scope)
+        try:
+            rules = reader(sentence)
+        except UnreadableError:
+            continue
+        if rules and sentence.is_spent():
+            return rules
+    raise UnreadableError
+
+
+def _bounds(sentence: _Sentence) -> list[Rule]:
+    limits = _limits(sentence)
+    scope = sentence.scope
+    total = sentence.take(r"\bsum of")
+    counted = sentence.take(r"number of (?:the )?(?:nodes|elements|items)|lengths?|size")
+    # A tree is no higher than it has nodes, so this narrower reading never admits a bad input.
+    counted = counted or sentence.take(r"depth|height")
+    empty = sentence.take(r"non-?empty|(?:not|never)(?: be)? empty")
+    rules: list[Rule] = []
+    for subject in sentence.subjects():
+        place = scope.length(subject) if counted else scope.leaves(subject)
+        term = Apply("sum", (place,)) if total else place
+        rules += [rule for sign, limit in limits for rule in relate(term, sign, limit, scope)]
+        if empty:
+            rules.append(Relation(scope.length(subject), ">=", Number(1)))
+    return rules
+
+
+def _limits(sentence: _Sentence) -> list[tuple[Comparator, Term]]:
+    span = sentence.take(rf"(?:(?:with)?in (?:the )?range|between) ?\[({_TERM}), ?({_TERM})\]")
+    span = span or sentence.take(rf"(?:between|(?:ranges? )?from) ({_TERM}) (?:and|to) ({_TERM})")
+    if span:
+        return [(">=", sentence.term(span[1])), ("<=", sentence.term(span[2]))]
+    limits: list[tuple[Comparator, Term]] = []
+    for pattern, sign in _LIMITS:
+        if found := sentence.take(rf"(?:{pattern}) ({_TERM})"):
+            limits.append((sign, sentence.term(found[1])))
+    if sentence.take(r"non-?negative|(?:not|never)(?: be)? negative"):
+        limits.append((">=", Number(0)))
+    elif sentence.take(r"(?<!non-)\bpositive"):
+        limits.append((">", Number(0)))
+    if not limits and (exact := sentence.take(rf"(?<=\bis )({_TERM})$")):
+        limits.append(("==", sentence.term(exact[1])))
+    return limits
+
+
+def _multiples(sentence: _Sentence) -> list[Rule]:
+    if found := sentence.take(rf"(?:multiple of|divisible by) ({_TERM})"):
+        divisor, remainder = sentence.term(found[1]), 0
+    elif found := sentence.take(r"\b(even|odd)\b"):
+        divisor, remainder = Number(2), int(found[1] == "odd")
+    else:
+        return []
+    scope = sentence.scope
+    measure = scope.length if sentence.take(r"length") else scope.leaves
+    return [
+        Relation(Apply("%", (measure(subject), divisor)), "==", Number(remainder))
+        for subject in sentence.subjects()
+    ]
+
+
+def _choices(sentence: _Sentence) -> list[Rule]:
+    """Alphabets of strings, and enumerations of strings or numbers."""
+    scope = sentence.scope
+    characters = ""
+    for pattern, members in _CLASSES[:3]:
+        characters += members if sentence.take(rf"\b(?:{pattern})") else ""
+    quoted = []
+    while found := sentence.take(r"(?<!\w)'([^']{1,8}|')'|\"([^\"]*)\"|(?<=\w)'([^'])'"):
+        quoted.append(found[1] or found[2] or found[3] or "")
+    cased = False
+    for pattern, members in _CLASSES[3:]:
+        if sentence.take(rf"\b(?:{pattern})\b"):
+            characters, cased = characters + members, cased or members.isalpha()
+    if sentence.take(r"\b(?:letters?|alphabets?)\b") and not cased and not quoted[1:]:
+        characters += string.ascii_letters
+    elif re.search(r"English letters?(?! ')", sentence.whole) and not cased:
+        characters += string.ascii_letters
+    if re.search(r"from the set", sentence.whole):
+        characters = ""
+    if sentence.take(r"binary(?= string)"):
+        characters += "01"
+    sentence.take(r"english|latin")
+    sentence.take(r"\b(?:plus|minus|dot)\b.*")
+    numbers = []
+    while found := sentence.take(r"(?<![§\d])-?\d+(?:'?s\b)?"):
+        numbers.append(int(found[0].rstrip("'s")))
+    rules: list[Rule] = []
+    for place in map(scope.leaves, sentence.subjects()):
+        whole = scope.kind(place) == "char" or not re.search(r"consist|contain", sentence.whole)
+        if scope.kind(place) not in ("str", "char"):
+            digits = [int(each) for each in characters if each.isdigit()]
+            rules += [OneOf(place, (*numbers, *digits))] if numbers or digits else []
+        elif quoted and whole and not characters:
+            rules.append(OneOf(place, tuple(quoted)))
+        elif any(len(each) > 1 and each.isalnum() for each in quoted) or numbers[2:]:
+            return []
+        elif letters := characters + "".join(quoted) + "".join(map(str, numbers)):
+            rules.append(Alphabet(place, "".join(dict.fromkeys(letters))))
+    return rules
+
+
+def _traits(sentence: _Sentence) -> list[Rule]:
+    scope = sentence.scope
+    strict = sentence.take(r"strictly ?")
+    sentence.text = " ".join(sentence.text.split())
+    kinds = [kind for pattern, kind in _TRAITS if sentence.take(pattern)]
+    unique = sentence.take(_UNIQUE)
+    pooled = sentence.take(r"combined|together|,? and each value can appear only in one .*")
+    subjects = list(dict.fromkeys(sentence.subjects()))
+    rules: list[Rule] = [Trait(place, kind) for place in subjects for kind in kinds]
+    if strict:
+        rules += [Trait(place, "unrepeated") for place in subjects]
+    if not unique:
+        return rules
+    if pooled:
+        return [*rules, Distinct(tuple(map(scope.leaves, subjects)))]
+    if len(subjects) == 2 and subjects[0].steps[:-1] == subjects[1].steps[:-1] != ():
+        subjects = [Place(subjects[0].name)]  # "all pairs (ui, vi) are distinct"
+    elif len(subjects) > 1 and not all(map(scope.is_sequence, subjects)):
+        return []
+    return rules + [_unique(place, sentence) for place in subjects]
+
+
+def _unique(place: Place, sentence: _Sentence) -> Rule:
+    scope, text = sentence.scope, sentence.whole.lower()
+    if re.search(r"letter|character", text):
+        return Trait(scope.leaves(place), "unrepeated")
+    inside = re.search(r"\b(?:values|elements|integers|numbers) (?:of|in)\b|contain", text)
+    if place.steps and not (inside and scope.kind(place) in SEQUENCES):
+        return Distinct((place,))
+    if inside and not place.steps and scope.kind(place.each()) == "list" and "integers" in text:
+        return Distinct((scope.leaves(place),))
+    return Trait(place, "unrepeated")
+
+
+def _membership(sentence: _Sentence) -> list[Rule]:
+    scope = sentence.scope
+    found = sentence.take(
+        r"(anagram of|permutation of)|(?:appears?|exists?|occurs?|present|is|are) in"
+        r"|an element of"
+    )
+    if not found:
+        return []
+    subjects = sentence.subjects()
+    if len(subjects) == 1 or re.search(r"in the (?:tree|BST|list)$", sentence.whole):
+        sentence.take("BST")
+        subjects += scope.structures()[:1]
+    if len(subjects) < 2 or not scope.is_sequence(subjects[-1]):
+        return []
+    *members, source = subjects
+    if found[1]:
+        return [Rearranges(member, source) for member in members]
+    if any(scope.kind(member) in NODES for member in members):
+        return []
+    return [Within(scope.leaves(member), scope.leaves(source)) for member in members]
+
+
+def _graph(sentence: _Sentence) -> list[Rule]:
+    scope = sentence.scope
+    lists = [each for each in sentence.mentions if each in scope.edge_lists()]
+    edges = (lists or scope.edge_lists() or [None])[0]
+    if not isinstance(edges, Place):
+        return []
+    rules: list[Rule] = []
+    if sentence.take(r"(?:no|or) self[- ]?(?:loops|edges)"):
+        rules.append(Relation(edges.each().at(0), "!=", edges.each().at(1)))
+    if sentence.take(
+        r"no (?:repeated|duplicate|multiple|parallel) (?:edges|connections|roads)"
+        r"|at most one (?:edge|road) between .*"
+    ):
+        rules += no_repeated_edges(edges, scope)
+    if sentence.take(r"(?:directed and )?acyclic|\bDAG\b|no cycles"):
+        rules.append(Trait(edges, "acyclic"))
+    if sentence.take(r"\bconnected"):
+        rules.append(Trait(edges, "connected"))
+    if sentence.take(r"(?:represents?|forms?|is) an? (?:valid )?(?:undirected )?tree"):
+        rules.append(Trait(edges, "tree-edges"))
+    sentence.take(r"at any point")
+    return rules
+
+
+def no_repeated_edges(edges: Place, scope: Scope) -> list[Rule]:
+    """Between two nodes, a directed graph may have one edge each way, if its rows are bare."""
+    third = edges.each().at(2)
+    weighted = any(alias == third for alias in scope.aliases.values())
+    return [Trait(edges, "unrepeated" if scope.directed and not weighted else "no-repeated-edges")]
+
+
+_READERS: tuple[Callable[[_Sentence], list[Rule]], ...] = (
+    _graph,
+    _traits,
+    _bounds,
+    _multiples,
+    _membership,
+    _choices,
+)

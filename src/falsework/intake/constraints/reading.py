@@ -1,0 +1,129 @@
+"""From a description to `Constraints`, keeping only the readings that the examples bear out."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from falsework.constraints import Constraints, Number, Rule
+from falsework.intake.constraints import sentences
+from falsework.intake.constraints.arguments import named, typed
+from falsework.intake.constraints.formulas import (
+    COMPARATOR,
+    UnreadableError,
+    define,
+    read_formula,
+    read_term,
+    restore_powers,
+)
+from falsework.intake.constraints.obeying import checker
+from falsework.intake.constraints.phrases import read_phrase
+from falsework.intake.constraints.prose import define_rows, read_prose, read_tree_of_edges
+from falsework.intake.constraints.scope import Scope
+from falsework.signature import Signature
+from falsework.task import Case
+
+_LONGEST_SENTENCE = 600
+_NO_CONDITION = re.compile(
+    r"same as \d+|^answers? within|^all \w+ are integers$|\?$|extra space|time complexity", re.I
+)
+_PREAMBLE = re.compile(
+    r"^(?:it(?: is|'s) (?:also )?guaranteed|(?:you (?:may|can) )?assume)(?: that)?:? ", re.I
+)
+_CALLS = re.compile(
+    r"(?:at most|no more than|up to|exactly),? (\d[\d ^*()]*) (?:\w+ )?(?:calls|operations|queries)",
+    re.I,
+)
+
+
+def read_constraints(
+    description: str, signature: Signature | None, examples: Sequence[Case]
+) -> Constraints:
+    """What is stated but not understood, or is contradicted by an example, is left in `unread`."""
+    text = sentences.split(description)
+    stated = [each for each in (*text.listed, *text.promised) if not _NO_CONDITION.search(each)]
+    if signature is None or signature.kind == "program":
+        return Constraints(tuple(stated))
+    signature = typed(signature, [case.args for case in examples])
+    shown = [given for case in examples for given in named(signature, case.args)]
+    prose = [each for each in text.prose if len(each) <= _LONGEST_SENTENCE]
+    scope = Scope(signature, text.example_names)
+    scope.directed = bool(re.search(r"(?<![\w-])(?:directed|unidirectional)", description))
+    scope.adopt(_strangers(text.listed), " ".join((*prose, *stated)))
+    flattened = not any("^" in each for each in text.listed)
+    clean = {
+        each: _PREAMBLE.sub("", restore_powers(each) if flattened else each) for each in stated
+    }
+
+    rules: list[Rule] = []
+    unread: list[str] = []
+    limits = []
+    for source, reading in _readings(clean, prose, scope):
+        if signature.kind == "design" and (limit := _call_limit(clean.get(source, ""), scope)):
+            limits.append(limit)
+            continue
+        held = [rule for rule in reading or () if all(map(checker(rule), shown))]
+        if reading is None or len(held) < len(reading):
+            unread.append(source)
+        rules += held
+    wording = " ".join(prose)
+    return Constraints(
+        unread=tuple(dict.fromkeys(unread)),
+        rules=tuple(dict.fromkeys(rules)),
+        calls=min(limits, default=None),
+        negatives=bool(re.search(r"(?<!non-)(?<!not )(?<!no )\bnegative", wording, re.I)),
+        empties=bool(re.search(r"(?<!non-)(?<!not )(?<!never )(?<!not be )\bempty", wording, re.I)),
+    )
+
+
+def _readings(
+    stated: dict[str, str], prose: list[str], scope: Scope
+) -> Iterator[tuple[str, list[Rule] | None]]:
+    """Each sentence with its rules, or with None. Names are learnt before they are used."""
+    for sentence in (*prose, *stated):
+        yield sentence, define_rows(sentence, scope)
+    for sentence in stated.values():
+        counted = re.fullmatch(r"The number of nodes (?:in|of) (.*) is (?:in the )?(\w+)", sentence)
+        if counted and scope.structures() and not scope.find(counted[2]):
+            scope.aliases[counted[2]] = scope.length(scope.structures(sentence)[0])
+        define(sentence, scope)
+    for position, sentence in enumerate(prose):
+        for reading in read_prose(sentence, scope, opening=not position):
+            yield sentence, reading
+    for reading in read_tree_of_edges(" ".join(prose), scope):
+        yield "The edges form a tree", reading
+    for source, sentence in stated.items():
+        yield source, _read(sentence, scope) if len(sentence) <= _LONGEST_SENTENCE else None
+
+
+def _read(sentence: str, scope: Scope) -> list[Rule] | None:
+    for reader in (read_formula, read_phrase):
+        try:
+            return reader(sentence, scope)
+        except UnreadableError:
+            continue
+    if rows := re.fullmatch(r"\S+ ==? \[[\w, ]+\]", sentence) and define_rows(sentence, scope):
+        return rows
+    clauses = re.split(r",? and (?!/)|; ", sentence, maxsplit=1)
+    if len(clauses) == 2 and all(" " in clause for clause in clauses):
+        first, second = (_read(clause, scope) for clause in clauses)
+        return first + second if first and second else None
+    return None
+
+
+def _call_limit(sentence: str, scope: Scope) -> int | None:
+    found = _CALLS.search(sentence)
+    try:
+        limit = read_term(found[1], scope) if found else None
+    except UnreadableError:
+        return None
+    return int(limit.value) if isinstance(limit, Number) else None
+
+
+def _strangers(listed: Sequence[str]) -> list[tuple[str, bool]]:
+    """The names in the formulas that nothing defines, and whether each is used as a sequence."""
+    formulas = " ; ".join(each for each in listed if re.search(COMPARATOR, each))
+    sequences = re.findall(r"\b([A-Za-z_]\w*)(?=\[|\.length|\.size)|len\((\w+)\)", formulas)
+    used = {name: True for pair in sequences for name in pair if name}
+    for name in re.findall(r"[<,]=? ([A-Za-z_]\w*)(?= <|,| ;|$)", formulas):
+        if not re.search(rf"\b{name} ==|== {name}\b", formulas):
+            used.setdefault(name, False)
+    return list(used.items())
