@@ -93,6 +93,7 @@ ATTEMPTS = [
     "os.kill(pid, signal.SIGCONT)",
 ]
 LINUX_ATTEMPTS = [
+    "open(f'/proc/{os.getppid()}/environ').read()",
     "open(f'/proc/{pid}/environ').read()",
     "open(f'/proc/{pid}/cmdline').read()",
     "open('/proc/self/root' + file).read()",

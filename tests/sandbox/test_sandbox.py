@@ -16,7 +16,7 @@ import pytest
 import falsework
 from falsework import events
 from falsework.errors import SandboxError
-from falsework.sandbox import Sandbox, Worker, folders
+from falsework.sandbox import COMPILER, PROJECT, Sandbox, Worker, folders, launcher
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="about the Linux back end")
 
@@ -88,6 +88,33 @@ def test_a_dead_server_fails_its_jobs_and_is_replaced(starter):
             with pytest.raises(SandboxError, match="died"):
                 job.receive(10)
         assert python.output("print(1)") == "1"
+
+
+def test_a_terminated_server_takes_the_children_of_its_jobs_along(starter):
+    code = "pid = os.fork()\nif pid: channel.send(b'%d %d' % (os.getppid(), pid))\ntime.sleep(60)"
+    with Sandbox() as fresh, starter(fresh, "spawn", COMPILER).start(code) as job:
+        server, child = map(int, job.receive(10).split())
+        os.kill(server, signal.SIGTERM)
+        with pytest.raises(SandboxError):
+            job.receive(10)
+        with pytest.raises(ProcessLookupError):
+            os.kill(child, 0)
+        assert fresh.run(["true"]).ok
+
+
+@linux_only
+def test_missing_namespaces_are_said_once_and_the_network_stays_shut(
+    monkeypatch, with_abi, starter
+):
+    monkeypatch.setitem(launcher.ENVIRONMENT, "NO_NAMESPACES", "1")
+    heard = []
+    with with_abi(99) as fresh, events.listening(heard.append):
+        for _ in range(2):
+            assert (
+                b"PermissionError" in starter(fresh, "spawn", PROJECT).run("socket.socket()").stderr
+            )
+    assert len(heard) == 1
+    assert "no loopback" in heard[0].text
 
 
 def test_only_abandoned_folders_are_swept(tmp_path, monkeypatch):

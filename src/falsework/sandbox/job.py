@@ -16,6 +16,7 @@ from falsework.sandbox.channel import HEADER, framed
 from falsework.sandbox.terms import Exit, Limit, Limits
 
 _TICK_MS = 20
+_BULK = 8192
 # Short-lived children can keep a job busy while their CPU time is counted nowhere. So the clock
 # never stands quite still: it runs at least as it would with this many rivals for each core.
 _HEAVIEST_LOAD = 100
@@ -31,6 +32,10 @@ class _Stopwatch:
         self._others = sum(job.cpu() for job in jobs[1:])
         self._queued: float | None = None
         self.cpu = 0.0
+
+    def excuse(self) -> None:
+        """Count no sleep at the next tick."""
+        self._queued = None
 
     def tick(self) -> float:
         """Bring `cpu` up to date, and return the seconds slept since the last tick."""
@@ -153,9 +158,13 @@ class Job:
         self._raise_failure()
         watch, slept_before = _Stopwatch([self, *others]), self._slept
         while not self._ended:
+            backlog = len(self._outbox) - len(self._inbox)
             self._exchange()
             if done():
                 return
+            # While a large message crosses, the job may be asleep only because we are slow.
+            if backlog - (len(self._outbox) - len(self._inbox)) >= _BULK:
+                watch.excuse()
             self._slept += watch.tick()
             slept = self._slept - slept_before
             if max(self._announced(), len(self._inbox) - HEADER) > self._limits.frame:

@@ -34,7 +34,7 @@ class Sandbox:
         self._probing = threading.Lock()
         self._launchers: dict[Worker | None, Launcher] = {}
         self._root: tuple[Path, int] | None = None
-        self._findings: probe.Findings | None = None
+        self._findings: dict[bool, probe.Findings] = {}
         self._said: set[str] = set()
         self._numbers = itertools.count()
         self._closed = False
@@ -108,7 +108,7 @@ class Sandbox:
 
     def layers(self) -> tuple[Layer, ...]:
         """What holds on this machine, found by trying it."""
-        return self._probe(None).layers
+        return self._probe(None, loopback=True).layers
 
     def close(self) -> None:
         """Kill every job and remove every scratch folder. Any thread may call this."""
@@ -122,13 +122,11 @@ class Sandbox:
                 self._root = None
 
     def _require(self, worker: Worker | None, profile: Profile) -> None:
-        findings = self._probe(worker)
+        findings = self._probe(worker, profile.loopback)
         if findings.refusal:
             raise SandboxError(findings.refusal)
         for layer in findings.layers:
-            wanted = layer.name == "limits" or (
-                layer.name == "namespaces" and profile.loopback and self.confined
-            )
+            wanted = layer.name == "limits" or (layer.name == "namespaces" and profile.loopback)
             if wanted and not layer.active:
                 self._say_once(f"Sandbox {layer.name}: {layer.detail}.")
 
@@ -139,19 +137,20 @@ class Sandbox:
             self._said.add(text)
         emit(Notice(text))
 
-    def _probe(self, worker: Worker | None) -> probe.Findings:
+    def _probe(self, worker: Worker | None, loopback: bool) -> probe.Findings:
+        """Namespaces are slow to make, so they are tried only for those who want them."""
+        if sys.platform == "win32":
+            return probe.ON_WINDOWS
         with self._probing:
-            if self._findings is None and sys.platform == "win32":
-                self._findings = probe.ON_WINDOWS
-            if self._findings is None:
-                self._launcher(worker)
+            if loopback not in self._findings:
+                profile = Profile(loopback=loopback)
                 with (
                     self.scratch() as folder,
                     probe.canaries(folder) as canaries,
-                    self._start(worker, FUNCTION, _DEFAULT_LIMITS, canaries=canaries) as job,
+                    self._start(worker, profile, _DEFAULT_LIMITS, canaries=canaries) as job,
                 ):
-                    self._findings = probe.read(job, self.confined)
-            return self._findings
+                    self._findings[loopback] = probe.read(job, self.confined)
+            return self._findings[loopback]
 
     def _folder(self) -> Path:
         if self._closed:

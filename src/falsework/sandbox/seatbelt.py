@@ -12,7 +12,7 @@ class Seatbelt:
     def __init__(self, readable: list[str]) -> None:
         self._readable = readable
 
-    def layers(self) -> list[Layer]:
+    def layers(self, order: Order) -> list[Layer]:
         return [
             Layer("seatbelt", True, "files, network, signals and forks (an untried back end)"),
             Layer("namespaces", False, "macOS has none, so a project's tests get no loopback"),

@@ -33,7 +33,7 @@ def _succeeds(attempt: Callable[[], object]) -> bool:
 
 
 def _connect(port: int) -> None:
-    with socket.socket() as client:
+    with socket.socket(socket.AF_INET if port else socket.AF_UNIX) as client:
         if port:
             client.connect(("127.0.0.1", port))
 

@@ -9,7 +9,7 @@ from falsework.sandbox.terms import Layer
 
 
 class Backend(Protocol):
-    def layers(self) -> list[Layer]: ...
+    def layers(self, order: Order) -> list[Layer]: ...
 
     def prepare(self, order: Order) -> bool:
         """Do in the server what jobs can share. Say whether this job needs a broker."""
@@ -19,7 +19,7 @@ class Backend(Protocol):
 
 
 class Unconfined:
-    def layers(self) -> list[Layer]:
+    def layers(self, order: Order) -> list[Layer]:
         return []
 
     def prepare(self, order: Order) -> bool:

@@ -31,7 +31,8 @@ def become(
     try:
         os.setsid()
         signal.set_wakeup_fd(-1)
-        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        for handled in (signal.SIGCHLD, signal.SIGTERM):
+            signal.signal(handled, signal.SIG_DFL)
         _keep_only(fds, broker)
         status = _STATUS_FD
         os.chdir(order.cwd)
@@ -94,7 +95,7 @@ def _call(entry: Entry, peer: int | None) -> int:
 
 
 def _report(order: Order, canaries: tuple[str, int], backend: Backend) -> None:
-    layers = backend.layers()
+    layers = backend.layers(order)
     try:
         backend.confine(order, None)
         fault = attempts.fault(Path(canaries[0]), canaries[1])

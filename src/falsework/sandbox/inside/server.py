@@ -37,6 +37,7 @@ class Server:
         self._control = socket.socket(fileno=os.dup(0))
         self._control.setblocking(True)
         self._parent = os.getppid()
+        self._terminated = False
         self._jobs: dict[int, Watch] = {}
         self._poll = select.poll()
         self._handlers: dict[int, Callable[[int], object]] = {}
@@ -49,6 +50,7 @@ class Server:
         os.set_blocking(wake, False)
         signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
+        signal.signal(signal.SIGTERM, lambda *_: self._terminate())
         self._listen(woken, lambda _: self._reap(woken))
         self._listen(self._control.fileno(), lambda _: self._take_order())
         gc.freeze()  # a job's collections would otherwise copy every page of ours
@@ -58,12 +60,16 @@ class Server:
             pass
         finally:
             self._kill_all()
-        folders.remove(self._root)
+        if not self._terminated:  # else Falsework may live on, and still need its folder
+            folders.remove(self._root)
         os._exit(0)
+
+    def _terminate(self) -> None:
+        self._terminated = True
 
     def _loop(self) -> None:
         due = 0.0
-        while os.getppid() == self._parent:
+        while os.getppid() == self._parent and not self._terminated:
             ready = self._poll.poll(_TICK * 1000 if self._jobs else 1000)
             # A handler may close a descriptor, and the next one reuse its number.
             for fd, events, handler in [(fd, events, self._handlers[fd]) for fd, events in ready]:

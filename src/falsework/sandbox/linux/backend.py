@@ -21,19 +21,21 @@ class Linux:
     def _has_namespaces(self) -> bool:
         return namespaces.available()
 
-    def layers(self) -> list[Layer]:
+    def layers(self, order: Order) -> list[Layer]:
         files = f"files, ABI {self._abi}" if self._abi else "not offered by this kernel"
         calls = f"network, processes and file metadata, on {kernel.machine()}"
+        layers = [
+            Layer("landlock", self._abi > 0, files),
+            Layer("seccomp", kernel.machine() in syscalls.MACHINES, calls),
+        ]
+        if not order.loopback:
+            return layers
         private = (
             "a private loopback and /dev/shm for a project's tests"
             if self._has_namespaces
             else "not allowed here, so a project's tests get no loopback and no semaphores"
         )
-        return [
-            Layer("landlock", self._abi > 0, files),
-            Layer("seccomp", kernel.machine() in syscalls.MACHINES, calls),
-            Layer("namespaces", self._has_namespaces, private),
-        ]
+        return [*layers, Layer("namespaces", self._has_namespaces, private)]
 
     def prepare(self, order: Order) -> bool:
         with suppress(OSError):  # `confine` meets the same error, and reports it
