@@ -64,8 +64,8 @@ def doctest_examples(
     return findings
 
 
-def call_examples(text: str, names: Collection[str], language: str) -> Findings:
-    """`f(1) == 2` and its kin, wherever the words around it offer it as an example."""
+def call_examples(text: str, names: Collection[str], language: str, earlier: int) -> Findings:
+    """`f(1) == 2` and its kin, numbered after the `earlier` examples of the same text."""
     text = _PROMPT.sub("", text)
     findings, strangers = Findings(), Findings()
     equations = []
@@ -78,7 +78,9 @@ def call_examples(text: str, names: Collection[str], language: str) -> Findings:
         reader = Reader(text, call.end(), language)
         try:
             arguments = reader.arguments()
-            if not (connector := reader.take(_CONNECTOR)):
+            connector = reader.take(_CONNECTOR)
+            # Beside other examples, `f(2) = 3` is a step in an explanation.
+            if not connector or (earlier and connector["sign"] == "="):
                 continue
             if _COMPLAINT.search(before) and not connector["sign"].startswith(("should", "must")):
                 raise UnreadableError("it may show the bug, not the right answer")
@@ -88,14 +90,14 @@ def call_examples(text: str, names: Collection[str], language: str) -> Findings:
                 findings.skip(name, reason)
             continue
         if call[1] in names:
-            label = f"example {len(findings.examples) + 1}"
+            label = f"example {earlier + len(findings.examples) + 1}"
             findings.examples.append(Example(label, tuple(arguments), expected, call[1]))
             equations += findings.examples[-1:] if connector["sign"] == "=" else []
         elif connector["sign"] != "=":
             strangers.skip(name, f"the file defines no `{call[1]}`")
     _drop_recurrences(findings, equations, text)
-    findings.extend(_sentences(text, language, len(findings.examples)))
-    return findings if findings.examples or findings.warnings else strangers
+    findings.extend(_sentences(text, language, earlier + len(findings.examples)))
+    return findings if earlier or findings.examples or findings.warnings else strangers
 
 
 def _doctest(name: str, source: str, want: str, names: Collection[str], language: str) -> Example:

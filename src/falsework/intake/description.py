@@ -52,8 +52,7 @@ def clean_description(text: str) -> str:
     found = re.findall(entity, text if page else re.sub(_QUOTED, "", text))
     if found:
         text = re.sub(entity, lambda name: html.unescape(name[0]), text).translate(_SPACES)
-    for sign, plain in (_QUOTES | _SIGNS).items():
-        text = _outside_quotes(sign, plain, text) if sign in text else text
+    text = _respelled(_respelled(text, _QUOTES), _SIGNS)
     text = _outside_quotes(r"(?<![\w)\]])–(?=\d)", "-", text)
     for pattern, plain in _MARKDOWN:
         text = _outside_quotes(pattern, plain, text)
@@ -91,6 +90,11 @@ def without_code(description: str, code: str, definitions: Sequence[Definition])
 
 def _key(line: str) -> str:
     return re.sub(r"""[\s`*\\"']""", "", line)
+
+
+def _respelled(text: str, spellings: dict[str, str]) -> str:
+    pattern = f"{_QUOTED}|[{''.join(spellings)}]"
+    return re.sub(pattern, lambda found: found["quoted"] or spellings[found[0]], text)
 
 
 def _outside_quotes(pattern: str, template: str, text: str) -> str:

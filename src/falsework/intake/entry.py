@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from falsework.errors import InputError
 from falsework.intake.binding import fit
@@ -31,13 +32,13 @@ def choose_entry(
     description: str,
     tests: str,
     file: str,
-) -> Signature:
-    """Narrow the choice by one kind of evidence after another, the strongest first."""
+) -> tuple[Signature, str | None]:
+    """Narrow the choice by one kind of evidence after another. A guess comes with a warning."""
     classes = {s.name: s for s in signatures if s.kind == "design"}
     for example in examples:
         if example.called and example.called[0] in classes:
-            return classes[example.called[0]]
-    latest = {s.qualified: s for s in signatures if s.kind != "design"}
+            return classes[example.called[0]], None
+    latest = {s.qualified: _adopted(s, classes) for s in signatures if s.kind != "design"}
     choices = [s for s in latest.values() if not s.name.startswith("__")] or list(classes.values())
     if not choices:
         raise InputError(
@@ -57,16 +58,29 @@ def choose_entry(
     rivals = {signature.name for signature in latest.values() if signature.name != "main"}
     callers = [d for d in definitions if d.name in rivals and not d.name.startswith("test_")]
     if design := _stateful_class(choices, classes):
-        return design
+        return design, None
     choices = _best(
         choices, lambda s: all(s.name not in d.mentions for d in callers if d.name != s.name)
     )
     choices = _best(choices, lambda s: not s.name.startswith("_"))
     # LeetCode's own stub is the method with annotations.
     choices = _best(choices, lambda s: s.owner == "Solution" and bool(s.returns.spelled))
-    if len(choices) > 1:
+    if len(choices) == 1:
+        return choices[0], None
+    # A submission has one entry point. The rest are drafts, named after it or left above it.
+    if not all(s.owner == "Solution" and any(fit(e, s) for e in examples) for s in choices):
         raise _ambiguous(choices, file)
-    return choices[0]
+    guess = _best(choices, lambda s: all(other.name.startswith(s.name) for other in choices))[-1]
+    doubt = f"The examples suit {_listed(choices)}. Taking {guess.name}; --function names another."
+    return guess, doubt
+
+
+def _adopted(signature: Signature, classes: dict[str, Signature]) -> Signature:
+    """A function that takes `self` is a method that has lost its indentation."""
+    stray = signature.owner is None and re.match(r"def \w+\(self\b", signature.stub)
+    if not (stray and "Solution" in classes):
+        return signature
+    return replace(signature, owner="Solution", stub=f"class Solution:\n    {signature.stub}")
 
 
 def _best(choices: list[Signature], score: Callable[[Signature], int]) -> list[Signature]:

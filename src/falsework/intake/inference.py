@@ -30,6 +30,16 @@ def with_nodes(signature: Signature, code: str, body: str, expected: Sequence[Va
     return replace(signature, parameters=parameters, returns=returns)
 
 
+def with_variadics(signature: Signature, count: int) -> Signature:
+    """Spell `*args` out as optional parameters, until `count` values can be passed."""
+    starred = re.search(r"[(,] ?\*(\w+)", signature.stub)
+    if signature.kind != "function" or not starred:
+        return signature
+    missing = range(count - len(signature.parameters))
+    extra = (Parameter(f"{starred[1]}{place}", required=False) for place in missing)
+    return replace(signature, parameters=(*signature.parameters, *extra))
+
+
 def with_types(signature: Signature, cases: Sequence[Case], returns: bool = True) -> Signature:
     """Fill in what is `any` from values. `returns` is False where the answer is not returned."""
     if signature.kind == "design":

@@ -66,8 +66,9 @@ class Reader:
             return self._items("]" if self.text[self.position - 1] == "[" else ")", depth)
         if self.take(r"\("):
             items = self._items(")", depth)
-            comma = self.text[: self.position - 1].rstrip().endswith(",")
-            return items[0] if len(items) == 1 and not comma else tuple(items)
+            if len(items) == 1 and not self.text[: self.position - 1].rstrip().endswith(","):
+                raise UnreadableError("one value in parentheses may or may not mean a tuple")
+            return tuple(items)
         if self.take(r"\{"):
             return self._braces(depth)
         if wrapper := self.take(_WRAPPER):

@@ -81,9 +81,8 @@ class _File:
                 rest.append(statement)
         checks = [s for s in rest if _asserts(s) or _calls_helper(s, rest)]
         setup = [s for s in rest if s not in checks]
-        if all(
-            isinstance(s, _DECLARATIONS) or self.subject.with_instance(s) for s in setup
-        ) and all(isinstance(check, ast.Assert | ast.Expr) for check in checks):
+        fixed = all(isinstance(s, _DECLARATIONS) or self.subject.with_instance(s) for s in setup)
+        if fixed and all(isinstance(check, ast.Assert | ast.Expr) for check in checks):
             for check in checks:
                 yield Script(_source([*setup, check]), self._place(check))
         elif checks:  # they may share state, so they run together and in order

@@ -12,13 +12,13 @@ from falsework.intake.constraints import read_constraints
 from falsework.intake.description import clean_description, without_code
 from falsework.intake.entry import choose_entry, named_entry
 from falsework.intake.examples import Example, Findings, labelled_examples
-from falsework.intake.inference import with_nodes, with_types
+from falsework.intake.inference import with_nodes, with_types, with_variadics
 from falsework.intake.json_tests import is_json, json_examples
 from falsework.intake.literals import UnreadableError
 from falsework.intake.python_tests import parse_tests, python_tests
 from falsework.intake.source import with_lf
 from falsework.intake.wording import read_answers
-from falsework.languages import Definition, language_named
+from falsework.languages import Definition, Language, language_named
 from falsework.signature import Signature
 from falsework.task import Answers, Case, Spec, Task, Test
 
@@ -83,13 +83,13 @@ def read_task(
     """Read all that the user gave. Nothing is executed; unusable input is an `InputError`."""
     reader = language_named(language)
     code = _plain(code)
-    file = _File(code, name, language, reader.signatures(code), reader.definitions(code))
+    file = _outlined(code, name, reader, bool(description or tests))
     tests = None if tests is None else _plain(tests)
     stated = without_code(clean_description(description or ""), code, file.definitions)
     findings = _examples(file, stated)
     tabled = json_examples(tests, tests_name) if tests and is_json(tests, tests_name) else []
     try:
-        entry = _entry(
+        entry, doubt = _entry(
             file, function, [*findings.examples, *tabled], description or "", tests or ""
         )
     except InputError:
@@ -97,8 +97,8 @@ def read_task(
         checkable = function or findings.examples or tests
         if reader.diagnose(code) is None or (file.signatures and checkable):
             raise
-        if tests is not None and not tabled:
-            parse_tests(tests, tests_name)
+        if tests and not tabled and not tests.lstrip().startswith(">>>"):
+            parse_tests(tests, tests_name)  # a broken tests file is refused all the same
         unused = f"No function can be made out in {name}, so the examples and tests were not used."
         warnings = (unused,) if findings.examples or tests else ()
         return Task(code, Spec(stated), language=language, name=name, warnings=warnings)
@@ -110,7 +110,9 @@ def read_task(
         stated = "\n\n".join(docstrings)
         findings = _examples(file, stated)
     examples = [e for e in findings.examples if e.function in (None, entry.name)]
+    findings.warnings += [doubt] if doubt else []
     body = file.body(file.definition(entry.name, entry.owner))
+    entry = with_variadics(entry, max((len(e.arguments) for e in examples + tabled), default=0))
     entry = with_nodes(entry, code, body, [e.expected for e in examples + tabled])
     wording = "\n".join(dict.fromkeys([stated, *docstrings[:1]]))
     answers = read_answers(wording, entry, examples + tabled, bool(_RETURNS_VALUE.search(body)))
@@ -129,19 +131,27 @@ def _plain(text: str) -> str:
     return with_lf(text.removeprefix("\ufeff"))
 
 
+def _outlined(code: str, name: str, reader: Language, described: bool) -> _File:
+    signatures = reader.signatures(code)
+    if not signatures and described:  # a misplaced docstring quote may have swallowed the function
+        code = re.sub("\"{3}|'{3}", " ", code)
+        signatures = reader.signatures(code)
+    return _File(code, name, reader.name, signatures, reader.definitions(code))
+
+
 def _examples(file: _File, text: str) -> Findings:
     findings = labelled_examples(text, file.language)
-    if not findings.examples:  # beside them, `f(2) = 3` is a step in an explanation
-        findings.extend(call_examples(text, file.names, file.language))
+    if not any(example.called for example in findings.examples):
+        findings.extend(call_examples(text, file.names, file.language, len(findings.examples)))
     findings.extend(file.doctests(text, "doctest"))
     return findings
 
 
 def _entry(
     file: _File, function: str | None, examples: list[Example], description: str, tests: str
-) -> Signature:
+) -> tuple[Signature, str | None]:
     if function:
-        return named_entry(file.signatures, function, file.name)
+        return named_entry(file.signatures, function, file.name), None
     if not (description or tests):
         examples = _examples(file, "\n\n".join(file.docstrings(None))).examples
     return choose_entry(file.signatures, file.definitions, examples, description, tests, file.name)
@@ -183,7 +193,15 @@ def _tests(
         except UnreadableError as reason:
             place = ", line ".join(example.name.rsplit(":", 1))
             raise InputError(f"{place} does not suit {entry.qualified}: {reason}.") from None
-    if not tabled:
+    if text.lstrip().startswith(">>>"):
+        session = doctest_examples(text, {entry.name}, file.language, f"{name}, doctest")
+        tests += [
+            *_bound(session.examples, entry, answers, file.language, session),
+            *session.scripts,
+        ]
+        if session.warnings:
+            raise InputError(session.warnings[0])
+    elif not tabled:
         literal = entry.kind == "function" and answers.in_place is None
         stateless = not _KEEPS_STATE.search(file.code)
         tests += python_tests(parse_tests(text, name), name, entry, literal, stateless)

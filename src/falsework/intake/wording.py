@@ -18,6 +18,10 @@ _ANY_ORDER = re.compile(
     r"(?:(?:not|n't) (?:matter|important)|irrelevant|unimportant)"
 )
 _REORDERED = re.compile(r"order of .* (?:may|can) be changed")
+_ALL_GROUPS = re.compile(
+    r"\breturn\b.*\ball\b.*\b(?:pairs|triplets|combinations|permutations|subsets)"
+)
+_ORDER_WORDS = re.compile(r"order|sort|ascending|descending|lexicograph|first|smallest|largest")
 _WITHIN = re.compile(r"\b(?:in|within|inside) (?:the (?:lists|groups|arrays)|each \w+) ")
 _GROUPS = re.compile(r"\b(?:group|combination|subset|triplet|quadruplet|component)s?\b")
 _MANY = re.compile(
@@ -52,6 +56,8 @@ def read_answers(
     inner = [s for s in ordering if _WITHIN.search(s)]
     nested = any(isinstance(e, list) and e and isinstance(e[0], list | tuple) for e in expected)
     nested = nested or any(item.kind in ("list", "tuple") for item in signature.returns.items)
+    if nested and not ordering and not _ORDER_WORDS.search(text):
+        ordering = [s for s in sentences if _ALL_GROUPS.search(s)]
     design = signature.kind == "design"
     asked = " ".join(s for s in sentences if re.search(rf"{_ANSWER}|^\W*(?:find|given)", s))
     scalar = signature.returns.kind in ("int", "float", "bool")
