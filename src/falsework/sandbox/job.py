@@ -16,6 +16,7 @@ from falsework.sandbox.channel import HEADER, framed
 from falsework.sandbox.terms import Exit, Limit, Limits
 
 _TICK_MS = 20
+_PROMPT_MS = 2
 _BULK = 8192
 # Short-lived children can keep a job busy while their CPU time is counted nowhere. So the clock
 # never stands quite still: it runs at least as it would with this many rivals for each core.
@@ -156,10 +157,15 @@ class Job:
         self, done: Callable[[], bool], timeout: float | None, others: Sequence["Job"]
     ) -> None:
         self._raise_failure()
+        # Most answers come at once, and then nothing need be measured.
+        if not self._ended:
+            self._exchange(_PROMPT_MS)
+            if done():
+                return
         watch, slept_before = _Stopwatch([self, *others]), self._slept
         while not self._ended:
             backlog = len(self._outbox) - len(self._inbox)
-            self._exchange()
+            self._exchange(_TICK_MS)
             if done():
                 return
             # While a large message crosses, the job may be asleep only because we are slow.
@@ -178,12 +184,12 @@ class Job:
         if self._announced() > self._limits.frame:
             self._limit = "output"
 
-    def _exchange(self) -> None:
+    def _exchange(self, milliseconds: int) -> None:
         poll = select.poll()
         poll.register(self._status, select.POLLIN)
         if self._open:
             poll.register(self._channel, select.POLLIN | (select.POLLOUT if self._outbox else 0))
-        for fd, _ in poll.poll(_TICK_MS):
+        for fd, _ in poll.poll(milliseconds):
             if fd == self._status.fileno():
                 self._read_status()
             else:
