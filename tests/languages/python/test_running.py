@@ -199,6 +199,23 @@ def test_a_cyclic_result_is_a_failure(once, type_, knot):
     assert "cycle" in once(f"def f(x): {knot}; return x", [1], entry=typed(type_)).error
 
 
+def test_an_object_that_only_looks_like_a_node_is_opaque(once):
+    code = """
+    class Sum:
+        def __init__(self): self.value, self.left, self.right = 3, 1, 2
+    def f(): return Sum()
+    """
+    assert once(code).value == Opaque("Sum", "left=1, right=2, value=3")
+
+
+def test_closing_the_generator_does_not_wait_for_later_inputs(sandbox):
+    code = "def f(x):\n    while x: pass"
+    outcomes = run(sandbox, code, F, [(0,), (1,)], Conditions(cpu=10**6))
+    assert next(outcomes).returned
+    outcomes.close()
+    assert list(outcomes) == []
+
+
 def test_a_design_class_gives_each_result_as_it_was(once):
     code = """
     class Bag:
@@ -218,6 +235,7 @@ def test_a_design_class_gives_each_result_as_it_was(once):
         ("while 1:\n          try:\n           while 1: pass\n          except: 0", "time-limit"),
         ("return sum(range(10**12))", "time-limit"),
         ("import time; time.sleep(100)", "time-limit"),
+        ("import os; os.fork()\n        while True: pass", "raised"),
         ("return [0] * 10**10", "memory-limit"),
         ("import ctypes; ctypes.string_at(0)", "crashed"),
     ],
@@ -256,8 +274,9 @@ def test_inputs_have_their_own_limits(each):
         "print(int(open(0).read()) * 2)\nexit(0)\nprint('more')",
         "import os\nprint(42, flush=True)\nos._exit(0)",
         "import atexit\nif __name__ == '__main__': atexit.register(print, 42)",
+        "import resource\nresource.setrlimit(resource.RLIMIT_STACK, (-1, -1))\nprint(42)",
         "out = open(1, 'w')\nout.write('42\\n')",
-        "import threading\nthreading.stack_size(1 << 28)\nthreading.Thread(target=print, args=[42]).start()",  # noqa: E501
+        "import threading\nthreading.stack_size(1 << 30)\nthreading.Thread(target=print, args=[42]).start()",  # noqa: E501
     ],
 )
 def test_a_whole_program_has_real_streams(once, code):

@@ -81,7 +81,8 @@ def run_script(
         test.send(marshal.dumps((tuple(plan), seconds, subject)))
         verdict = _outcome(test, test.receive(patience(seconds), alongside=[program]), seconds)
         test.finish()  # which is how the program learns that no more is asked
-        conduct = _outcome(program, program.receive(patience(0)), seconds)
+        wait = patience(0 if verdict.ending == "time-limit" else seconds)
+        conduct = _outcome(program, program.receive(wait), seconds)
     # When the program breaks off, the test only knows that it has gone.
     cause = verdict if conduct.returned else conduct
     return replace(

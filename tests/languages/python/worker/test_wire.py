@@ -44,6 +44,12 @@ def test_awkward_scalars_survive():
     assert math.isnan(through(math.nan))
 
 
+@pytest.mark.parametrize("last", [-(2**63), 2**63, True, 1.0, None])
+def test_long_lists_of_integers_survive(last):
+    values = [*range(1000), last]
+    assert repr(through(values)) == repr(values)
+
+
 def test_objects_are_equal_when_their_states_are():
     assert through(Thing(a=Thing(b={1}), c=through)) == through(Thing(c=through, a=Thing(b={1})))
     assert through(Thing(a=[0] * 9000 + [1])) != through(Thing(a=[0] * 9000 + [2]))

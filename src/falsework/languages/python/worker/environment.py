@@ -4,12 +4,16 @@ import builtins
 import contextlib
 import functools
 import importlib
+import resource
 import sys
+import threading
 from typing import Any
 
 from .nodes import CLASSES
 
 RECURSION_LIMIT = 550_000
+
+_LARGEST_THREAD_STACK = 1 << 28
 
 # A later module's names replace an earlier one's, and a module's own name replaces them all:
 # `Counter` is the class of collections, and `bisect`, `copy` and `random` are modules.
@@ -50,6 +54,21 @@ def _leetcode_names() -> dict[str, Any]:
         names.update({name: getattr(module, name) for name in _SORTED})
     # Builtins keep their meaning: `pow` takes a modulus, and `compile` is not that of re.
     return {name: value for name, value in names.items() if not hasattr(builtins, name)}
+
+
+def grant_stack_requests() -> None:
+    """Programs ask for huge stacks by habit. The job has a large one, and would refuse more."""
+    set_limit, set_size = resource.setrlimit, threading.stack_size
+
+    def setrlimit(kind: int, limits: tuple[int, int]) -> None:
+        if kind != resource.RLIMIT_STACK:
+            set_limit(kind, limits)
+
+    def stack_size(size: int = 0) -> int:
+        return set_size(min(size, _LARGEST_THREAD_STACK))
+
+    vars(resource)["setrlimit"] = setrlimit
+    vars(threading)["stack_size"] = stack_size
 
 
 def unbind_cache_from_c_stack() -> None:

@@ -19,6 +19,7 @@ from .plan import Channel, Plan
 def main(channel: Channel, peer: int | None) -> None:
     plan = Plan(*marshal.loads(channel.receive()))
     clock = Clock()
+    environment.grant_stack_requests()  # not before the fork: the sandbox sets the real limit
     if plan.kind == "compile":
         channel.send(reports.frame(_compile(marshal.loads(channel.receive()))))
     elif plan.kind == "program":

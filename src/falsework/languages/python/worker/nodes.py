@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 import re
 from collections import deque
 from typing import Any
@@ -76,9 +77,16 @@ def with_empties(value: Any, shape: Shape) -> Any:
 
 def notation(value: Any) -> Any:
     """The list that writes a node down, or NotImplemented for any other object."""
-    label = None if isinstance(value, type) else _label(value)
+    label = None if isinstance(value, (type, enum.Enum)) else _label(value)
     if label is None:
         return NotImplemented
+    try:
+        return _write(value, label)
+    except AttributeError:  # it only looked like a node: what it links to is something else
+        return NotImplemented
+
+
+def _write(value: Any, label: str) -> Any:
     if hasattr(value, "left") and hasattr(value, "right"):
         return _write_tree(value, label)
     if hasattr(value, "next") and not hasattr(value, "random"):

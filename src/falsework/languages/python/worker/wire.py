@@ -7,7 +7,9 @@ what its value stands for. Writing reduces any object to plain data; reading bui
 from __future__ import annotations
 
 import array
+import binascii
 import enum
+import functools
 import json
 import sys
 from collections import UserList, UserString, deque
@@ -21,6 +23,7 @@ MOST_ITEMS = 2_000_000
 """How far an iterator is drained before it counts as endless."""
 
 _DEEPEST = 100
+_LONG = 256
 _HUGE = 1 << 2000  # decimal text for larger integers is slow, and Python may refuse it
 _SIMPLE = frozenset({type(None), bool, float, str})
 _INTEGERS = frozenset({int, bool})
@@ -50,14 +53,21 @@ def pack(value: object, convert: Callable[[Any], Any] | None = None, drain: bool
     `convert` may give a stand-in for an object that is not plain data, or else NotImplemented.
     Without `drain`, iterators are left untouched.
     """
-    if type(value) in _SIMPLE:
+    if type(value) in _SIMPLE or (type(value) is int and -_HUGE < value < _HUGE):
         return value
     return _Packer(convert, drain).pack(value, False)
 
 
 def loads(data: bytes, opaque: Callable[[str, str], Any]) -> Any:
     """The value in `data`. `opaque` makes the stand-in for an object from its class and state."""
+    try:
+        return _decoder(opaque).decode(data.decode("utf-8", "surrogatepass"))
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
+        raise WireError(f"{type(error).__name__}: {error}") from None
 
+
+@functools.lru_cache(maxsize=4)
+def _decoder(opaque: Callable[[str, str], Any]) -> json.JSONDecoder:
     def untag(tagged: dict[str, Any]) -> Any:
         ((tag, body),) = tagged.items()
         if tag == "opaque":
@@ -65,10 +75,7 @@ def loads(data: bytes, opaque: Callable[[str, str], Any]) -> Any:
             return opaque(str(name), str(state))
         return _READERS[tag](body)
 
-    try:
-        return json.loads(data.decode("utf-8", "surrogatepass"), object_hook=untag)
-    except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
-        raise WireError(f"{type(error).__name__}: {error}") from None
+    return json.JSONDecoder(object_hook=untag)
 
 
 _READERS: dict[str, Callable[[Any], Any]] = {
@@ -78,8 +85,19 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "dict": dict,
     "int": lambda digits: int(digits, 16),
     "bytes": bytes.fromhex,
+    "words": lambda text: array.array("q", binascii.a2b_base64(text)).tolist(),
     "complex": lambda parts: complex(*parts),
 }
+
+
+def _words(items: list[Any]) -> str | None:
+    """A list of 64-bit integers as its bytes in base 64, which is quicker than digits both ways."""
+    if type(items[0]) is not int or set(map(type, items)) != {int}:
+        return None
+    try:
+        return binascii.b2a_base64(array.array("q", items), newline=False).decode()
+    except OverflowError:
+        return None
 
 
 def _flat(items: list[Any], kinds: set[type]) -> bool:
@@ -153,6 +171,8 @@ class _Packer:
     def compound(self, value: Any, key: bool) -> Any:
         kind = type(value)
         if kind is list and not key:
+            if len(value) >= _LONG and (words := _words(value)):
+                return {"words": words}
             return self.items(value, False)
         if kind is tuple or kind is list:
             return {"tuple": self.items(value, key)}

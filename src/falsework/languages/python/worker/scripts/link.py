@@ -169,7 +169,7 @@ class Link:
 
     def _receive(self) -> tuple[str, Any]:
         try:
-            kind, body, printed = wire.loads(self._stream.receive(), lambda *_: None)
+            kind, body, printed = wire.loads(self._stream.receive(), "{}({})".format)
         except (OSError, ValueError, TypeError, EOFError) as error:
             raise self._lose() from error
         if printed:

@@ -6,6 +6,7 @@ import sys
 from .. import reports
 from ..calling import Program
 from ..clock import Clock
+from ..environment import grant_stack_requests
 from ..main import silence
 from ..plan import Channel, Plan
 from .hosting import host
@@ -18,6 +19,7 @@ def main(channel: Channel, peer: int) -> None:
     """The request holds a plan, seconds, and either the program's code or the test."""
     fields, seconds, subject = marshal.loads(channel.receive())
     plan, clock = Plan(*fields), Clock()
+    grant_stack_requests()
     silence()
     stream = type(channel)(peer)  # the sandbox's own framing serves between the two jobs too
     if isinstance(subject, str):
