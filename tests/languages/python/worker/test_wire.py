@@ -1,4 +1,6 @@
 import math
+from decimal import Decimal
+from fractions import Fraction
 
 import pytest
 from hypothesis import given
@@ -54,6 +56,11 @@ def test_objects_are_equal_when_their_states_are():
     assert through(Thing(a=Thing(b={1}), c=through)) == through(Thing(c=through, a=Thing(b={1})))
     assert through(Thing(a=[0] * 9000 + [1])) != through(Thing(a=[0] * 9000 + [2]))
     assert "0x" not in through([object(), Thing(a=object())])[1].state
+
+
+def test_exact_numbers_become_plain_only_when_nothing_is_lost():
+    values = [Fraction(4, 2), Decimal("0.5"), Fraction(1, 3)]
+    assert through(values) == [2, 0.5, Opaque("Fraction", "1, 3")]
 
 
 def test_cycles_end():

@@ -10,6 +10,7 @@ from typing import Any
 
 _LONGEST = 2000
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_SELF_DESCRIBING = ("fractions", "pathlib", "uuid")
 _NAMED = (type, types.FunctionType, types.BuiltinFunctionType, types.MethodType, types.ModuleType)
 
 
@@ -48,7 +49,7 @@ def _state(value: Any, path: dict[int, int]) -> str:
         return ", ".join([_text(item, path) for item in value])
     if isinstance(value, BaseException):
         return _state(value.args, path)
-    state = fields(value)
+    state = None if type(value).__module__ in _SELF_DESCRIBING else fields(value)
     if state is None:
         text = _ADDRESS.sub("", repr(value))
         call = re.fullmatch(rf"(?:\w+\.)*{re.escape(type(value).__name__)}\((.*)\)", text, re.S)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import array
 import binascii
+import contextlib
 import enum
 import functools
 import json
@@ -203,6 +204,8 @@ class _Packer:
             plain = self.convert(value)
         if plain is not NotImplemented:
             return plain
+        if type(value).__module__ in ("fractions", "decimal"):
+            return _equal_number(value)
         if isinstance(value, (UserList, UserString)):
             return value.data
         if isinstance(value, Mapping):
@@ -213,6 +216,15 @@ class _Packer:
         if sized or type(value).__module__.startswith("sortedcontainers"):
             return drained(value)
         return drained(value) if self.drain and isinstance(value, Iterator) else NotImplemented
+
+
+def _equal_number(value: Any) -> Any:
+    """The int or float that a fraction or a decimal equals exactly, or NotImplemented."""
+    for kind in (int, float):
+        with contextlib.suppress(ArithmeticError, TypeError, ValueError):
+            if value == kind(value):
+                return kind(value)
+    return NotImplemented
 
 
 def drained(values: Any) -> list[Any]:
