@@ -37,3 +37,5 @@ class Attempt:
     references: tuple[Reference, ...] = ()
     suggestions: Suggestions = Suggestions()
     doubts: tuple[str, ...] = ()
+    draft: str | None = None
+    """The code before it was minimised, if it was."""

@@ -2,13 +2,16 @@
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import combinations, islice
 from typing import TypeAlias
 
 from falsework.attempt import Suggestions
+from falsework.checking.answers import Match
 from falsework.checking.counterexamples import from_outcome
 from falsework.checking.gathering import ENOUGH
-from falsework.checking.protocol import Checker, Inputs, Match
+from falsework.checking.protocol import Checker, Inputs
+from falsework.languages import language_named
+from falsework.languages.reach import skeleton
 from falsework.outcome import Outcome
 from falsework.result import Counterexample
 from falsework.signature import Signature
@@ -73,6 +76,17 @@ class Differential:
 
         return await self._smallest(search)
 
+    async def conviction(
+        self, program: Program, references: Sequence[Program]
+    ) -> Counterexample | None:
+        """What convicts a program that fails no test, without the user's word for it: two
+        distinct programs that agree against it, or a crash on an input that is surely valid."""
+        for pair in combinations(references, 2):
+            if distinct(*pair, self.entry) and (found := await self.dispute(program, pair)):
+                return found
+        trusted = (await self.checker.inputs(self.suggestions)).trusted
+        return await self.crash(program) if trusted else None
+
     async def crash(self, program: Program) -> Counterexample | None:
         """A small input on which the program fails without meaning to."""
         lines = dict(enumerate(program.code.split("\n"), 1))
@@ -97,7 +111,9 @@ class Differential:
                 return await _shrink(found, inputs, search)
         return None
 
-    async def _rows(self, program: Program, reference: Program, batch: Sequence[Args]) -> list[_Row]:
+    async def _rows(
+        self, program: Program, reference: Program, batch: Sequence[Args]
+    ) -> list[_Row]:
         """The inputs that the reference answers, with its outcome and the program's."""
         expected = await self.checker.run(reference, batch, cpu=REFERENCE_CPU, patience=3)
         answered = [pair for pair in zip(batch, expected, strict=False) if pair[1].returned]
@@ -129,6 +145,12 @@ class Differential:
             return found
         times = f"over {PROGRAM_CPU:g} s of CPU against {expected.cpu:.3f} s"
         return replace(found, error=f"far slower than the reference ({times})", line=None)
+
+
+def distinct(one: Program, other: Program, entry: Signature | None) -> bool:
+    """Whether two programs differ in more than names and layout."""
+    first, second = (skeleton(p.code, language_named(p.language), entry) for p in (one, other))
+    return first != second
 
 
 def _batches(inputs: Inputs, *, large: bool = True) -> Iterator[Sequence[Args]]:

@@ -10,8 +10,9 @@ from dataclasses import replace
 
 from falsework.attempt import Suggestions
 from falsework.checking import answers
+from falsework.checking.answers import Match
 from falsework.checking.gathering import gather_inputs
-from falsework.checking.protocol import Check, Inputs, Match, Report
+from falsework.checking.protocol import Check, Inputs, Report, Verdict
 from falsework.languages import Conditions, language_named
 from falsework.outcome import Diagnostic, Outcome
 from falsework.sandbox import Sandbox
@@ -23,6 +24,11 @@ TEST_CPU = 4.0
 """Seconds for one of the user's tests."""
 SCRIPT_CPU = 10.0
 _NO_ENTRY = Signature("")
+_VERDICTS: dict[Match, Verdict] = {
+    "same": "passed",
+    "different": "failed",
+    "undecided": "undecided",
+}
 _NOT_RUN = Outcome("time-limit", error="not run, because an earlier test ran out of time")
 
 
@@ -119,14 +125,10 @@ class FileChecker:
         if isinstance(test, Script):
             return Check(test, outcome, "passed")
         if test.exact:
-            same = answers.match_exactly(test.expected, outcome.value)
-            return Check(test, outcome, "passed" if same else "failed")
-        match await self.match(test.args, test.expected, outcome.value):
-            case "same":
-                return Check(test, outcome, "passed")
-            case "undecided":
-                return Check(test, outcome, "undecided")
-        return Check(test, outcome, "failed")
+            match = answers.match_exactly(test.expected, outcome.value)
+        else:
+            match = await self.match(test.args, test.expected, outcome.value)
+        return Check(test, outcome, _VERDICTS[match])
 
     async def _run(
         self, program: Program, inputs: Sequence[Args], conditions: Conditions, patience: int

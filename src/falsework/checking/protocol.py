@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Literal, Protocol, TypeAlias
 
 from falsework.attempt import Suggestions
+from falsework.checking.answers import Match
 from falsework.outcome import Diagnostic, Outcome
 from falsework.task import Program, Test
 from falsework.values import Args, Value
 
-Match: TypeAlias = Literal["same", "different", "undecided"]
+Verdict: TypeAlias = Literal["passed", "failed", "undecided"]
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Check:
 
     test: Test
     outcome: Outcome
-    verdict: Literal["passed", "failed", "undecided"]
+    verdict: Verdict
     """Undecided: another answer than the one written down, where several may be right."""
 
 

@@ -1,0 +1,3 @@
+from falsework.cli import main
+
+main()

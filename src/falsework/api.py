@@ -1,0 +1,57 @@
+"""`fix` and `check`, and their async twins. docs/python-api.md describes the arguments."""
+
+import asyncio
+import contextvars
+from collections.abc import Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from typing import Unpack
+
+from falsework.debugging.loading import load, settings_for
+from falsework.debugging.options import Options, Text
+from falsework.debugging.running import open_run
+from falsework.errors import FalseworkError
+from falsework.result import Result
+
+
+def fix(code: Text, spec: Text | None = None, **options: Unpack[Options]) -> Result:
+    """Repair `code` so that it does what `spec` says. No file is changed.
+
+    Bad input and a failing model or sandbox give a result with the status `error`.
+    """
+    return _wait_for(fix_async(code, spec, **options))
+
+
+def check(code: Text, spec: Text | None = None, **options: Unpack[Options]) -> Result:
+    """Look for an input on which `code` does not do what `spec` says."""
+    return _wait_for(check_async(code, spec, **options))
+
+
+async def fix_async(code: Text, spec: Text | None = None, **options: Unpack[Options]) -> Result:
+    """`fix`, for use inside an event loop."""
+    return await _debug(code, spec, options, fixing=True)
+
+
+async def check_async(code: Text, spec: Text | None = None, **options: Unpack[Options]) -> Result:
+    """`check`, for use inside an event loop."""
+    return await _debug(code, spec, options, fixing=False)
+
+
+async def _debug(code: Text, spec: Text | None, options: Options, *, fixing: bool) -> Result:
+    try:
+        settings = settings_for(options)
+        subject = load(code, spec, options, settings)
+        async with open_run(settings, options) as run:
+            return await run.debug_file(subject, fixing=fixing)
+    except FalseworkError as error:
+        return Result.failure(error)
+
+
+def _wait_for(work: Coroutine[None, None, Result]) -> Result:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:  # a notebook's loop is already running in this thread
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(contextvars.copy_context().run, asyncio.run, work).result()
+    return asyncio.run(work)

@@ -1,0 +1,88 @@
+"""A result as text on stdout."""
+
+import sys
+
+from rich.console import Console
+from rich.text import Text
+
+from falsework.cli.terminal import console, inert
+from falsework.debugging.loading import Subject
+from falsework.intake.source import with_lf
+from falsework.patch.diff import unified_diff
+from falsework.result import Result
+
+_HEADLINES = {
+    "fixed": ("Fixed", "bold green"),
+    "no-bug-found": ("No bug found", "bold green"),
+    "unverified": ("Unverified proposal", "bold yellow"),
+    "bug-found": ("Bug found", "bold red"),
+    "not-fixed": ("Not fixed", "bold red"),
+}
+_STOPS = {
+    "interrupted": "The run was interrupted",
+    "timeout": "The time limit was reached",
+    "max-cost": "The cost cap was reached",
+}
+_DIFF_STYLES = {"+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red"}
+_HINT_LINES = 5
+
+
+def print_result(result: Result, subject: Subject, notes: list[str], *, hint: bool) -> None:
+    out = console()
+    hinting = hint and result.status == "fixed"
+    title, style = _HEADLINES["bug-found" if hinting else result.status]
+    rewrite = " with a rewrite" if result.rewrite and not hint else ""
+    if console(stderr=True).is_terminal:
+        console(stderr=True).print()
+    out.print(Text.assemble((title + rewrite, style), f": {inert(subject.task.name)}"))
+    if result.diff and result.code is not None:
+        out.print()
+        _print_diff(out, result.diff, result.code, subject)
+    out.print()
+    for label, text in _rows(result, subject, hint):
+        colour = "bold yellow" if label in ("Doubt", "Stopped") else "bold"
+        # Indented, so that no line of it reads as part of the diff.
+        body = inert(text).replace("\n", "\n" + " " * 10)
+        out.print(Text.assemble((f"{label + ':':<10}", colour), body))
+    out.print()
+    for line in (_spent(result), *notes):
+        out.print(Text(inert(line), "dim"))
+
+
+def _rows(result: Result, subject: Subject, hint: bool) -> list[tuple[str, str]]:
+    rows = [("Cause", result.cause)] if result.cause else []
+    if (failure := result.counterexample) and failure.program == "original":
+        rows.append(("Failure", failure.describe()))
+    if result.lines and not result.diff:
+        lines = dict(enumerate(subject.task.code.split("\n"), 1))
+        places = [f"line {n}: {lines.get(n, '').strip()}" for n in result.lines[:_HINT_LINES]]
+        rows.append(("Look at", "\n".join(places)))
+    if result.status in ("fixed", "no-bug-found", "unverified") and not (hint and result.lines):
+        label = f"{result.evidence}. " if result.evidence else ""
+        rows.append(("Evidence", label + result.summary))
+    rows += [("Doubt", doubt.text) for doubt in result.doubts]
+    if result.stopped:
+        rows.append(("Stopped", f"{_STOPS[result.stopped]}, so this is the best result so far."))
+    return rows
+
+
+def _print_diff(out: Console, diff: str, code: str, subject: Subject) -> None:
+    if not sys.stdout.isatty() and inert(diff) == diff.replace("\r\n", "\n"):
+        # The very bytes, so that the output can be piped into `git apply`.
+        sys.stdout.flush()
+        sys.stdout.buffer.write(unified_diff(subject.source, with_lf(code), subject.task.name))
+        sys.stdout.buffer.flush()
+        return
+    for line in inert(diff).removesuffix("\n").split("\n"):
+        style = next((s for start, s in _DIFF_STYLES.items() if line.startswith(start)), "")
+        out.print(Text(line, style))
+
+
+def _spent(result: Result) -> str:
+    usage = result.usage
+    if not usage.requests:
+        return f"{result.seconds:.1f} s, no model used"
+    requests = "1 request" if usage.requests == 1 else f"{usage.requests} requests"
+    cost = "cost unknown" if usage.cost is None else f"${usage.cost:.4f}" if usage.cost else "free"
+    tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
+    return f"{result.seconds:.1f} s, {requests}, {tokens}, {cost}"

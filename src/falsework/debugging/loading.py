@@ -1,0 +1,92 @@
+"""Turn the caller's files and texts into a task."""
+
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from falsework.config import Settings, load_settings
+from falsework.debugging.options import Options, Text
+from falsework.errors import InputError
+from falsework.intake.source import Source, read_source, read_text, source_from_text
+from falsework.intake.task import read_task
+from falsework.languages import LANGUAGES, language_named
+from falsework.task import Program, Task
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A task, with the file that it came from."""
+
+    source: Source
+    task: Task
+
+
+def settings_for(options: Options) -> Settings:
+    if unknown := options.keys() - Options.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    model = options.get("model")
+    return load_settings().overridden(
+        model=model if model is None or isinstance(model, str) else model.name,
+        base_url=options.get("base_url"),
+        strategy=options.get("strategy"),
+        rounds=options.get("rounds"),
+        timeout=options.get("timeout"),
+        max_cost=options.get("max_cost"),
+    )
+
+
+def load(code: Text, spec: Text | None, options: Options, settings: Settings) -> Subject:
+    source = _source(code)
+    language = language_named(options.get("language") or _language_of(code, "python"))
+    tests, reference = options.get("tests"), options.get("reference")
+    task = read_task(
+        source.text,
+        language=language.name,
+        name=f"solution{language.suffixes[0]}" if isinstance(code, str) else _name(Path(code)),
+        description=None if spec is None else _text(spec, "description"),
+        tests=None if tests is None else _text(tests, "tests file"),
+        tests_name="tests" if tests is None or isinstance(tests, str) else Path(tests).name,
+        function=options.get("function"),
+    )
+    if reference is not None:
+        program = Program(_source(reference).text, _language_of(reference, language.name))
+        task = replace(task, reference=program)
+    candidates = options.get("candidates", ())
+    if isinstance(candidates, str | os.PathLike):
+        candidates = [candidates]
+    return Subject(
+        source,
+        replace(
+            task,
+            candidates=tuple(_source(candidate).text for candidate in candidates),
+            rounds=settings.rounds,
+            thorough=options.get("thorough", False),
+            seed=options.get("seed", 0),
+        ),
+    )
+
+
+def _source(code: Text) -> Source:
+    return source_from_text(code) if isinstance(code, str) else read_source(Path(code))
+
+
+def _text(given: Text, what: str) -> str:
+    return given if isinstance(given, str) else read_text(Path(given), what)
+
+
+def _language_of(code: Text, default: str) -> str:
+    suffix = "" if isinstance(code, str) else Path(code).suffix.lower()
+    if suffix in ("", ".txt"):
+        return default
+    for language in LANGUAGES.values():
+        if suffix in language.suffixes:
+            return language.name
+    known = ", ".join(f"{each.title} ({each.suffixes[0]})" for each in LANGUAGES.values())
+    raise InputError(f"{code} is in none of the languages that Falsework reads: {known}.")
+
+
+def _name(path: Path) -> str:
+    """The name under which `git apply` finds the file from here, or else from its own folder."""
+    here = Path.cwd().resolve()
+    real = path.resolve()
+    return real.relative_to(here).as_posix() if real.is_relative_to(here) else real.name

@@ -1,0 +1,142 @@
+"""The Integration Stream (I1-I3): let execution choose, and feed what it shows back."""
+
+from dataclasses import replace
+
+from falsework.attempt import Attempt
+from falsework.events import Finished, Proposed, Started, emit
+from falsework.languages import language_named
+from falsework.languages.reach import excerpt
+from falsework.models import Model
+from falsework.patch.minimise import minimise
+from falsework.replies import read_sections
+from falsework.strategies import asking
+from falsework.strategies.prompts import prompt
+from falsework.strategies.sr_exec.analytic import read_repair, repair_request
+from falsework.strategies.sr_exec.scaffold import second_reference
+from falsework.strategies.sr_exec.standings import Standing, Standings
+
+_RETRY_TEMPERATURE = 0.7
+
+
+async def integrate(standings: Standings, model: Model) -> None:
+    """Write new candidates until one passes and agrees, or the rounds run out."""
+    task = standings.task
+    best = await standings.best()
+    if not best.settled and not await _worth_changing(standings, best, model):
+        return
+    misses: list[str] = []
+    for number in range(task.rounds):
+        if best.settled:
+            break
+        attempt = await _revise(standings, best, misses, number, model)
+        fresh = await standings.enter(attempt)
+        if attempt and not fresh and best.report.clean:
+            break  # the model stands by a program that passes the tests
+        previous, best = best, await standings.best()
+        if attempt and best.attempt.code == previous.attempt.code:
+            misses.append(attempt.code)
+    if task.thorough and best.attempt.origin == "integration" and len(standings.references) < 2:
+        await ask_second_opinion(standings, model)
+
+
+async def ask_second_opinion(standings: Standings, model: Model) -> None:
+    task = standings.task
+    scaffold = await second_reference(task.spec, task.language, model, brief=model.local)
+    await standings.admit(scaffold.reference)
+
+
+async def conclude(standings: Standings) -> Attempt:
+    """The attempt to hand back: the best candidate made small, or else the reference."""
+    task, checker = standings.task, standings.checker
+    best = await standings.best()
+    attempt = standings.completed(best.attempt)
+    if not best.report.clean or await _overruled(standings, best):
+        return await _rewrite(standings) or attempt
+    if attempt.origin == "original":
+        return attempt
+    emit(Started("minimise", "Undoing needless changes"))
+    decisive = []
+    if standings.references:
+        original = await standings.standing(standings.candidates[0])
+        decisive = [s.failure.args for s in (original, best) if s.failure and s.failure.args]
+    code = await minimise(task, attempt.code, checker, standings.suggestions, decisive)
+    text = "Nothing to undo" if code == attempt.code else "Undid needless changes"
+    emit(Finished("minimise", text))
+    attempt = replace(attempt, code=code, draft=attempt.code)
+    emit(Proposed(attempt))
+    return attempt
+
+
+async def _worth_changing(standings: Standings, best: Standing, model: Model) -> bool:
+    """One model's reference is too little to unseat an original that passes the tests."""
+    unchallenged = best.attempt.origin == "original" and best.report.clean
+    if not unchallenged or any(reference.supplied for reference in standings.references):
+        return True
+    if not await standings.original_convicted():
+        await ask_second_opinion(standings, model)
+    return await standings.original_convicted()
+
+
+async def _overruled(standings: Standings, best: Standing) -> bool:
+    if best.attempt.origin != "original" or best.settled:
+        return False
+    if not best.report.checks and any(reference.supplied for reference in standings.references):
+        return True  # the user's reference is all that they gave to go by
+    return await standings.original_convicted()
+
+
+async def _rewrite(standings: Standings) -> Attempt | None:
+    task = standings.task
+    for reference in standings.references:
+        if reference.program.language != task.language:
+            continue
+        language = language_named(task.language)
+        code = language.splice(task.code, reference.program.code, task.spec.signature)
+        attempt = Attempt(code, "reference", references=(reference,))
+        if (await standings.checker.test(standings.program(attempt))).clean:
+            return standings.completed(attempt)
+    return None
+
+
+async def _revise(
+    standings: Standings, best: Standing, misses: list[str], number: int, model: Model
+) -> Attempt | None:
+    task, code = standings.task, best.attempt.code
+    emit(Started("I3", f"Writing the next candidate (round {number + 1} of {task.rounds})"))
+    failure = asking.failure_of(best.report, task, code)
+    if best.report.clean and best.failure:
+        failure = best.failure.describe()
+    text = prompt(
+        "integration_brief" if model.local else "integration",
+        problem=asking.problem_of(task.spec),
+        code=asking.shown(task, code),
+        failure=failure,
+        reference=_reference_text(standings, model),
+        earlier="".join(f"This did no better:\n{asking.shown(task, m)}\n" for m in misses[-1:]),
+    )
+    asked = repair_request("I3", task, code, text, model)
+    if misses or (model.local and not standings.references):  # the same words would fail again
+        asked = replace(asked, temperature=_RETRY_TEMPERATURE, seed=number + 1)
+    reply = await model.answer(asked)
+    comparison = read_sections(reply.text, ("Comparison", "Cause", "Fix")).get("Comparison", "")
+    emit(Finished("I2", "Showed the model the observed outputs", comparison or failure))
+    attempt = read_repair(reply, task, code)
+    if attempt is None:
+        emit(Finished("I3", "The reply held no whole fix"))
+        return None
+    emit(Finished("I3", "Wrote the next candidate", attempt.code))
+    cause = " ".join(dict.fromkeys(filter(None, (best.attempt.cause, attempt.cause))))
+    return replace(attempt, origin="integration", cause=cause if attempt.cause else "")
+
+
+def _reference_text(standings: Standings, model: Model) -> str:
+    if not standings.references:
+        return ""
+    program = standings.references[0].program
+    code = excerpt(program.code, language_named(program.language), standings.task.spec.signature)
+    block = asking.fenced(code, program.language)
+    return (
+        f"\nAnother solution:\n{block}"
+        if model.local
+        else prompt("integration_reference", code=block)
+    )

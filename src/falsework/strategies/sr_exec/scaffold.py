@@ -1,0 +1,132 @@
+"""The Scaffold Stream (S1-S3): cases, a reference and its explanation, from the description."""
+
+import ast
+import json
+from dataclasses import dataclass, replace
+
+from falsework.attempt import Suggestions
+from falsework.checking.gathering import as_args
+from falsework.events import Finished, Started, emit
+from falsework.languages import language_named
+from falsework.models import Model, Reply, Request
+from falsework.replies import read_code, read_prose, read_sections
+from falsework.signature import Signature
+from falsework.strategies.asking import fenced, for_code, problem_of, request
+from falsework.strategies.prompts import prompt
+from falsework.task import Program, Spec
+from falsework.values import Args, show
+
+_SECTIONS = ("Reference", "Explanation", "Cases", "Generator")
+_FIRST = "Prefer what is plainly correct to what is fast."
+_SECOND = "Use brute force that follows the description word for word, however slow."
+_BRIEF_TOKENS = 360
+_FULL_TOKENS = 1500
+
+
+@dataclass(frozen=True)
+class Scaffold:
+    reference: Program | None = None
+    explanation: str = ""
+    suggestions: Suggestions = Suggestions()
+
+
+async def build_scaffold(spec: Spec, language: str, model: Model, *, brief: bool) -> Scaffold:
+    """`brief` asks for the reference alone, for a model whose every word takes long."""
+    if spec.signature is None or not spec.description.strip():
+        return Scaffold()
+    emit(Started("S2", "Writing a reference without sight of the code"))
+    asked = _request(spec, spec.signature, language, _FIRST, brief)
+    scaffold = _read(await model.answer(asked), spec.signature, language)
+    _report(scaffold)
+    return scaffold
+
+
+async def second_reference(spec: Spec, language: str, model: Model, *, brief: bool) -> Scaffold:
+    """Another blind solution, pushed away from the first so that it is a second opinion."""
+    if spec.signature is None or not spec.description.strip():
+        return Scaffold()
+    emit(Started("S2", "Writing a second reference, to settle a disagreement"))
+    asked = replace(_request(spec, spec.signature, language, _SECOND, brief), temperature=0.6)
+    scaffold = _read(await model.answer(asked), spec.signature, language)
+    code = scaffold.reference.code if scaffold.reference else ""
+    emit(Finished("S2", "Wrote a second reference" if code else "No second reference came", code))
+    return scaffold
+
+
+def _request(spec: Spec, entry: Signature, language: str, approach: str, brief: bool) -> Request:
+    if brief:
+        approach = "" if approach == _FIRST else approach
+        text = prompt("scaffold_brief", problem=problem_of(spec), approach=approach)
+        beginning = entry.stub.rstrip().removesuffix("...").rstrip() if _opens(entry) else ""
+        if entry.stub and not beginning:
+            text += f"\n{fenced(entry.stub, language)}"
+        asked = for_code(request("S2", language, text), language, "", beginning=beginning)
+        return replace(asked, expected_tokens=_BRIEF_TOKENS)
+    text = prompt(
+        "scaffold",
+        problem=problem_of(spec),
+        approach=approach,
+        stub=fenced(entry.stub, language) if entry.stub else "read stdin, and write to stdout.",
+        args=_shape(entry),
+    )
+    return replace(request("S2", language, text), expected_tokens=_FULL_TOKENS)
+
+
+def _opens(entry: Signature) -> bool:
+    """Whether the stub is a header that a body can follow directly."""
+    return entry.kind == "function" and not entry.stub.rstrip().endswith(("}", ";"))
+
+
+def _shape(entry: Signature) -> str:
+    if entry.kind == "program":
+        return "[the whole standard input as one string]"
+    if entry.kind == "design":
+        return "[the list of names called, the list of their argument lists]"
+    return f"[{', '.join(parameter.name for parameter in entry.parameters)}]"
+
+
+def _read(reply: Reply, entry: Signature, language: str) -> Scaffold:
+    if reply.cut_off:
+        return Scaffold()
+    sections = read_sections(reply.text, _SECTIONS)
+    code = read_code(sections.get("Reference", reply.text), language_named(language), entry)
+    generator = read_code(sections.get("Generator", ""), language_named("python"), None)
+    return Scaffold(
+        Program(code, language) if code else None,
+        read_prose(sections.get("Explanation", "")),
+        Suggestions(
+            _read_cases(sections.get("Cases", ""), entry), Program(generator) if generator else None
+        ),
+    )
+
+
+def _read_cases(text: str, entry: Signature) -> tuple[Args, ...]:
+    block = "\n".join(line for line in text.split("\n") if not line.lstrip().startswith("```"))
+    rows = _literal(block)
+    if not isinstance(rows, list):
+        rows = [_literal(line.strip().rstrip(",")) for line in block.split("\n")]
+    offered = (row["args"] for row in rows if isinstance(row, dict) and "args" in row)
+    return tuple(args for value in offered if (args := as_args(value, entry)) is not None)
+
+
+def _literal(text: str) -> object:
+    for read in (json.loads, ast.literal_eval):
+        try:
+            return read(text)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+    return None
+
+
+def _report(scaffold: Scaffold) -> None:
+    cases, generator = scaffold.suggestions.cases, scaffold.suggestions.generator
+    if cases or generator:
+        written = [show(list(args)) for args in cases] + ([generator.code] if generator else [])
+        text = f"Wrote {len(cases)} cases" + (" and an input generator" if generator else "")
+        emit(Finished("S1", text, "\n".join(written)))
+    if scaffold.reference:
+        emit(Finished("S2", "Wrote a reference without sight of the code", scaffold.reference.code))
+    else:
+        emit(Finished("S2", "The reply held no whole reference"))
+    if scaffold.explanation:
+        emit(Finished("S3", "Explained the reference", scaffold.explanation))
