@@ -46,9 +46,7 @@ def debugbench_entries(data: Path | None) -> None:
         if names[item.slug] is None
         or entry_name(item.buggy_code, item.description) != names[item.slug]
     ]
-    print(
-        f"DebugBench Python: the solution's entry point in {len(items) - len(missed)} of {len(items)}"
-    )
+    print(f"DebugBench Python: entry point found in {len(items) - len(missed)} of {len(items)}")
     print("  not so:", *missed)
     unbound = [
         slug

@@ -23,6 +23,7 @@ PASTED = {
     "html": '<p>Find it.</p><p><strong class="example">Example 1:</strong></p><pre><b>Input:</b> '
     "words = [&quot;a&quot;,null], key = &quot;a&quot;\n<b>Output:</b>&nbsp;true</pre><p>"
     "Constraints:</p><ul><li><code>1 &lt;= words.length &lt;= 10<sup>5</sup></code></li></ul>",
+    "terminal": CLEAN.replace("Input:", "\x1b[1mInput:\x1b[0m"),
     "own lines": "Input\nkey =\n'a'\nwords =\n['a',\n None]\n\nOutput\nTrue\n\n"
     "Constraints:\n1 <= words.length <= 105",
     "one line": 'Example 1: Input: w = ["a",null], k = "a" Output: true\n'

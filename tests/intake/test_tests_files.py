@@ -83,6 +83,7 @@ def test_a_file_of_doctests_is_tests_too():
     [
         '\n{"args": [1, 2], "expected": 3}\n\n',
         '\ufeff\r\n{"args": {"b": 2, "a": 1}, "expected": 3}',
+        '```json\n{"args": [1, 2], "expected": 3}\n```\n',
         '[\n{"args": [1, 2],\n "expected": 3}\n]',
     ],
 )

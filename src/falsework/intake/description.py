@@ -11,6 +11,7 @@ _QUOTED = r"""(?P<quoted>"(?:[^"\\\n]|\\.)*"|(?<![\w'])'(?:[^'\\\n]|\\.)*'(?!\w)
 _ATTRIBUTES = r"""(?:\s+[\w:-]+=(?:"[^"]*"|'[^']*'|[^\s<>]+))*\s*/?"""
 _BLOCKS = "p|div|pre|ul|ol|li|br|hr|h[1-6]|table|tr|blockquote|section|details|summary"
 _INLINE = "a|b|i|u|em|strong|code|span|font|sub|sup|img|var|tt|t[dh]|tbody|thead|html|body|meta"
+_COLOUR = r"\x1b\[[\d;]*m"
 _PAGE = r"</(?:p|pre|div|li)>|<br\s*/?>"
 
 _SPACES = str.maketrans(
@@ -33,7 +34,7 @@ _MARKDOWN = (
     (r"^[ \t]*(?:>[ \t]|>$)+", ""),
     (r"^[ \t]*(?:```+|~~~+)[\w+#-]*[ \t]*$", ""),
     (r"^#{1,6}[ \t]+(?=[\W_]*(?i:example|sample|input|output|expla|constraint|note|follow))", ""),
-    (r"(?<![\w)\]*])\*\*(?=[^\s*])(?P<kept>[^\n]+?)(?<![\s\\])\*\*(?!\d)", r"\g<kept>"),
+    (r"(?<![\w)\]*])\*\*(?=[^\s*])(?P<kept>[^\n]{1,300}?)(?<![\s\\])\*\*(?!\d)", r"\g<kept>"),
     (r"(?<![\w*])(?P<m>\*|__?)(?P<kept>(?:In|Out)put:?)(?P=m)", r"\g<kept>"),
     (r"(?<![\w$])\$+(?P<kept>(?=[^$\n]*[\\^<=])[^$\n]+|[a-zA-Z]\w*)\$+(?![\w$])", r"\g<kept>"),
     (r"\^\{(?P<kept>-?\w+)\}", r"^\g<kept>"),
@@ -44,7 +45,7 @@ _MARKDOWN = (
 
 def clean_description(text: str) -> str:
     """Without markup or typography. What stands in straight quotes is data, and stays."""
-    text = with_lf(text).translate(_SPACES)
+    text = re.sub(_COLOUR, "", with_lf(text)).translate(_SPACES)
     page = _outside_quotes(_PAGE, "", text) != text
     for pattern, plain in _HTML:
         text = re.sub(pattern, plain, text) if page else _outside_quotes(pattern, plain, text)
@@ -81,7 +82,9 @@ def without_code(description: str, code: str, definitions: Sequence[Definition])
         header = next((_key(line) for line in own if definition.name in line), None)
         body -= prose | {"", header}
         matching = [number for number, key in enumerate(keys) if key in body]
-        if header in keys:
+        if len(own) == 1:  # the header holds the body
+            pasted.update(number for number, key in enumerate(keys) if key == header)
+        elif header in keys:
             pasted.update(number for number in matching if number > keys.index(header))
         elif len(matching) >= min(3, len(body)):
             pasted.update(matching)

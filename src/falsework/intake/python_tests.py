@@ -6,6 +6,7 @@ import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from falsework.errors import InputError
 from falsework.intake.assertions import Subject, is_inert, table_rows
@@ -61,16 +62,13 @@ class _File:
 
     def tests(self) -> Iterator[Test]:
         yield from self._loose_tests()
-        setup = [
-            s for s in self.statements if not (_asserts(s) or _calls_helper(s, self.statements))
-        ]
         for statement in self.statements:
             if isinstance(statement, ast.ClassDef) and _is_test(statement):
-                yield from self._class_tests(statement, setup)
+                yield from self._class_tests(statement)
             elif isinstance(statement, _FUNCTIONS) and _is_test(statement):
-                yield from self._function_tests(statement, self.subject, setup)
+                yield from self._function_tests(statement, self.subject)
             elif isinstance(statement, ast.FunctionDef) and _is_check(statement):
-                yield from self._check_tests(statement, setup)
+                yield from self._check_tests(statement)
 
     def _loose_tests(self) -> Iterator[Test]:
         rest = []
@@ -88,7 +86,7 @@ class _File:
         elif checks:  # they may share state, so they run together and in order
             yield Script(_source(rest), self._place(checks[0]))
 
-    def _class_tests(self, group: ast.ClassDef, setup: Sequence[ast.stmt]) -> Iterator[Test]:
+    def _class_tests(self, group: ast.ClassDef) -> Iterator[Test]:
         plain = all(ast.unparse(base).endswith("TestCase") for base in group.bases)
         subject: Subject | None = self.subject if plain and not group.decorator_list else None
         for member in group.body:
@@ -99,26 +97,25 @@ class _File:
                 subject = None
         for member in group.body:
             if isinstance(member, _FUNCTIONS) and _is_test(member):
-                yield from self._function_tests(member, subject, setup, f"{group.name}.")
+                yield from self._function_tests(member, subject, f"{group.name}.")
 
     def _function_tests(
         self,
         test: ast.FunctionDef | ast.AsyncFunctionDef,
         subject: Subject | None,
-        setup: Sequence[ast.stmt],
         prefix: str = "",
     ) -> Iterator[Test]:
         path = prefix + test.name
         cases = self._cases(test, subject) if subject else None
         if cases is None:
-            yield Script(_source(setup), f"{self.name}::{path.replace('.', '::')}", path)
+            yield Script(self._setup, f"{self.name}::{path.replace('.', '::')}", path)
         else:
             yield from cases
 
     def _cases(
         self, test: ast.FunctionDef | ast.AsyncFunctionDef, subject: Subject
     ) -> list[Case] | None:
-        rows = table_rows(test.decorator_list, self._tables())
+        rows = table_rows(test.decorator_list, self._tables)
         parameters = {argument.arg for argument in test.args.args} - {"self"}
         if not rows or parameters != rows[0].keys():
             return None
@@ -130,6 +127,13 @@ class _File:
             cases += [replace(c, name=f"{c.name}, row {number}") if row else c for c in found]
         return cases
 
+    @cached_property
+    def _setup(self) -> str:
+        """The file without its top-level checks, which are tests of their own."""
+        every = self.statements
+        return _source([s for s in every if not (_asserts(s) or _calls_helper(s, every))])
+
+    @cached_property
     def _tables(self) -> dict[str, ast.expr]:
         """Module constants that nothing but decorators ever mention again."""
         others = [s for s in self.statements if not isinstance(s, _DECLARATIONS)]
@@ -140,7 +144,7 @@ class _File:
             if isinstance(s, ast.Assign) and uses.count(name := ast.unparse(s.targets[0])) == 1
         }
 
-    def _check_tests(self, check: ast.FunctionDef, setup: Sequence[ast.stmt]) -> Iterator[Test]:
+    def _check_tests(self, check: ast.FunctionDef) -> Iterator[Test]:
         subject, entry = self.subject, self.subject.signature
         if subject.spellings:
             subject = subject.also(check.args.args[0].arg)
@@ -152,7 +156,7 @@ class _File:
                 rest.append(statement)
         if any(map(_asserts, rest)):
             callee = f"{entry.owner}().{entry.name}" if entry.owner else entry.name
-            yield Script(f"{_source(setup)}check({callee})\n", self._place(check))
+            yield Script(f"{self._setup}check({callee})\n", self._place(check))
 
     def _place(self, statement: ast.stmt) -> str:
         return f"{self.name}:{statement.lineno}"

@@ -170,7 +170,7 @@ def _extends_ascii(encoding: str) -> bool:
 def _checked(source: Source, subject: str) -> Source:
     text = source.text
     if "\0" in text or len(_CONTROL.findall(text)) > max(2, len(text) // 20):
-        raise InputError(f"{subject} is binary, not text. Name a text file.")
+        raise InputError(f"{subject} is binary: it holds control bytes. Name a text file.")
     if not text.strip():
         raise InputError(f"{subject} is empty. Was it saved?")
     return source

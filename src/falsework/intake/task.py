@@ -84,7 +84,7 @@ def read_task(
     reader = language_named(language)
     code = _plain(code)
     file = _outlined(code, name, reader, bool(description or tests))
-    tests = None if tests is None else _plain(tests)
+    tests = None if tests is None else _unfenced(_plain(tests))
     stated = without_code(clean_description(description or ""), code, file.definitions)
     findings = _examples(file, stated)
     tabled = json_examples(tests, tests_name) if tests and is_json(tests, tests_name) else []
@@ -129,6 +129,12 @@ def read_task(
 
 def _plain(text: str) -> str:
     return with_lf(text.removeprefix("\ufeff"))
+
+
+def _unfenced(text: str) -> str:
+    """Without a Markdown fence around the whole, and with every line still in its place."""
+    fenced = re.fullmatch(r"(?s)(\s*)```+\w*[ \t]*(\n.*\n)```+\s*", text)
+    return fenced[1] + fenced[2] if fenced else text
 
 
 def _outlined(code: str, name: str, reader: Language, described: bool) -> _File:
