@@ -40,7 +40,7 @@ class Reply:
     """The whole reply, prefill included."""
     cut_off: bool = False
     """It ended before the model had finished, so code in it must not be used."""
-    usage: Usage = Usage(requests=1)  # noqa: RUF009 (it is frozen)
+    usage: Usage = Usage(requests=1)
 
 
 class Model(Protocol):

@@ -116,7 +116,7 @@ except KeyboardInterrupt:
         child.stdout.readline()
         child.send_signal(signal.SIGINT)
         try:
-            _, complaints = child.communicate(timeout=60)
+            _, complaints = child.communicate(timeout=25)
         finally:
             child.kill()
     assert (child.returncode, complaints) == (130, b"")

@@ -5,9 +5,10 @@ import http.client
 import json
 import os
 import secrets
+import socket
 import threading
 from collections.abc import Generator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -35,6 +36,7 @@ class Engine:
         self._key = secrets.token_urlsafe(32)
         self._lock = threading.Lock()
         self._server: Any = None
+        self._socket: socket.socket | None = None
         settings = _settings(weights, self._key)
         # A process that exits under llama.cpp's running threads crashes.
         atexit.register(self.close)
@@ -66,11 +68,21 @@ class Engine:
 
     def close(self) -> None:
         with self._lock:
+            if self._socket is not None:
+                # The server would wait half a minute for a request that it no longer works on.
+                with suppress(OSError):
+                    self._socket.shutdown(socket.SHUT_RDWR)
             self._server = None
         atexit.unregister(self.close)
 
     def _connection(self) -> http.client.HTTPConnection:
-        return http.client.HTTPConnection("127.0.0.1", self._port)
+        connection = http.client.HTTPConnection("127.0.0.1", self._port)
+        with self._lock:
+            if self._server is None:
+                raise ModelError("The embedded model was closed while it was being asked.")
+            connection.connect()
+            self._socket = connection.sock
+        return connection
 
     def _send(
         self, connection: http.client.HTTPConnection, path: str, body: dict[str, Any] | None

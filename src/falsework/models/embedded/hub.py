@@ -9,7 +9,7 @@ from typing import Any
 
 import huggingface_hub as hub
 from huggingface_hub import constants, errors
-from tqdm import tqdm
+from tqdm import tqdm  # type: ignore[import-untyped, unused-ignore]
 
 from falsework.errors import ModelError
 from falsework.models.causes import causes
@@ -34,7 +34,7 @@ def cached_folder(repository: str, files: list[str]) -> Path | None:
 def download(
     repository: str, file: str, folder: Path, progress: Callable[[int, int | None], None]
 ) -> Path:
-    class Bar(tqdm):  # type: ignore[misc]
+    class Bar(tqdm):  # type: ignore[misc, unused-ignore]
         def __init__(self, **settings: Any) -> None:
             total, initial = settings.get("total"), settings.get("initial", 0)
             super().__init__(total=total, initial=initial, file=io.StringIO(), disable=False)

@@ -2,6 +2,7 @@
 
 import threading
 from functools import partial
+from http.client import HTTPException
 
 from falsework.errors import ModelError
 from falsework.events import Progress, emit
@@ -61,5 +62,5 @@ class EmbeddedModel:
                 self.context = self._engine.context
             report(None)
             return write_reply(self._engine, request, report)
-        except OSError as error:
+        except (OSError, HTTPException) as error:
             raise ModelError(f"The embedded model could not run: {error}.") from error

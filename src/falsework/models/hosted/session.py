@@ -136,7 +136,7 @@ def _history(messages: tuple[Message, ...]) -> list[parts.ModelMessage]:
             kind = parts.SystemPromptPart if message.role == "system" else parts.UserPromptPart
             last = history[-1] if history else None
             earlier = history.pop().parts if isinstance(last, parts.ModelRequest) else ()
-            history.append(parts.ModelRequest([*earlier, kind(text)]))  # type: ignore[list-item]
+            history.append(parts.ModelRequest([*earlier, kind(text)]))
     return history
 
 
