@@ -1,0 +1,121 @@
+"""What a run stores: one manifest, and one record for each job."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+from falsework.attempt import Origin, Reference
+from falsework.models import Reply, Request
+from falsework.result import Evidence, Status, Step
+from falsework.task import Program
+from falsework.usage import Usage
+
+ErrorKind: TypeAlias = Literal["model", "input", "sandbox", "internal"]
+
+
+class Job(NamedTuple):
+    model: str
+    strategy: str
+    item_id: str
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One model with one strategy, which is run on every item."""
+
+    model: str
+    strategy: str
+    executes: bool = False
+    """The strategy runs code while it works."""
+
+
+@dataclass(frozen=True)
+class PlannedItem:
+    id: str
+    slug: str
+    difficulty: str | None
+    category: str
+
+
+@dataclass(frozen=True)
+class Manifest:
+    dataset: str
+    language: str
+    items: tuple[PlannedItem, ...]
+    cells: tuple[Cell, ...]
+    seed: int = 0
+    rounds: int = 2
+    dataset_digest: str = ""
+    """Of all that the items hold."""
+    prompts: Mapping[str, str] = field(default_factory=dict)
+    """A digest of each part of the strategies' wording."""
+    suite: str = ""
+    """The version of the judge's rules."""
+    sources: Mapping[str, str] = field(default_factory=dict)
+    """Each model's weights, or its provider and host."""
+    created: str = ""
+    falsework: str = ""
+    """The release that began the run."""
+
+    def jobs(self) -> Iterator[Job]:
+        return (Job(c.model, c.strategy, item.id) for c in self.cells for item in self.items)
+
+
+@dataclass(frozen=True)
+class Exchange:
+    request: Request
+    reply: Reply
+
+
+@dataclass(frozen=True)
+class Grounds:
+    """What a strategy gave besides its code, which labelling needs."""
+
+    references: tuple[Reference, ...] = ()
+    generator: Program | None = None
+    cases: str = ""
+    """The inputs that a model suggested, encoded."""
+
+
+@dataclass(frozen=True)
+class JobRecord:
+    """It is stored when the strategy ends, and again with its label and verdict."""
+
+    model: str
+    strategy: str
+    item_id: str
+    slug: str
+    language: str
+    difficulty: str | None
+    category: str
+    buggy_code: str
+    code: str | None = None
+    """The strategy's last program, which is the one judged. None after an error."""
+    origin: Origin | None = None
+    grounds: Grounds = field(default_factory=Grounds)
+    steps: tuple[Step, ...] = ()
+    warnings: tuple[str, ...] = ()
+    exchanges: tuple[Exchange, ...] = ()
+    unused: tuple[Exchange, ...] = ()
+    """Paid for before an interruption, and not asked again after it. Not part of `usage`."""
+    usage: Usage = field(default_factory=Usage)
+    seconds: float = 0.0
+    """Processing time: the model and execution, without queueing, labelling or judging."""
+    error: str | None = None
+    error_kind: ErrorKind | None = None
+    """A job with an error has not passed. It stays in the denominator."""
+    status: Status | None = None
+    evidence: Evidence | None = None
+    rewrite: bool = False
+    changed_lines: int = 0
+    passed: bool | None = None
+    """None until it is judged, and where the judge itself failed."""
+    verdict: str | None = None
+    """None until it is judged."""
+    failure: str = ""
+    """The first failing case, or why the judge failed."""
+    suite: str = ""
+
+    @property
+    def job(self) -> Job:
+        return Job(self.model, self.strategy, self.item_id)
