@@ -12,7 +12,7 @@ from falsework.signature import Signature
 
 
 def adapt(proposal: str, original: str, entry: Signature | None) -> str:
-    known = {(owner and owner.name, item.name): item for owner, item in walk(outline(original))}
+    known = {(o.name if o else None, item.name): item for o, item in walk(outline(original))}
     code = flush_left(proposal)
     if entry and entry.kind == "function":
         code = _give_header(code, entry)

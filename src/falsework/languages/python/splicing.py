@@ -29,7 +29,8 @@ def splice(original: str, proposal: str, entry: Signature | None) -> str:
         return _ending_like(original, adapted)
     if not logical_lines(original):
         return _without_usage(adapted, entry)
-    merge = _Merge.of(original, adapted, entry)
+    classes = {item.name for item in outline(proposal) if item.kind == "class"}
+    merge = _Merge.of(original, adapted, entry, classes)
     merged = merge.text()
     if merge.whole and diagnose(merged) and not diagnose(adapted):
         return _without_usage(adapted, entry)
@@ -116,11 +117,13 @@ class _Merge:
     """The original's step of indentation, if the proposal's is another."""
 
     @classmethod
-    def of(cls, original: str, proposal: str, entry: Signature | None) -> "_Merge":
+    def of(cls, original: str, proposal: str, entry: Signature | None, classes: set[str]) -> "_Merge":
+        """`classes` names those that the proposal's author wrote out, not just a method of."""
         theirs = {x.name for _, x in walk(outline(proposal)) if not roles.is_placeholder(x)}
         shown = roles.usage(original, entry)
         ours = [x for owner, x in walk(outline(original)) if (owner or x) not in shown]
         helpers = {name for x in ours if x.kind == "function" for name in mentions(x) - {x.name}}
+        helpers |= {m.name for x in ours if x.name in classes for m in x.members}
         needed = {name for x in outline(proposal) for name in mentions(x)}
         nested = {
             line.words[1] for line in logical_lines(proposal) if line.words[:-1][:1] == ("def",)
