@@ -37,7 +37,7 @@ class Place:
 
 @dataclass(frozen=True)
 class Apply:
-    """Arithmetic (`+ - * / % ^`) or a function. `sum`, `min` and `max` of one place range over it."""
+    """Arithmetic (`+ - * / % ^`) or a function. `sum`, `min` or `max` of a place ranges over it."""
 
     operator: str
     operands: tuple["Term", ...]
@@ -118,7 +118,7 @@ Rule: TypeAlias = Relation | OneOf | Alphabet | Distinct | Within | Rearranges |
 
 @dataclass(frozen=True)
 class Constraints:
-    """For a design class, the rules hold for each call together with the constructor's arguments."""
+    """For a design class, rules hold for each call together with the constructor's arguments."""
 
     unread: tuple[str, ...] = ()
     """Stated conditions that were not understood, so generated inputs may break them."""

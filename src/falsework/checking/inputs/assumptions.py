@@ -9,6 +9,7 @@ from itertools import combinations
 from falsework.constraints import (
     Alphabet,
     Constraints,
+    Index,
     Number,
     OneOf,
     Place,
@@ -54,12 +55,20 @@ class _Assumer:
                     return True
         return False
 
+    def spelled(self, place: Place) -> bool:
+        """Whether a rule gives the characters, of the string as a whole or of each position."""
+        each = place.each()
+        listed = (rule for rule in self.constraints.rules if isinstance(rule, OneOf | Alphabet))
+        return self.stated(place) or any(
+            overlap(each, rule.place) and isinstance(rule.place.steps[-1], Index) for rule in listed
+        )
+
     def about(self, place: Place) -> Iterator[Rule]:
         kind = self.scope.kind(place)
         seen = seen_at(place, self.shown)
         if kind in ("int", "float", "any"):
             yield from self.about_numbers(place, seen)
-        if kind in ("str", "char") and any(seen) and not self.stated(place):
+        if kind in ("str", "char") and any(seen) and not self.spelled(place):
             characters = "".join(sorted({each for text in seen for each in str(text)}))
             yield Alphabet(place, characters)
         if self.scope.is_sequence(place):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from random import Random
 
 from falsework.checking.inputs import style as styles
@@ -32,7 +33,6 @@ _CORNERS = (
     Style(3, "bounds", ceiling=100),
 )
 _MOST_CELLS = 100_000
-_SMALLER_THAN_LARGE = 30
 
 
 class Domain:
@@ -84,9 +84,7 @@ class Domain:
     def large(self, count: int, seed: int = 0, cells: int = _MOST_CELLS) -> list[Args]:
         """Inputs near the stated limits, with at most about `cells` items in an argument."""
         limited = self._constraints.calls or any(
-            rule.comparator in ("<", "<=")
-            and isinstance(rule.right, Number)
-            and rule.right.value > _SMALLER_THAN_LARGE
+            rule.comparator in ("<", "<=") and isinstance(rule.right, Number)
             for rule in sides(self._constraints.rules)
         )
         rng = Random(seed)
@@ -103,6 +101,14 @@ class Domain:
                     found.append(args)
                     break
         return found
+
+    def variants(self, parents: Sequence[Args], count: int, seed: int = 0) -> list[Args]:
+        """Up to `count` valid inputs that differ only a little from one of these."""
+        if self._signature.kind != "function" or not parents:
+            return []
+        rng = Random(seed)
+        changed = (mutated(rng.choice(parents), rng) for _ in range(3 * count))
+        return list(islice(filter(self._usual, changed), count))
 
     def whole(self, limit: int) -> list[Args] | None:
         """Every valid input, if what is stated allows no more than `limit`."""

@@ -7,11 +7,11 @@ from copy import deepcopy
 from random import Random
 
 from falsework.checking.inputs import shapes
-from falsework.checking.inputs.numbers import Numbers
+from falsework.checking.inputs.numbers import NoValueError, Numbers
 from falsework.checking.inputs.plan import Plan, Slot
 from falsework.checking.inputs.style import Style
 from falsework.constraints import Distinct, Place
-from falsework.intake.constraints.arguments import Named
+from falsework.intake.constraints.arguments import TREES, Named
 from falsework.intake.constraints.terms import collector, evaluator
 from falsework.intake.constraints.traits import frozen
 from falsework.values import Value
@@ -53,8 +53,10 @@ class Drawing:
             if slot.item is None or slot.choices or slot.within or slot.key:
                 holder[key] = self.single(slot, path, insist=attempt > 2)
             else:
+                holder[key] = None
+                length = self.length(slot, path, longer=attempt // 3)
                 holder[key] = items = list[Value]()
-                holder[key] = self.sequence(slot, path, items, longer=attempt // 3)
+                holder[key] = self.sequence(slot, path, items, length)
             if not slot.pools:
                 return
             mark = frozen(holder[key])
@@ -73,8 +75,8 @@ class Drawing:
         if slot.choices or kind == "char":
             low, high, barred = slot.value.resolve(self.given, path)
             options = slot.choices or self.alphabet(slot.alphabet)
-            options = [each for each in options if each not in barred] or options
-            return low if low == high else rng.choice(options)
+            open_ = [each for each in options if each not in barred]
+            return low if low == high else rng.choice(open_ or list(options))
         if kind in ("bool", "none"):
             return rng.random() < 0.5 if kind == "bool" else None
         if slot.key and slot.item:
@@ -92,15 +94,16 @@ class Drawing:
             drawn[frozen(pair[0])] = pair[1]
         return drawn
 
-    def length(self, slot: Slot, path: Path) -> int:
+    def length(self, slot: Slot, path: Path, longer: int = 0) -> int:
         if slot.type.kind == "tuple" and len(slot.type.items) > 1:
             return len(slot.type.items)
         low, high, _ = slot.length.resolve(self.given, path)
         low, style, rng = max(low, 0), self.style, self.rng
         if low > 4 * style.cells + 2000:
-            raise LookupError("a rule demands more than this input may hold")
+            raise NoValueError
         if style.large and high < math.inf:
             room = self.cells ** rng.choice((0.5, 0.5, 0.8, 1)) if slot.nested else self.cells
+            room /= max(1, len(slot.item.columns) if slot.item else 1)
             length = max(low, min(high, int(room)))
             length = rng.randint(low, length) if path and rng.random() < 0.5 else length
         else:
@@ -108,17 +111,14 @@ class Drawing:
             room = min(size, math.isqrt(self.cells) + 2 if slot.nested else self.cells)
             top = min(high, max(room, low + room // 3))
             length = low + int(rng.random() ** 0.6 * (top - low + 1)) if top > low else low
-        return int(self.numbers.rounded(length, slot.length, self.given, low, high))
+        return self.numbers.rounded(int(min(length + longer, high)), slot.length, self.given, low)
 
-    def sequence(self, slot: Slot, path: Path, items: list[Value], longer: int) -> Value:
+    def sequence(self, slot: Slot, path: Path, items: list[Value], length: int) -> Value:
         kind = slot.type.kind
         if slot.rearranges and slot.rearranges.name in self.given:
             items += deepcopy(evaluator(slot.rearranges)(self.given, {}))
             self.rng.shuffle(items)
             return "".join(items) if kind == "str" else items
-        length = self.length(slot, path)
-        if longer:
-            length = min(length + longer, slot.length.resolve(self.given, path)[1])
         if kind == "str":
             return self.text(slot, path, items, length)
         cells, self.cells = self.cells, max(2, self.cells // max(length, 1))
@@ -135,13 +135,15 @@ class Drawing:
     def fill(self, slot: Slot, path: Path, items: list[Value], length: int) -> None:
         item = slot.item
         assert item is not None
-        unique = bool(slot.traits & {"unrepeated", "search-tree"})
+        unique = "unrepeated" in slot.traits
+        # A rule may bound the items by the length, so the list has its length from the start.
+        items += [0 if slot.type.kind in TREES else None] * length
         free = not (slot.columns or item.pools or item.value.by_position or item.nullable)
         if free and item.type.kind == "int" and not (item.choices or item.within):
-            items += self.numbers.several(item, self.given, length, unique)
+            items[:] = self.numbers.several(item, self.given, length, unique)
         elif free and item.choices and not unique:
             weights = [self.rng.random() ** 2 + 0.02 for _ in item.choices] if not path else None
-            items += self.rng.choices(item.choices, weights, k=length)
+            items[:] = self.rng.choices(item.choices, weights, k=length)
         else:
             self.one_by_one(slot, item, path, items, length, unique)
         if slot.traits & _GRAPHS and items:
@@ -158,17 +160,24 @@ class Drawing:
     ) -> None:
         columns = dict(slot.columns)
         marks: set[Hashable] = set()
-        misses = 0
-        while len(items) < length and misses < 20 + length:
-            at = len(items)
-            items.append(None)
-            self.put(columns.get(at, item), (*path, at), items, at)
+        at, misses = 0, 0.0
+        while at < length and misses < 20 + length:
+            cells = self.cells
+            try:
+                self.put(columns.get(at, item), (*path, at), items, at)
+            except NoValueError:
+                if item.item is None:
+                    raise
+                self.cells, misses = cells, misses + 0.25  # a row can be begun again
+                continue
             if unique and (mark := frozen(items[at])) in marks:
-                items.pop()
                 misses += 1
                 self.numbers.widen()
-            elif unique:
+                continue
+            if unique:
                 marks.add(mark)
+            at += 1
+        del items[at:]
 
     def join(self, slot: Slot, row: Slot, path: Path, rows: list[Value]) -> None:
         """Turn independent rows into the edges of a graph, keeping their other columns."""

@@ -9,6 +9,10 @@ from falsework.intake.constraints.arguments import Named
 from falsework.values import Value
 
 
+class NoValueError(LookupError):
+    """The parts drawn so far leave no value for the next."""
+
+
 class Numbers:
     def __init__(self, style: Style, rng: Random) -> None:
         self.style, self.rng = style, rng
@@ -23,14 +27,14 @@ class Numbers:
         fractional = slot.type.kind == "float"
         low, high, barred = slot.value.resolve(given, path, 0.01 if fractional else 1)
         if low > high:
-            raise LookupError("the parts drawn so far leave no value for this one")
+            raise NoValueError
         if insist:
             self.slack += 3
         if fractional:
             return self._fraction(low, high)
         value = self._item(low, high) if path else self._lone(slot, low, high)
         if slot.value.multiples:
-            value = self.rounded(value, slot.value, given, low, high)
+            value = self.rounded(value, slot.value, given, low)
         if value in barred:
             value += 1 if value < high and (value == low or self.rng.random() < 0.5) else -1
         if len(self.drawn) < 100:
@@ -40,7 +44,7 @@ class Numbers:
     def several(self, slot: Slot, given: Named, count: int, unique: bool) -> list[int]:
         low, high, barred = slot.value.resolve(given, ())
         if low > high and count:
-            raise LookupError("the parts drawn so far leave no value for this one")
+            raise NoValueError
         bottom, top = self._window(low, high, count if unique else 0)
         random, span = self.rng.random, top - bottom + 1
         if unique and span < 2**62:
@@ -50,13 +54,13 @@ class Numbers:
         else:
             values = [min(top, bottom + int(random() * span)) for _ in range(count)]
         if slot.value.multiples:
-            values = [self.rounded(value, slot.value, given, low, high) for value in values]
+            values = [self.rounded(value, slot.value, given, low) for value in values]
         if barred:
             values = [value + (1 if value < high else -1) * (value in barred) for value in values]
         self.drawn += values[:30]
         return values
 
-    def rounded(self, value: int, limits: Limits, given: Named, low: float, high: float) -> int:
+    def rounded(self, value: int, limits: Limits, given: Named, low: float) -> int:
         for divisor, remainder in limits.multiples:
             try:
                 step = int(divisor(given, {}))
@@ -69,6 +73,8 @@ class Numbers:
 
     def _window(self, low: float, high: float, room: int = 0) -> tuple[int, int]:
         bottom, top = self.style.window(low, high)
+        if self.style.reach == "small" and high - low <= 3 * self.style.spread:
+            bottom, top = low, high
         missing = max(0, room - (top - bottom + 1)) + self.slack
         if missing:
             top = min(high, top + missing)

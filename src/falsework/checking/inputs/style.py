@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 Reach: TypeAlias = Literal["lowest", "narrow", "small", "wide", "bounds", "highest"]
 
-_REACHES: tuple[Reach, ...] = (*["small"] * 11, *["narrow"] * 5, *["wide"] * 3, "bounds")
+_REACHES: dict[Reach, int] = {"small": 11, "narrow": 5, "wide": 3, "bounds": 1}
 _LARGE_REACHES: tuple[Reach, ...] = ("wide", "narrow", "highest", "wide", "small", "bounds")
 _PATTERNS = (*["random"] * 9, "ascending", "descending", "runs", "mirrored", "periodic")
 
@@ -40,7 +40,7 @@ class Style:
 def moderate(size: int, spread: int, rng: Random) -> Style:
     return Style(
         size,
-        reach=rng.choice(_REACHES),
+        reach=rng.choices(list(_REACHES), list(_REACHES.values()))[0],
         spread=spread * rng.choice((1, 1, 2, 2, 5)) + rng.randrange(3),
         ceiling=max(1000, size**4),
         pattern=rng.choice(_PATTERNS),

@@ -95,6 +95,9 @@ class _Parser:
             return self.function(word, operands)
         return self.named(word)
 
+    def is_index(self, word: str) -> bool:
+        return word in _INDICES or (word.isalpha() and not self.scope.find(word))
+
     def is_sequence(self, term: Term) -> bool:
         return isinstance(term, Place) and self.scope.is_sequence(term)
 
@@ -118,7 +121,7 @@ class _Parser:
                 raise UnreadableError
             term = whole.each()
         while isinstance(term, Place) and self.take("["):
-            if len(self.tokens) > 1 and self.tokens[-1] in _INDICES and self.tokens[-2] == "]":
+            if self.tokens[-2:-1] == ["]"] and self.is_index(self.tokens[-1]):
                 step: Term = Index(self.tokens.pop())
             else:
                 step = self.sum()

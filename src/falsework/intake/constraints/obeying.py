@@ -127,7 +127,8 @@ def position_lister(rule: Relation) -> Callable[[Named], Iterator[Positions]]:
             yield at
             return
         name, length = loops[depth]
-        for at[name] in range(length(given, at)):
+        for position in range(length(given, at)):
+            at[name] = position
             if depth + 1 == len(loops):
                 yield at
             else:

@@ -29,13 +29,17 @@ from falsework.intake.constraints.formulas import UnreadableError, read_term, re
 from falsework.intake.constraints.scope import Scope
 
 _FILLER = frozenset(
-    """a all also always an and any are array arrays assume assumed at be both by can character
+    re.findall(
+        r"\S+",
+        """a all also always an and any are array arrays assume assumed at be both by can character
     characters consist consisting consists contain containing contains each either element elements
     entries equal equals every for from given guaranteed has have in input inputs integer integers
     is it item items its list lists may must number numbers node nodes of one only or order pair
     pairs point points represent represents s set some string strings symbols that the there to
     total valid value values val will with word words you tree trees graph binary linked made up
-    composed inclusive row rows grid matrix n-ary id ids coordinates positions digit digits""".split()
+    composed inclusive row rows grid matrix n-ary id ids coordinates positions digit
+    digits""",
+    )
 )
 _MENTION = r"(?<![\w'\"{.-])[A-Za-z_]\w*(?:\[[^\[\]]*\])*(?:\.length|\.size\(\))?|len\(\w+\)"
 _TERM = r"-?(?:[\d§][\d§.e^()]*)(?: ?[-+*/^] ?[\d§][\d§.e^()]*)*"
@@ -57,7 +61,7 @@ _LIMITS: tuple[tuple[str, Comparator], ...] = (
     (r"greater than|larger than|more than|above", ">"),
 )
 _TRAITS: tuple[tuple[str, TraitKind], ...] = (
-    (r"(?:sorted )?(?:in )?(?:a )?(?:non-?increasing|(?<!non-)(?<!non)de(?:creas|scend)ing)", "descending"),
+    (r"(?:sorted in (?:a )?)?(?:non-?increasing|(?<![\w-])de(?:creas|scend)ing)", "descending"),
     (r"(?:sorted )?(?:in )?(?:a )?(?:non-?decreasing|increasing|ascending)|sorted", "ascending"),
     (
         r"(?:no|(?:do(?:es)? |will )?(?:not|don't|doesn't) \w+(?: any)?|without) leading "
@@ -198,9 +202,8 @@ def _multiples(sentence: _Sentence) -> list[Rule]:
     ]
 
 
-def _choices(sentence: _Sentence) -> list[Rule]:
-    """Alphabets of strings, and enumerations of strings or numbers."""
-    scope = sentence.scope
+def _characters(sentence: _Sentence) -> tuple[str, list[str]]:
+    """The members of the classes of characters that are named, and whatever is in quotes."""
     characters = ""
     for pattern, members in _CLASSES[:3]:
         characters += members if sentence.take(rf"\b(?:{pattern})") else ""
@@ -211,9 +214,8 @@ def _choices(sentence: _Sentence) -> list[Rule]:
     for pattern, members in _CLASSES[3:]:
         if sentence.take(rf"\b(?:{pattern})\b"):
             characters, cased = characters + members, cased or members.isalpha()
-    if sentence.take(r"\b(?:letters?|alphabets?)\b") and not cased and not quoted[1:]:
-        characters += string.ascii_letters
-    elif re.search(r"English letters?(?! ')", sentence.whole) and not cased:
+    letters = sentence.take(r"\b(?:letters?|alphabets?)\b")
+    if letters and not cased and not re.search(r"letters? '", sentence.whole):
         characters += string.ascii_letters
     if re.search(r"from the set", sentence.whole):
         characters = ""
@@ -221,6 +223,13 @@ def _choices(sentence: _Sentence) -> list[Rule]:
         characters += "01"
     sentence.take(r"english|latin")
     sentence.take(r"\b(?:plus|minus|dot)\b.*")
+    return characters, quoted
+
+
+def _choices(sentence: _Sentence) -> list[Rule]:
+    """Alphabets of strings, and enumerations of strings or numbers."""
+    scope = sentence.scope
+    characters, quoted = _characters(sentence)
     numbers = []
     while found := sentence.take(r"(?<![§\d])-?\d+(?:'?s\b)?"):
         numbers.append(int(found[0].rstrip("'s")))
@@ -248,7 +257,7 @@ def _traits(sentence: _Sentence) -> list[Rule]:
     pooled = sentence.take(r"combined|together|,? and each value can appear only in one .*")
     subjects = list(dict.fromkeys(sentence.subjects()))
     rules: list[Rule] = [Trait(place, kind) for place in subjects for kind in kinds]
-    if strict:
+    if strict or "search-tree" in kinds:
         rules += [Trait(place, "unrepeated") for place in subjects]
     if not unique:
         return rules

@@ -16,8 +16,8 @@ _QUALITY = (
 _NOUN = r"(?:integer|number|int|array|list|string|matrix|grid|tree|permutation|word|sequence)s?"
 _NAMES = r"\w+(?:, \w+)*(?:,? and \w+)?"
 _CONTENT = rf"(?:of|with|containing|consisting of) (?:\w+ )??(?:{_QUALITY},? )*(?:{_NOUN}|values|elements|letters)\b"  # noqa: E501
-_ORDER = r",? (?:(?:that|which) (?:is|are) )?(?:already )?(?:sorted|in (?:\S+ ){1,2}order)(?: in (?:\S+ ){1,2}order)?"  # noqa: E501
-_SIZE = r",? (?:both |each )?(?:of|with) (?:the same |equal |(even|odd) )?(?:length|size)(?: ((?:\d+ \* )?\w+(?: [-+] \d+)?))?"  # noqa: E501
+_ORDER = r",? (?:(?:that|which|where (?:the )?\w+) (?:is|are) )?(?:already )?(?:sorted|in (?:\S+ ){1,2}order)(?: in (?:\S+ ){1,2}order)?"  # noqa: E501
+_SIZE = r",? (?:both |each )?(?:of|with) (?:the same |equal |(even|odd) )?(?:length|size)(?: ((?:\d+ \* )?\w+(?: ?[-+] ?\d+)?))?"  # noqa: E501
 _PHRASE = re.compile(rf"\b((?:{_QUALITY},? )*)({_NOUN})\b", re.I)
 _INTRODUCED = re.compile(r"\b(?:given|takes?|accepts?|receives?|input|have|for)\b", re.I)
 _ANSWERED = re.compile(r"\b(?:return|find|output|print|compute|determine)s?\b", re.I)
@@ -56,7 +56,7 @@ def read_prose(sentence: str, scope: Scope, opening: bool) -> Iterator[list[Rule
         elif not _INTRODUCED.search(before) and not opening:
             continue
         for subject in subjects:
-            words = f"{qualities} {noun} {content} {tail}"
+            words = f"{qualities} {noun} {content} {tail}" + " duplicates" * ("duplicates" in rest)
             yield from ([rule] for rule in _qualities(subject, words.lower(), scope))
             yield from _sizes(subject, subjects[0], qualities, content, tail, scope)
     if entry := re.match(
@@ -67,13 +67,16 @@ def read_prose(sentence: str, scope: Scope, opening: bool) -> Iterator[list[Rule
         if isinstance(named, Place) and words and not re.search(r"\b(?:if|when)\b", sentence):
             yield from ([rule] for rule in _qualities(named, words[1].lower(), scope))
     yield from _inline_formulas(sentence, scope)
+    alike = re.match(r"All (?:the )?\w+ (?:of|in) (\w+) (?:are of|have) the same length$", sentence)
+    if alike and isinstance(whole := scope.find(alike[1]), Place):
+        yield [Relation(scope.length(whole.each()), "==", scope.length(whole.at(0)))]
 
 
 def _speaks_of_input(before: str, opening: bool, sentence: str) -> bool:
     given = [found.end() for found in _INTRODUCED.finditer(before) if found[0].lower() != "for"]
     asked = [found.end() for found in _ANSWERED.finditer(before)]
     if given and max(given) > max(asked, default=0):
-        return not re.search(r"\b(?:if|whether|where|such)\b", before[max(given) :])
+        return not re.search(r"\b(?:if|whether|where|such)\b|, \w+ the $", before[max(given) :])
     # "Return the median of a non-empty list."
     return opening and bool(re.search(r"\b(?:of|in|from|for) (?:an?|two|the given) $", before))
 
@@ -87,7 +90,7 @@ def _subjects(rest: str, scope: Scope) -> tuple[list[Place], str, str]:
         if not content and (found := re.match(rf" ({_CONTENT})", rest, re.I)):
             content = found[1]
         elif found := re.match(_SIZE, rest) or re.match(_ORDER, rest):
-            tail += found[0]
+            tail += found[0] + " respectively" * ("respectively" in rest)
         elif not subjects and (found := re.match(rf",? (?:called |named )?({_NAMES})", rest)):
             for name in re.split(r",? and |, ", found[1]):
                 place = scope.find(name)
@@ -140,6 +143,8 @@ def _sequence_qualities(place: Place, words: str, scope: Scope) -> Iterator[Rule
         yield Relation(scope.length(place.each()), "==", scope.length(place))
     if scope.kind(place) == "tree" and says("search"):
         yield Trait(place, "search-tree")
+        if not says("duplicates"):
+            yield Trait(place, "unrepeated")
     if scope.kind(place) == "tree" and says("perfect"):
         yield Trait(place, "perfect-tree")
 
@@ -155,6 +160,8 @@ def _sizes(
     elif size := re.search(_SIZE, tail):
         if size[1]:
             equations.append(f"{place.name}.length % 2 == {int(size[1] == 'odd')}")
+        if size[2] and place != first and "respectively" in tail:
+            return
         if size[2] and re.search(r"\b[a-zA-Z]\b|\d", size[2]):
             equations.append(f"{place.name}.length == {size[2]}")
         elif place != first and re.search("same|equal", size[0]):
@@ -187,6 +194,11 @@ def _inline_formulas(sentence: str, scope: Scope) -> Iterator[list[Rule]]:
 
 def read_tree_of_edges(text: str, scope: Scope) -> Iterator[list[Rule]]:
     """A tree that is given as a list of edges, which prose often says and the list leaves out."""
-    tree = re.search(r"\b(?:is|given|exists) an? (?:[\w-]+,? ){0,3}tree\b", text)
-    if tree and scope.edge_lists() and not scope.structures():
+    tree = re.search(r"\b(?:is|[Gg]iven|exists|forms?) an? (?:[\w-]+,? ){0,3}tree\b", text)
+    if (
+        tree
+        and re.search(r"\b(?:edges?|roads?)\b", text)
+        and scope.edge_lists()
+        and not scope.structures()
+    ):
         yield [Trait(scope.edge_lists()[0], "tree-edges")]

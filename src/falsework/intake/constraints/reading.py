@@ -29,7 +29,8 @@ _PREAMBLE = re.compile(
     r"^(?:it(?: is|'s) (?:also )?guaranteed|(?:you (?:may|can) )?assume)(?: that)?:? ", re.I
 )
 _CALLS = re.compile(
-    r"(?:at most|no more than|up to|exactly),? (\d[\d ^*()]*) (?:\w+ )?(?:calls|operations|queries)",
+    r"(?:at most|no more than|up to|exactly),? (\d[\d ^*()]*) (?:\w+ )?"
+    r"(?:calls|operations|queries)",
     re.I,
 )
 
@@ -80,9 +81,10 @@ def _readings(
     """Each sentence with its rules, or with None. Names are learnt before they are used."""
     for sentence in (*prose, *stated):
         yield sentence, define_rows(sentence, scope)
-    for sentence in stated.values():
+    for source, sentence in list(stated.items()):
         counted = re.fullmatch(r"The number of nodes (?:in|of) (.*) is (?:in the )?(\w+)", sentence)
-        if counted and scope.structures() and not scope.find(counted[2]):
+        if counted and scope.structures() and counted[2].isalpha() and not scope.find(counted[2]):
+            del stated[source]
             scope.aliases[counted[2]] = scope.length(scope.structures(sentence)[0])
         define(sentence, scope)
     for position, sentence in enumerate(prose):

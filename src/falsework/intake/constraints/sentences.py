@@ -33,7 +33,7 @@ _EXAMPLE_HEADING = re.compile(
 _OTHER_HEADING = re.compile(r"(?:follow[- ]?up|hints?\b|returns?:|raises:|related topics)", re.I)
 _NOTE = re.compile(r"notes?\s*:\s*", re.I)
 _PROMISE = re.compile(
-    r"\bguarantee|\bassum(?:e|ing)\b|\bgenerated (?:such|so) that|\bwill always\b|\bmust be\b", re.I
+    r"\bguarantee|\bassume[sd]?\b|\bgenerated (?:such|so) that|\bwill always\b|\bmust be\b", re.I
 )
 _PLAIN_CHAIN = re.compile(r"[\w\s.,\[\]()|^*+/-]+(?:(?:<=?|>=?)[\w\s.,\[\]()|^*+/-]+){2,}")
 
@@ -62,9 +62,9 @@ def split(description: str) -> Sentences:
             section = "other"
         elif note := _NOTE.match(line):
             section, line = ("list" if section == "list" else "prose"), line[note.end() :]
-        if line and (section == "list" or _is_lone_chain(line, section)):
+        if line and (section == "list" or _is_lone_chain(line)):
             listed += _sentences(line)
-        elif section == "prose" and line[:1].islower() and raw.strip() == line and paragraphs[-1]:
+        elif section == "prose" and paragraphs[-1] and _continues(raw.strip()):
             paragraphs[-1] += f" {line}"
         elif section == "prose" or _PROMISE.search(line):
             paragraphs.append(line)
@@ -73,8 +73,14 @@ def split(description: str) -> Sentences:
     return Sentences(tuple(listed), tuple(promised), tuple(prose), _example_names(text))
 
 
-def _is_lone_chain(line: str, section: str) -> bool:
-    wordy = re.search(r"[a-z]{2,} [a-z]{2,}", line)
+def _continues(line: str) -> bool:
+    """Whether it goes on with a wrapped sentence, as opposed to naming a parameter."""
+    return line[:1].islower() and not re.match(r"\w+(?: \([^()]*\))?(?::| --? )", line)
+
+
+def _is_lone_chain(line: str) -> bool:
+    """A line of bounds with no heading. One on bare indices defines the answer, not the input."""
+    wordy = re.search(r"[a-z]{2,} [a-z]{2,}|->|(?<![\w\[])[ij]\b", line)
     return line[0] in "-0123456789" and not wordy and bool(_PLAIN_CHAIN.fullmatch(line))
 
 
@@ -82,7 +88,7 @@ def _is_promise(sentence: str) -> bool:
     found = _PROMISE.search(sentence)
     if found and found[0].lower() == "must be":  # mostly said of the answer, not of the input
         return bool(re.match(r"(?:the )?(?:input|argument)s?\b", sentence, re.I))
-    return bool(found)
+    return bool(found) and not sentence.endswith(":")
 
 
 def _plain(description: str) -> str:

@@ -1,4 +1,4 @@
-"""The values of terms. Each is turned into a closure once, since inputs are checked by thousands."""
+"""The values of terms. Each becomes a closure once, since inputs are checked by thousands."""
 
 import operator
 from collections.abc import Callable, Iterator

@@ -99,7 +99,7 @@ TRAITS: dict[TraitKind, Callable[[Value], bool]] = {
     "no-leading-zero": lambda digits: len(digits) < 2 or digits[0] not in (0, "0"),
     "single-spaced": lambda text: text == text.strip(" ") and "  " not in text,
     "balanced": _balanced,
-    "search-tree": lambda tree: all(tree[a] < tree[b] for a, b in pairwise(in_order(tree))),
+    "search-tree": lambda tree: all(tree[a] <= tree[b] for a, b in pairwise(in_order(tree))),
     "perfect-tree": lambda tree: None not in tree and not len(tree) & (len(tree) + 1),
     "no-repeated-edges": lambda edges: unrepeated([frozenset(edge[:2]) for edge in edges]),
     "acyclic": _acyclic,
