@@ -1,0 +1,170 @@
+"""Build a problem's tests: draw many inputs, run the solution, and keep a varied choice."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice, zip_longest
+from random import Random
+
+from falsework.bench.judge.problems import Problem
+from falsework.bench.judge.suites import SuiteError, Test, Tiers
+from falsework.checking.inputs import Domain
+from falsework.languages import Conditions
+from falsework.sandbox import Sandbox
+from falsework.values import Args, Value, show
+
+_WHOLE_DOMAIN = 400
+_CORNERS = 25
+_BY_ANSWER, _BY_PATH, _BY_CHANCE = 90, 30, 40
+_ROUNDS = 2
+_SMALL_CPU, _LARGE_CPU = 0.2, 2.0
+"""An input on which the solution itself is this slow is beyond what LeetCode tests."""
+_LARGE = ((100, 12), (1000, 6), (15_000, 3), (100_000, 1))
+"""The most items in an argument, and how many such inputs."""
+_FEWEST_ANSWERED = 0.5
+
+
+@dataclass(frozen=True)
+class _Trial:
+    test: Test
+    lines: frozenset[int]
+
+
+class _Builder:
+    def __init__(self, problem: Problem, sandbox: Sandbox, seed: int) -> None:
+        self.problem, self.sandbox = problem, sandbox
+        self.rng = Random(f"{problem.item.slug} {seed}")
+        self.examples = [case.args for case in problem.spec.examples]
+        self.domain = Domain(problem.entry, problem.spec.constraints, self.examples)
+        self.tried = {hash(repr(args)) for args in self.examples}
+
+    def seed(self) -> int:
+        return self.rng.getrandbits(32)
+
+    def example_tests(self) -> list[Test]:
+        problem, cases = self.problem, self.problem.spec.examples
+        trials = self.run(self.examples, Conditions(_LARGE_CPU))
+        for case, trial in zip(cases, trials, strict=True):
+            if trial is None or not problem.is_right(case.args, case.expected, trial.test.expected):
+                raise SuiteError(f"The solution of {problem.item.slug} fails its {case.name}.")
+        return [trial.test for trial in trials if trial]
+
+    def small_tests(self) -> list[Test]:
+        conditions = Conditions(_SMALL_CPU, cover=True)
+        if whole := self.domain.whole(_WHOLE_DOMAIN):
+            return [trial.test for trial in self.trials(whole, Conditions(_LARGE_CPU))]
+        inputs = self.domain.sample(300, self.seed()) + self.domain.sample(60, self.seed(), 30)
+        inputs += self.ruled(1 + turn % 12 for turn in range(200))
+        trials = self.trials(inputs, conditions)
+        # Random inputs mostly get the same dull answer; the neighbours of the exceptions do not.
+        for _ in range(_ROUNDS):
+            parents = _in_turn(trials, _rough_answer, 20) + _in_turn(trials, _path, 10)
+            inputs = [trial.test.args for trial in parents] + self.examples
+            trials += self.trials(self.domain.variants(inputs, 120, self.seed()), conditions)
+        corners, rest = trials[:_CORNERS], trials[_CORNERS:]
+        self.rng.shuffle(rest)
+        chosen = corners + _in_turn(rest, _rough_answer, _BY_ANSWER)
+        chosen += _in_turn(rest[::-1], _path, _BY_PATH) + rest[len(rest) // 2 :][:_BY_CHANCE]
+        tests = {id(trial): trial.test for trial in chosen}.values()
+        return sorted(tests, key=lambda test: len(repr(test.args)))
+
+    def large_tests(self) -> list[Test]:
+        tests: list[Test] = []
+        largest = 0
+        for cells, count in _LARGE:
+            cells = min(cells, self.problem.rule.largest or cells)
+            drawn = self.domain.large(count, self.seed(), cells)
+            inputs = drawn + self.ruled([cells] * (1 + count // 3))
+            size = max((len(repr(args)) for args in inputs), default=0)
+            if cells > 1000 and size < 1.5 * largest:
+                break  # the stated limits were reached already
+            trials = self.trials(inputs, Conditions(_LARGE_CPU), patient=False)
+            tests += (trial.test for trial in trials)
+            largest = size
+        return tests
+
+    def ruled(self, sizes: Iterable[int]) -> list[Args]:
+        draw = self.problem.rule.draw
+        inputs = [draw(self.rng, size) for size in sizes] if draw else []
+        return list(filter(self.domain.valid, inputs))
+
+    def trials(
+        self, inputs: Sequence[Args], conditions: Conditions, patient: bool = True
+    ) -> list[_Trial]:
+        """The new and valid ones of these inputs, as far as the solution answers them."""
+        rule, fresh = self.problem.rule, []
+        for args in inputs:
+            if (key := hash(repr(args))) not in self.tried and rule.valid(*args):
+                self.tried.add(key)
+                fresh.append(args)
+        answered = [trial for trial in self.run(fresh, conditions, patient) if trial]
+        if patient and len(answered) < _FEWEST_ANSWERED * len(fresh):
+            raise SuiteError(
+                f"The solution of {self.problem.item.slug} fails on most generated inputs, such "
+                f"as {show(fresh[0], 80)}. The problem needs a rule."
+            )
+        return [trial for trial in answered if rule.admits(trial.test.expected)]
+
+    def run(
+        self, inputs: Sequence[Args], conditions: Conditions, patient: bool = True
+    ) -> list[_Trial | None]:
+        problem = self.problem
+        trials: list[_Trial | None] = []
+        outcomes = problem.run(self.sandbox, problem.item.solution, inputs, conditions)
+        for args, outcome in zip(inputs, outcomes, strict=True):
+            if outcome.ending == "time-limit" and not patient:
+                outcomes.close()
+                break
+            if not outcome.returned and (problem.erratum is None or outcome.ending == "time-limit"):
+                trials.append(None)
+                continue
+            expected = problem.erratum.answer(*args) if problem.erratum else problem.answer(outcome)
+            trials.append(_Trial(Test(args, self.typed(expected), outcome.cpu), outcome.lines))
+        return trials
+
+    def typed(self, answer: Value) -> Value:
+        """In the examples' types: a solution may say 0 for false, or 1 for 1.0."""
+        shown = [case.expected for case in self.problem.spec.examples]
+        model = next(filter(None, shown), shown[0] if shown else None)
+        return [] if answer is None and isinstance(model, list) else _like(answer, model)
+
+
+def _like(answer: Value, model: Value) -> Value:
+    if isinstance(model, bool) or (isinstance(model, float) and isinstance(answer, int)):
+        return type(model)(answer)
+    if isinstance(answer, list | tuple | set | frozenset):
+        items = sorted(answer) if isinstance(answer, set | frozenset) else list(answer)
+        uniform = isinstance(model, list) and len(set(map(type, model))) == 1
+        inner = model[0] if uniform else None
+        return items if type(inner) in (int, str) else [_like(item, inner) for item in items]
+    return answer
+
+
+def _path(trial: _Trial) -> Hashable:
+    return trial.lines
+
+
+def _rough_answer(trial: _Trial) -> Hashable:
+    """Small numbers by value, other numbers by magnitude, and sequences by length."""
+    answer = trial.test.expected
+    if isinstance(answer, list | str):
+        return len(answer)
+    if isinstance(answer, int | float) and abs(answer) > 8:
+        return "about", int(answer).bit_length(), answer < 0
+    return repr(answer)
+
+
+def _in_turn(
+    trials: Sequence[_Trial], key: Callable[[_Trial], Hashable], count: int
+) -> list[_Trial]:
+    """One of each kind, the rarest kind first, then a second of each, and so on."""
+    kinds = defaultdict(list)
+    for trial in trials:
+        kinds[key(trial)].append(trial)
+    rows = zip_longest(*sorted(kinds.values(), key=len))
+    return list(islice(filter(None, chain.from_iterable(rows)), count))
+
+
+def build_tests(problem: Problem, sandbox: Sandbox, seed: int) -> Tiers:
+    builder = _Builder(problem, sandbox, seed)
+    return builder.example_tests() + builder.small_tests(), builder.large_tests()

@@ -1,0 +1,30 @@
+"""Problems whose solution in the dataset is wrong. Their expected values come from here."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from falsework.values import Args, Value
+
+
+@dataclass(frozen=True)
+class Erratum:
+    answer: Callable[..., Value]
+    """Ours, so it runs outside the sandbox, and serves every language."""
+    proof: Args
+    """An input on which the dataset's Python solution is wrong."""
+    right: Value
+
+
+def _stone_moves(stones: list[int]) -> list[int]:
+    row, count = sorted(stones), len(stones)
+    gaps = (row[-1] - row[1] + 2 - count, row[-2] - row[0] + 2 - count)
+    if 0 in gaps:  # all but one end stone are packed, and that one may not land at an end
+        return [min(2, max(gaps)), max(gaps)]
+    packed = max(bisect_left(row, first + count) - at for at, first in enumerate(row))
+    return [count - packed, max(gaps)]
+
+
+ERRATA: dict[str, Erratum] = {
+    "moving-stones-until-consecutive-ii": Erratum(_stone_moves, ([12, 13, 11, 7, 6, 10],), [2, 2]),
+}

@@ -1,0 +1,113 @@
+"""The two ways to test a program: by generated inputs, or by the dataset's own test script."""
+
+from contextlib import closing
+from typing import Protocol
+
+from falsework.bench.datasets import Item
+from falsework.bench.judge.building import build_tests
+from falsework.bench.judge.problems import read_problem
+from falsework.bench.judge.rules import fingerprint
+from falsework.bench.judge.suites import Suite, SuiteError, Test, Tiers, cached_suite
+from falsework.bench.judge.verdicts import OF_ENDING, Failure, Judgement, Verdict
+from falsework.languages import Conditions, language_named
+from falsework.outcome import Outcome
+from falsework.sandbox import Sandbox
+from falsework.task import Script
+from falsework.values import show
+
+SLOWDOWN = 10
+"""A program may take this many times the solution's CPU time, on top of a grace."""
+SMALL_GRACE, LARGE_GRACE, TOTAL_GRACE = 1.0, 5.0, 12.0
+"""In seconds. LeetCode accepts a clumsy program however quick the best one is."""
+
+_SHOWN = 400
+_COMPILE_ERRORS = ("SyntaxError", "IndentationError", "TabError")
+
+
+class Examiner(Protocol):
+    suite: Suite
+
+    def examine(self, code: str) -> Judgement: ...
+
+
+def examiner(item: Item, sandbox: Sandbox, seed: int) -> Examiner:
+    """Builds the problem's tests, unless they are in the cache."""
+    return ByScript(item, sandbox) if item.hidden_tests else ByInputs(item, sandbox, seed)
+
+
+class ByInputs:
+    def __init__(self, item: Item, sandbox: Sandbox, seed: int) -> None:
+        self.problem = problem = read_problem(item)
+        self._sandbox = sandbox
+        recipe = (seed, item.description, item.solution, fingerprint(problem.rule, problem.erratum))
+        self.suite = cached_suite(
+            f"{item.language}-{item.slug}",
+            repr(recipe),
+            lambda: build_tests(problem, sandbox, seed),
+        )
+
+    def examine(self, code: str) -> Judgement:
+        problem = self.problem
+        number, spent, allowed = 0, 0.0, TOTAL_GRACE
+        for tests, grace in zip(self.suite.tiers(), (SMALL_GRACE, LARGE_GRACE), strict=True):
+            conditions = Conditions([grace + SLOWDOWN * test.cpu for test in tests])
+            inputs = [test.args for test in tests]
+            with closing(problem.run(self._sandbox, code, inputs, conditions)) as outcomes:
+                for test, outcome in zip(tests, outcomes, strict=True):
+                    number += 1
+                    spent += outcome.cpu
+                    allowed += SLOWDOWN * test.cpu
+                    if spent > allowed:
+                        error = f"over {allowed:.1f} s of CPU for all tests together"
+                        return self._failed(number, test, Outcome("time-limit", error=error), spent)
+                    if not outcome.returned or not problem.is_right(
+                        test.args, test.expected, problem.answer(outcome)
+                    ):
+                        return self._failed(number, test, outcome, spent)
+        return Judgement("accepted", self.suite.version, cpu=spent)
+
+    def _failed(self, number: int, test: Test, outcome: Outcome, spent: float) -> Judgement:
+        verdict: Verdict = OF_ENDING[outcome.ending]
+        if number == 1 and outcome.error.startswith(_COMPILE_ERRORS):
+            verdict = "compile-error"
+        actual = show(self.problem.answer(outcome), _SHOWN) if outcome.returned else ""
+        failure = Failure(
+            number, show(list(test.args), _SHOWN), show(test.expected, _SHOWN), actual
+        )
+        return Judgement(verdict, self.suite.version, failure, outcome.error, spent)
+
+
+class ByScript:
+    def __init__(self, item: Item, sandbox: Sandbox) -> None:
+        self._item, self._sandbox = item, sandbox
+        self._language = language_named(item.language)
+        self._script = Script(item.hidden_tests or "", name="hidden tests")
+        entries = [e for e in self._language.signatures(item.solution) if e.name == item.entry]
+        if not entries:
+            raise SuiteError(f"The solution of {item.slug} does not define {item.entry}.")
+        self._entry = entries[-1]
+        recipe = repr((item.solution, item.hidden_tests))
+        self.suite = cached_suite(f"{item.language}-{item.slug}", recipe, self._time_solution)
+
+    def examine(self, code: str) -> Judgement:
+        outcome = self._run(code, LARGE_GRACE + SLOWDOWN * self.suite.small[0].cpu)
+        if outcome.returned and outcome.value != "skipped":
+            return Judgement("accepted", self.suite.version, cpu=outcome.cpu)
+        verdict, failure = OF_ENDING[outcome.ending], None
+        if outcome.error.startswith("AssertionError"):
+            verdict = "wrong-answer"
+            if outcome.calls:
+                args, actual = outcome.calls[-1]
+                failure = Failure(1, show(list(args), _SHOWN), "", show(actual, _SHOWN))
+        return Judgement(verdict, self.suite.version, failure, outcome.error, outcome.cpu)
+
+    def _run(self, code: str, seconds: float) -> Outcome:
+        return self._language.run_script(
+            self._sandbox, code, self._entry, self._script, Conditions(seconds)
+        )
+
+    def _time_solution(self) -> Tiers:
+        outcome = self._run(self._item.solution, TOTAL_GRACE)
+        if not outcome.returned:
+            raise SuiteError(f"The solution of {self._item.slug} fails its tests: {outcome.error}")
+        return [Test((self._script.source,), None, outcome.cpu)], []

@@ -1,0 +1,74 @@
+"""The judge of one dataset in one language."""
+
+import threading
+from pathlib import Path
+from typing import Self
+
+from falsework.bench.datasets import Item, load
+from falsework.bench.judge.examiners import Examiner, examiner
+from falsework.bench.judge.suites import SuiteError
+from falsework.bench.judge.verdicts import Judgement
+from falsework.errors import InputError
+from falsework.languages import language_named
+from falsework.sandbox import Sandbox
+
+
+class Judge:
+    """Any number of threads may judge at once. A problem's tests are built when first needed."""
+
+    def __init__(
+        self,
+        dataset: str,
+        language: str,
+        data: Path | None,
+        seed: int = 0,
+        *,
+        confined: bool = True,
+    ) -> None:
+        self._language = language_named(language)
+        self._items: dict[str, Item] = {}
+        for item in load(dataset, language, data):
+            self._items.setdefault(item.slug, item)
+        self._dataset, self._seed = dataset, seed
+        self._locks = {slug: threading.Lock() for slug in self._items}
+        self._examiners: dict[str, Examiner | str] = {}
+        self._sandbox = Sandbox(confined)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._sandbox.close()
+
+    def require(self, slug: str) -> None:
+        if slug not in self._items:
+            raise InputError(
+                f"{self._dataset} has no {self._language.title} problem {slug[:80]!r}."
+            )
+
+    def examiner(self, slug: str) -> Examiner:
+        """What tests this problem's programs. Raises if its tests cannot be built."""
+        self.require(slug)
+        with self._locks[slug]:
+            if slug not in self._examiners:
+                try:
+                    self._examiners[slug] = examiner(self._items[slug], self._sandbox, self._seed)
+                except (SuiteError, InputError) as error:
+                    self._examiners[slug] = str(error)  # another try would end the same
+            found = self._examiners[slug]
+        if isinstance(found, str):
+            raise SuiteError(found)
+        return found
+
+    def judge(self, slug: str, code: str) -> Judgement:
+        """Only an unknown slug raises. If the judge itself fails, the verdict is `judge-error`."""
+        self.require(slug)
+        try:
+            tests = self.examiner(slug)
+            if diagnostic := self._language.diagnose(code):
+                place = f"line {diagnostic.line}: " if diagnostic.line else ""
+                error = place + diagnostic.message
+                return Judgement("compile-error", tests.suite.version, error=error)
+            return tests.examine(code)
+        except Exception as error:  # one broken problem must not end a run of thousands
+            return Judgement("judge-error", error=f"{type(error).__name__}: {error}")

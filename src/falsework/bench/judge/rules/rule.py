@@ -1,0 +1,39 @@
+"""What the judge must be told about a problem, where reading its description is not enough."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from random import Random
+
+from falsework.values import Args
+
+
+def _always(*_: object) -> bool:
+    return True
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Arguments are passed by position and as plain data, so a rule serves every language."""
+
+    also: str = ""
+    """More constraints, in the words that descriptions use."""
+    valid: Callable[..., bool] = _always
+    """Of the arguments: a condition that those words cannot put."""
+    admits: Callable[..., bool] = _always
+    """Of the right answer: a promise such as that it fits in 32 bits."""
+    draw: Callable[[Random, int], Args] | None = None
+    """Makes an input of about the given size, of a kind that general drawing seldom hits."""
+    check: Callable[..., bool] | None = None
+    """Of an answer, then the arguments: whether it is one of the many that are right."""
+    any_order: bool = False
+    driver: str | None = None
+    """The name of a special calling convention."""
+    largest: int | None = None
+    """The most items in an argument, where LeetCode accepts programs too slow for the limits."""
+
+
+def fingerprint(*declarations: object) -> str:
+    """Changes when a declaration does, so that the tests built from it are built again."""
+    values = [value for each in declarations if each for value in vars(each).values()]
+    return repr([inspect.getsource(value) if callable(value) else value for value in values])

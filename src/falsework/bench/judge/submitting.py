@@ -1,0 +1,33 @@
+"""Turn a submission into the program that LeetCode would run."""
+
+from importlib import resources
+
+from falsework.bench.judge.suites import SuiteError
+
+DRIVEN = "Solution.judged"
+"""The method that a driver adds. It takes and returns plain data, and calls the submission."""
+
+
+def driver(name: str, language: str) -> str:
+    file = resources.files(__package__) / "drivers" / language / f"{name}.txt"
+    if not file.is_file():
+        raise SuiteError(f"The judge has no {name} driver for {language}.")
+    return file.read_text(encoding="utf-8")
+
+
+def submitted(code: str, language: str, root: str, driver_name: str | None) -> str:
+    """`root` is the class through which the entry point is reached."""
+    if language == "python":
+        code = _all_or_nothing(code, root)
+    return f"{code}\n{driver(driver_name, language)}" if driver_name else code
+
+
+def _all_or_nothing(code: str, root: str) -> str:
+    """Our harness forgives a broken demo or import at the top of a file; LeetCode's does not."""
+    return (
+        "def _load():\n"
+        "    globals()['__name__'] = '__main__'\n"
+        f"    exec(compile({code.removeprefix(chr(0xFEFF))!a}, 'submission', 'exec'), globals())\n"
+        f"    return eval({root!a})\n"
+        f"{root} = _load()\n"
+    )
