@@ -1,0 +1,27 @@
+"""What the user points at."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Target:
+    """A failure in a project. Relative paths start at `root`."""
+
+    root: Path
+    """The folder that the user is in. The project's own root is found from it."""
+    pytest: str | None = None
+    """A node id, or the empty string for the suite's first failure."""
+    traceback: Path | None = None
+    command: str | None = None
+    """A shell command whose exit status is the test."""
+    file: Path | None = None
+    """The only file in which to look for the fault."""
+    function: str | None = None
+    """`name`, `Class.name`, or either after `path::`."""
+    python: Path | None = None
+    spec: str | None = None
+    """The text of a description."""
+    env: tuple[str, ...] = ()
+    """The names of the environment variables that the tests may see."""
+    allow_read: tuple[Path, ...] = ()
