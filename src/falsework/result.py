@@ -45,7 +45,7 @@ class Counterexample:
             case "wrong-answer":
                 return f"{self.call} gives {show(self.actual)}{wanted}"
             case "too-slow":
-                return f"{self.call} is too slow or never ends: {self.error}{wanted}"
+                return f"{self.call} is too slow: {self.error}"
             case "error":
                 return f"{self.call} fails{where} with {self.error}{wanted}"
 

@@ -49,7 +49,9 @@ def from_outcome(
         call,
         args,
         expected,
-        error=outcome.error or outcome.ending,
+        error="it ran out of time, and may never end"
+        if outcome.ending == "time-limit"
+        else outcome.error or outcome.ending,
         line=outcome.line,
     )
 

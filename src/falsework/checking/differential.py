@@ -1,13 +1,13 @@
 """Run programs side by side on generated inputs, and shrink the input that tells them apart."""
 
 from collections.abc import Awaitable, Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations, islice
 from typing import TypeAlias
 
 from falsework.attempt import Suggestions
 from falsework.checking.answers import Match
-from falsework.checking.counterexamples import from_outcome
+from falsework.checking.counterexamples import from_outcome, show_call
 from falsework.checking.gathering import ENOUGH
 from falsework.checking.protocol import Checker, Inputs
 from falsework.languages import language_named
@@ -22,6 +22,8 @@ REFERENCE_CPU = 0.3
 """A reference may be brute force: an input that takes it longer than this is passed over."""
 PROGRAM_CPU = 3.0
 """Ten times the reference's limit, so running out of it means far slower, not a little."""
+_NOTICEABLE, _FAR_SLOWER = 0.5, 30
+_UNREACHED = Outcome("time-limit")
 _SHRINK_ROUNDS = 60
 _SHRINK_BATCH = 40
 
@@ -33,9 +35,11 @@ _Search: TypeAlias = Callable[[Sequence[Args]], Awaitable[Counterexample | None]
 class Comparison:
     agreed: int = 0
     undecided: int = 0
-    """Inputs with two answers that may both be right."""
+    """Inputs with two answers that may both be right, or for which there was no time left."""
     whole: bool = False
     counterexample: Counterexample | None = None
+    slow: Counterexample | None = None
+    """An input that the program answers rightly, but far more slowly."""
 
     @property
     def conclusive(self) -> bool:
@@ -53,14 +57,16 @@ class Differential:
     async def compare(self, program: Program, reference: Program) -> Comparison:
         inputs = await self.checker.inputs(self.suggestions)
         matches: list[Match] = []
+        slow = None
         for batch in _batches(inputs):
             rows = await self._rows(program, reference, batch)
             matches += [await self._match(*row) for row in rows]
+            slow = slow or next((self._too_slow(*row) for row in rows if _lags(*row[1:])), None)
             if "different" in matches:
                 break
         found = await self.dispute(program, [reference]) if "different" in matches else None
         whole = inputs.whole and len(matches) == len(inputs.usual)
-        return Comparison(matches.count("same"), matches.count("undecided"), whole, found)
+        return Comparison(matches.count("same"), matches.count("undecided"), whole, found, slow)
 
     async def dispute(self, program: Program, others: Sequence[Program]) -> Counterexample | None:
         """A small input on which all the others give one answer, and the program does not."""
@@ -120,11 +126,12 @@ class Differential:
         actual = await self.checker.run(
             program, [args for args, _ in answered], cpu=PROGRAM_CPU, patience=1
         )
-        return [(*pair, outcome) for pair, outcome in zip(answered, actual, strict=False)]
+        actual = [*actual, *[_UNREACHED] * (len(answered) - len(actual))]
+        return [(*pair, outcome) for pair, outcome in zip(answered, actual, strict=True)]
 
     async def _match(self, args: Args, expected: Outcome, actual: Outcome) -> Match:
         if not actual.returned:
-            return "different"
+            return "undecided" if actual is _UNREACHED else "different"
         return await self.checker.match(args, expected.value, actual.value)
 
     async def _all_give(
@@ -140,11 +147,19 @@ class Differential:
         return True
 
     def _counterexample(self, args: Args, expected: Outcome, actual: Outcome) -> Counterexample:
-        found = from_outcome(self.entry, args, actual, expected.value, "the reference")
-        if found.kind != "too-slow":
-            return found
-        times = f"over {PROGRAM_CPU:g} s of CPU against {expected.cpu:.3f} s"
-        return replace(found, error=f"far slower than the reference ({times})", line=None)
+        if actual.ending == "time-limit":
+            return self._too_slow(args, expected, actual)
+        return from_outcome(self.entry, args, actual, expected.value, "the reference")
+
+    def _too_slow(self, args: Args, expected: Outcome, actual: Outcome) -> Counterexample:
+        took = f"took {actual.cpu:.1f}" if actual.returned else f"was stopped after {PROGRAM_CPU:g}"
+        error = f"it {took} s of CPU, far slower than the reference's {expected.cpu:.3f} s"
+        call = show_call(self.entry, args)
+        return Counterexample("too-slow", "the reference", call, args, expected.value, error=error)
+
+
+def _lags(expected: Outcome, actual: Outcome) -> bool:
+    return actual.returned and actual.cpu > max(_NOTICEABLE, _FAR_SLOWER * expected.cpu)
 
 
 def distinct(one: Program, other: Program, entry: Signature | None) -> bool:

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import math
 import pickle
 import threading
 from collections.abc import Generator, Sequence
@@ -70,7 +71,7 @@ class FileChecker:
         key = _digest(program, list(inputs), cpu, cover, patience)
         if key not in self._runs:
             conditions = replace(self._conditions(cpu), cover=cover)
-            self._runs[key] = await self._run(program, inputs, conditions, patience)
+            self._runs[key] = await self._run(program, inputs, conditions, patience, 10 * cpu)
         return self._runs[key]
 
     async def trace(self, program: Program, test: Test) -> Outcome:
@@ -123,7 +124,7 @@ class FileChecker:
         if not outcome.returned:
             return Check(test, outcome, "failed")
         if isinstance(test, Script):
-            return Check(test, outcome, "passed")
+            return Check(test, outcome, "undecided" if outcome.value == "skipped" else "passed")
         if test.exact:
             match = answers.match_exactly(test.expected, outcome.value)
         else:
@@ -131,13 +132,18 @@ class FileChecker:
         return Check(test, outcome, _VERDICTS[match])
 
     async def _run(
-        self, program: Program, inputs: Sequence[Args], conditions: Conditions, patience: int
+        self,
+        program: Program,
+        inputs: Sequence[Args],
+        conditions: Conditions,
+        patience: int,
+        budget: float = math.inf,
     ) -> list[Outcome]:
         if not inputs:
             return []
         language = language_named(program.language)
         stream = language.run(self._sandbox, program.code, self._entry, inputs, conditions)
-        return [self._answered(outcome) for outcome in await _collect(stream, patience)]
+        return [self._answered(outcome) for outcome in await _collect(stream, patience, budget)]
 
     async def _script(self, program: Program, script: Script, conditions: Conditions) -> Outcome:
         run_script = language_named(program.language).run_script
@@ -154,17 +160,20 @@ class FileChecker:
         return replace(outcome, value=answers.answer_of(outcome, self._answers))
 
 
-async def _collect(stream: Generator[Outcome, None, None], patience: int) -> list[Outcome]:
+async def _collect(
+    stream: Generator[Outcome, None, None], patience: int, budget: float = math.inf
+) -> list[Outcome]:
     abandoned = threading.Event()
 
     def drain() -> list[Outcome]:
         outcomes: list[Outcome] = []
-        late = 0
+        late, spent = 0, 0.0
         with closing(stream):
             for outcome in stream:
                 outcomes.append(outcome)
                 late += outcome.ending in ("time-limit", "memory-limit")
-                if late >= patience or abandoned.is_set():
+                spent += outcome.cpu
+                if late >= patience or spent > budget or abandoned.is_set():
                     break
         return outcomes
 

@@ -20,7 +20,7 @@ class Check:
     test: Test
     outcome: Outcome
     verdict: Verdict
-    """Undecided: another answer than the one written down, where several may be right."""
+    """Undecided: it was skipped, or gave another answer where several may be right."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,8 @@ class Checker(Protocol):
         cover: bool = False,
         patience: int = 2,
     ) -> list[Outcome]:
-        """Outcomes in order. The list ends early once `patience` inputs have run out of time."""
+        """Outcomes in order. The list ends early once `patience` inputs have run out of time, or
+        all together have used ten times `cpu`."""
 
     async def trace(self, program: Program, test: Test) -> Outcome:
         """One test, with the blocks that it executes, where the language can tell."""

@@ -59,7 +59,7 @@ def doctor(model: flags.Model = None, as_json: flags.Json = False) -> None:
         for ok, name, detail in rows:
             mark = ("ok", "green") if ok else ("no", "yellow")
             out.print(Text.assemble("  ", mark, inert(f"  {name:<18} {detail}")))
-    if not sections["sandbox"][0][0]:
+    if any(name == "probe" and not ok for ok, name, _ in sections["sandbox"]):
         raise typer.Exit(SandboxError.exit_code)
 
 
@@ -72,7 +72,7 @@ def _sandbox_rows() -> list[tuple[bool, str, str]]:
             sandbox.run([sys.executable, "-I", "-c", ""])
         except SandboxError as error:
             return [(False, "probe", str(error))]
-    return [(True, "probe", "passed: files and the network were out of reach"), *rows]
+    return rows
 
 
 def _model_rows(name: str | None) -> list[tuple[bool, str, str]]:
@@ -107,7 +107,9 @@ def list_cache() -> None:
     for kind in stored:
         out.print(f"  {kind:<11} {decimal(_size(cache_folder() / kind)):>9}  {_CACHED[kind]}")
         for weights in sorted((cache_folder() / kind).rglob("*.gguf")):
-            out.print(inert(f"    {weights.name}  {decimal(_size(weights))}"))
+            if size := _size(weights):
+                name = weights.parent.name if weights.stem == "model" else weights.stem
+                out.print(inert(f"    {name.replace('--', '/')}  {decimal(size)}"))
     out.print("`falsework cache clear [KIND]` removes it." if stored else "Nothing is stored.")
 
 

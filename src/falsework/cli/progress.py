@@ -47,12 +47,12 @@ class Display:
         match event:
             case events.Started(step, text):
                 self._end(step)
-                self._rows[step] = self._live.add_task(f"{step:<3} {inert(text)}", total=None)
+                self._rows[step] = self._live.add_task(f"{step:<8} {inert(text)}", total=None)
             case events.Finished(step, text):
                 self._end(step, "")
                 if self._last.get(step) != event:
                     self._last[step] = event
-                    self._console.print(Text.assemble("  ", (f"{step:<3} ", "cyan"), inert(text)))
+                    self._console.print(Text.assemble("  ", (f"{step:<8} ", "cyan"), inert(text)))
             case events.Notice(text):
                 self._console.print(Text.assemble(("Note: ", "yellow"), inert(text)))
             case events.Progress():

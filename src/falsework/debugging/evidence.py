@@ -35,7 +35,7 @@ class Weight:
         share = (
             f"{passed} of your {total} tests" if passed < total else f"all {total} of your tests"
         )
-        tests = "your one test" if passed == total == 1 else share
+        tests = {(1, 1): "your one test", (2, 2): "both of your tests"}.get((passed, total), share)
         if self.cross_check:
             whole, count = self.cross_check.whole, self.cross_check.agreed
             inputs = "every valid input" if whole else f"{count} generated inputs"
@@ -55,10 +55,10 @@ async def weigh(task: Task, code: str, attempt: Attempt, differential: Different
     report = await differential.checker.test(program)
     drafts = {code, attempt.draft or code} if code == attempt.code else {code}
     doubts = [*map(Doubt, report.doubts), *_undecided(task, report)]
-    cross_check, agreed, dispute = None, 0, None
+    cross_check, agreed, dispute, slow = None, 0, None, None
     for reference in attempt.references:
         comparison = await differential.compare(program, reference.program)
-        dispute = dispute or comparison.counterexample
+        dispute, slow = dispute or comparison.counterexample, slow or comparison.slow
         independent = reference.blind and all(
             distinct(Program(draft, task.language), reference.program, task.spec.signature)
             for draft in drafts
@@ -69,8 +69,8 @@ async def weigh(task: Task, code: str, attempt: Attempt, differential: Different
             agreed = max(agreed, comparison.agreed)
     if not attempt.references:
         dispute = await differential.crash(program)
-    if dispute:
-        doubts.append(_doubt(task, replace(dispute, program=_role(task, code))))
+    if found := dispute or slow:
+        doubts.append(_doubt(task, replace(found, program=_role(task, code))))
     return Weight(report, None if dispute else cross_check, agreed, tuple(doubts))
 
 

@@ -1,7 +1,9 @@
 """Turn the caller's files and texts into a task."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from falsework.config import Settings, load_settings
@@ -19,6 +21,8 @@ class Subject:
 
     source: Source
     task: Task
+    reread: Callable[[str], Task] | None = None
+    """Reads the task again from repaired code, for a file too broken to show its entry point."""
 
 
 def settings_for(options: Options) -> Settings:
@@ -39,8 +43,8 @@ def load(code: Text, spec: Text | None, options: Options, settings: Settings) ->
     source = _source(code)
     language = language_named(options.get("language") or _language_of(code, "python"))
     tests, reference = options.get("tests"), options.get("reference")
-    task = read_task(
-        source.text,
+    read = partial(
+        read_task,
         language=language.name,
         name=f"solution{language.suffixes[0]}" if isinstance(code, str) else _name(Path(code)),
         description=None if spec is None else _text(spec, "description"),
@@ -48,6 +52,7 @@ def load(code: Text, spec: Text | None, options: Options, settings: Settings) ->
         tests_name="tests" if tests is None or isinstance(tests, str) else Path(tests).name,
         function=options.get("function"),
     )
+    task = read(source.text)
     if reference is not None:
         program = Program(_source(reference).text, _language_of(reference, language.name))
         task = replace(task, reference=program)
@@ -63,6 +68,7 @@ def load(code: Text, spec: Text | None, options: Options, settings: Settings) ->
             thorough=options.get("thorough", False),
             seed=options.get("seed", 0),
         ),
+        read,
     )
 
 

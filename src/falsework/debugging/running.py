@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -15,7 +15,7 @@ from falsework.debugging.assessment import assess
 from falsework.debugging.journal import Journal
 from falsework.debugging.loading import Subject
 from falsework.debugging.options import Options
-from falsework.errors import BudgetError, FalseworkError
+from falsework.errors import BudgetError, FalseworkError, InputError
 from falsework.events import Notice, emit, listening
 from falsework.models import Metered, open_model
 from falsework.patch.diff import readable_diff
@@ -97,6 +97,11 @@ class Run:
         await checker.test(task.program)  # a sandbox that fails must do so before any request
         attempt = await self.bounded(lambda: work(task, self.model, checker))
         attempt = attempt or (journal.best if fixing else None) or original
+        if task.spec.signature is None and attempt.code != task.code and subject.reread:
+            with suppress(InputError):  # nothing names one of several functions
+                read = subject.reread(attempt.code)
+                task = replace(task, spec=read.spec, tests=read.tests)
+                checker = FileChecker(task, self.sandbox)
         if result := await self.bounded(lambda: assess(task, attempt, checker, fixing=fixing)):
             return result
         try:

@@ -37,7 +37,10 @@ def restore_layout(original: str, fixed: str, language: Language) -> str:
     old = original.split("\n")
     lines = undo_while(old, fixed.split("\n"), harmless)
     for hunk in hunks(old, lines):
-        for i, j in paired(hunk, old, lines):
+        same_length = len(hunk.old) == len(hunk.new)
+        for i, j in (
+            zip(hunk.old, hunk.new, strict=True) if same_length else paired(hunk, old, lines)
+        ):
             for line in _without_new_comment(old[i], lines[j]):
                 if harmless(trial := [*lines[:j], line, *lines[j + 1 :]]):
                     lines = trial

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from falsework.attempt import Suggestions
-from falsework.checking.protocol import Checker
+from falsework.checking.protocol import Checker, Inputs
 from falsework.languages import language_named
 from falsework.outcome import Outcome
 from falsework.patch.cosmetics import is_rewrite, restore_layout, restore_names
@@ -15,7 +15,8 @@ from falsework.task import Program, Task
 from falsework.values import Args
 
 _MOST_TRIALS = 40
-_CPU = 1.0
+_FIRST_BATCH = 30
+_CPU, _LEAST_CPU = 0.5, 0.2
 _NO_WORK = re.compile(r"(else|try|finally|do|global .*|nonlocal .*)?[\s:;,{}()\[\]]*")
 """A line that never shows as executed."""
 
@@ -37,11 +38,10 @@ async def minimise(
         return plain if await _tests_alike(task, fixed, plain, checker) else fixed
 
     inputs = await checker.inputs(suggestions)
-    behaviour = await _Behaviour.of(task, fixed, [*decisive, *inputs.usual], checker)
-    behaviour = replace(behaviour, large=inputs.large())
+    behaviour = await _Behaviour.of(task, fixed, [*decisive, *inputs.usual], inputs, checker)
     for code in (renamed, plain):
-        if (covered := await behaviour.kept_by(code)) is not None:
-            return await _undo_hunks(task, code, covered, behaviour) if inputs.usual else code
+        if await behaviour.kept_by(code):
+            return await _undo_hunks(task, code, behaviour) if inputs.usual else code
     return fixed
 
 
@@ -52,34 +52,53 @@ class _Behaviour:
     task: Task
     fixed: str
     checker: Checker
-    inputs: Sequence[Args]
-    large: Sequence[Args] = ()
+    batches: Sequence[Sequence[tuple[Args, Outcome]]]
+    """The cheapest first, since most trials fail at once."""
 
     @classmethod
     async def of(
-        cls, task: Task, fixed: str, inputs: Sequence[Args], checker: Checker
+        cls, task: Task, fixed: str, usual: Sequence[Args], inputs: Inputs, checker: Checker
     ) -> "_Behaviour":
-        outcomes = await checker.run(Program(fixed, task.language), inputs, cpu=_CPU)
-        timely = [a for a, o in zip(inputs, outcomes, strict=False) if o.ending != "time-limit"]
-        return cls(task, fixed, checker, timely)
+        batches = []
+        for batch in (usual[:_FIRST_BATCH], usual[_FIRST_BATCH:], inputs.large()):
+            outcomes = await checker.run(Program(fixed, task.language), batch, cpu=_CPU)
+            pairs = zip(batch, outcomes, strict=False)
+            batches.append([pair for pair in pairs if pair[1].ending in ("returned", "raised")])
+        return cls(task, fixed, checker, [batch for batch in batches if batch])
 
-    async def kept_by(self, code: str) -> set[int] | None:
-        """The lines of `code` that were executed, or None if it does anything else."""
-        if not await _tests_alike(self.task, self.fixed, code, self.checker):
-            return None
-        fixed, trial = (Program(text, self.task.language) for text in (self.fixed, code))
-        for inputs in (self.inputs, self.large):
-            wanted = await self.checker.run(fixed, inputs, cpu=_CPU)
-            timely = [pair for pair in zip(inputs, wanted, strict=False) if pair[1].cpu < _CPU / 2]
-            got = await self.checker.run(trial, [a for a, _ in timely], cpu=2 * _CPU, patience=1)
-            if len(got) < len(timely):
-                return None
-            for (args, expected), actual in zip(timely, got, strict=True):
-                if expected.ending != "time-limit" and not await self._same(args, expected, actual):
-                    return None
-        traced = await self.checker.run(trial, self.inputs, cpu=2 * _CPU, cover=True)
-        tested = (check.outcome for check in (await self.checker.test(trial, cover=True)).checks)
-        return {line for outcome in (*traced, *tested) for line in outcome.lines}
+    async def kept_by(self, code: str) -> bool:
+        for batch in self.batches:
+            outcomes = await self._run(code, batch, cover=False)
+            if len(outcomes) < len(batch):
+                return False
+            for (args, expected), actual in zip(batch, outcomes, strict=True):
+                if not await self._same(args, expected, actual):
+                    return False
+        return await _tests_alike(self.task, self.fixed, code, self.checker)
+
+    async def executes(self, code: str, span: range) -> bool:
+        """Whether the tests and inputs execute every working line of the span."""
+        waiting = _working_lines(self.task, code, span)
+        if waiting:
+            report = await self.checker.test(Program(code, self.task.language), cover=True)
+            waiting -= {line for check in report.checks for line in check.outcome.lines}
+        for batch in self.batches[:2]:
+            if waiting:
+                outcomes = await self._run(code, batch, cover=True)
+                waiting -= {line for outcome in outcomes for line in outcome.lines}
+        return not waiting
+
+    async def _run(
+        self, code: str, batch: Sequence[tuple[Args, Outcome]], *, cover: bool
+    ) -> list[Outcome]:
+        times = [outcome.cpu for _, outcome in batch]
+        return await self.checker.run(
+            Program(code, self.task.language),
+            [args for args, _ in batch],
+            cpu=max(_LEAST_CPU, 3 * max(times), sum(times) / 3),  # nor may it be much slower
+            cover=cover,
+            patience=1,
+        )
 
     async def _same(self, args: Args, expected: Outcome, actual: Outcome) -> bool:
         if not (expected.returned and actual.returned):
@@ -94,7 +113,7 @@ async def _tests_alike(task: Task, fixed: str, trial: str, checker: Checker) -> 
     )
 
 
-async def _undo_hunks(task: Task, code: str, covered: set[int], behaviour: _Behaviour) -> str:
+async def _undo_hunks(task: Task, code: str, behaviour: _Behaviour) -> str:
     language = language_named(task.language)
     original = task.code.split("\n")
     tried = {task.code}
@@ -106,12 +125,13 @@ async def _undo_hunks(task: Task, code: str, covered: set[int], behaviour: _Beha
                 continue
             if changed_lines(task.code, trial) >= changed_lines(task.code, code):
                 continue
-            if not _executed(task, code, piece.new, covered):
-                continue
             tried.add(trial)
-            trial_covered = await behaviour.kept_by(trial)
-            if trial_covered and _executed(task, trial, _restored(piece), trial_covered):
-                code, covered = trial, trial_covered
+            if (
+                await behaviour.kept_by(trial)
+                and await behaviour.executes(code, piece.new)
+                and await behaviour.executes(trial, _restored(piece))
+            ):
+                code = trial
                 break
         else:
             break
@@ -122,9 +142,9 @@ def _restored(piece: Hunk) -> range:
     return range(piece.new.start, piece.new.start + len(piece.old))
 
 
-def _executed(task: Task, code: str, span: range, covered: set[int]) -> bool:
+def _working_lines(task: Task, code: str, span: range) -> set[int]:
     words: dict[int, str] = {}
     for token in language_named(task.language).tokens(code):
         if token.line - 1 in span and token.text.strip():
             words[token.line] = f"{words.get(token.line, '')} {token.text}".strip()
-    return all(line in covered or _NO_WORK.fullmatch(text) for line, text in words.items())
+    return {line for line, text in words.items() if not _NO_WORK.fullmatch(text)}

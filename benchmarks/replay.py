@@ -1,0 +1,79 @@
+"""Replay GPT-4's recorded work through `sr-exec`, with no model.
+
+Its fix is the candidate, and its solution from the description is the reference. A result is
+scored by LeetCode's recorded verdict on the program that it came from; where there is no such
+verdict, as for the original or a quick repair, it counts as a failure.
+"""
+
+import asyncio
+from collections import Counter
+from functools import cache
+
+from ledger import Row, parser, share, work_through
+
+from falsework.bench.datasets import Item, Record, load, recorded
+from falsework.debugging import loading
+from falsework.debugging.options import Options
+from falsework.debugging.running import Run
+from falsework.errors import InputError
+from falsework.sandbox import Sandbox
+
+sandbox = cache(Sandbox)
+
+
+def replay(job: tuple[Item, Record | None, Record | None]) -> Row:
+    item, fix, solution = job
+    options = Options(
+        model="none",
+        candidates=[fix.code] if fix and fix.code.strip() else [],
+        reference=solution.code if solution and solution.code.strip() else None,
+    )
+    settings = loading.settings_for(options)
+    try:
+        subject = loading.load(item.buggy_code, item.description, options, settings)
+    except InputError as error:
+        return {"status": "error", "origin": None, "evidence": None, "error": str(error)}
+    run = Run(settings, None, sandbox(), asyncio.Event())
+    result = asyncio.run(run.debug_file(subject, fixing=True))
+    return {
+        "status": result.status,
+        "origin": result.origin,
+        "evidence": result.evidence,
+        "error": result.error,
+        "code": result.code,
+        "failure": result.counterexample and result.counterexample.describe(),
+        "doubts": [doubt.text for doubt in result.doubts],
+        "seconds": result.seconds,
+    }
+
+
+def main() -> None:
+    flags = parser(__doc__).parse_args()
+    fixes = {record.item_id: record for record in recorded(flags.data, "python", "fix")}
+    solutions: dict[str, Record] = {}
+    for record in recorded(flags.data, "python", "solution"):
+        solutions.setdefault(record.slug, record)
+    items = load("debugbench", "python", flags.data)
+    jobs = {item.id: (item, fixes.get(item.id), solutions.get(item.slug)) for item in items}
+    rows = work_through(jobs, replay, flags)
+
+    def verdict(key: str) -> bool | None:
+        record = {"candidate": jobs[key][1], "reference": jobs[key][2]}.get(rows[key]["origin"])
+        return record.accepted if record and rows[key]["code"] is not None else None
+
+    accepted = [key for key in rows if key in fixes and fixes[key].accepted]
+    crossed = [key for key in rows if rows[key]["evidence"] == "cross-checked"]
+    judged = [key for key in crossed if verdict(key) is not None]
+    earned = [key for key in accepted if key in crossed and rows[key]["origin"] == "candidate"]
+    print("The fix alone passes:", share(len(accepted), len(rows)))
+    print("The result passes:", share(sum(bool(verdict(key)) for key in rows), len(rows)))
+    print("Cross-checked and right:", share(sum(bool(verdict(k)) for k in judged), len(judged)))
+    print("Accepted fixes that are cross-checked:", share(len(earned), len(accepted)))
+    print("Cross-checked but rejected:", [key for key in judged if not verdict(key)])
+    kinds = Counter((row["status"], row["origin"], row["evidence"]) for row in rows.values())
+    for kind, count in kinds.most_common():
+        print(f"{count:6}", *kind)
+
+
+if __name__ == "__main__":
+    main()
