@@ -1,0 +1,238 @@
+"""The wrong variable, field or function, a call too many, or one too few."""
+
+import ast
+from collections.abc import Iterator
+
+from falsework.repair.edit import Edit
+from falsework.repair.scopes import Scope, callee, sort_of
+from falsework.repair.source import Source
+from falsework.repair.spelling import resemblance
+
+_FAMILIES = (
+    "min max, any all, floor ceil round int, int float, append extend, pop popleft, "
+    "append appendleft, lower upper swapcase, title capitalize, islower isupper, isdigit isalpha isalnum, "
+    "strip lstrip rstrip, startswith endswith, find rfind, index count, keys values items, "
+    "left right, next prev, sorted reversed, sort reverse, list set tuple, sum len, ord chr, "
+    "bisect_left bisect_right, heappush heappop, nlargest nsmallest, gcd lcm, add remove, "
+    "remove pop, union intersection, combinations permutations"
+)
+_COMMON_SLIPS = frozenset({"min", "max", "any", "all", "left", "right", "floor", "ceil"})
+
+
+def _kin(name: str) -> list[str]:
+    families = (family.split() for family in _FAMILIES.split(", ") if name in family)
+    return [other for family in families if name in family for other in family if other != name]
+
+
+def other_variable(source: Source, node: ast.expr) -> Iterator[Edit]:
+    if not isinstance(node, ast.Name) or node.id == "self":
+        return
+    scope, parent = source.scopes[node], source.parents[node]
+    stored = isinstance(node.ctx, ast.Store)
+    if scope.owner(node.id) is None or (
+        stored and not isinstance(parent, ast.Assign | ast.AugAssign)
+    ):
+        return
+    rivals = {
+        other: affinity
+        for other in scope.visible(node.lineno)
+        if other != node.id and (affinity := _affinity(scope, node.id, other))
+    }
+    total = max(sum(rivals.values()), 2.0) / (0.5 if stored else 1.3)
+    if not stored and scope.times_read(node.id) == 1:
+        total *= 4
+    for other, affinity in rivals.items():
+        neglected = not stored and not scope.times_read(other)
+        weight = affinity / total * (8 if neglected else 1)
+        weight *= 0.15 if scope.is_spent(other, node.lineno) else 1
+        weight *= 4 if scope.is_spent(node.id, node.lineno) else 1
+        start, end = source.span(node)
+        context = parent if isinstance(parent, ast.expr | ast.Return) else node
+        yield source.within(context, start, end, other, weight)
+    if not stored and scope.sort(node.id) != "callable":
+        yield from _other_reading(source, node, scope)
+
+
+def _affinity(scope: Scope, name: str, other: str) -> float:
+    """How easily one variable is written for another."""
+    sorts = {scope.sort(name), scope.sort(other)}
+    if len(sorts) == 2 and ("callable" in sorts or "unknown" not in sorts):
+        return 0.0
+    alike = resemblance(name, other) > 0.55 or len(name) == len(other) == 1
+    owners = scope.owner(name), scope.owner(other)
+    twins = owners[0] and owners[1] and abs(owners[0].bound[name] - owners[1].bound[other]) <= 1
+    return (1.0 if len(sorts) == 1 else 0.4) * (2 if alike else 1) * (1.5 if twins else 1)
+
+
+def _other_reading(source: Source, node: ast.Name, scope: Scope) -> Iterator[Edit]:
+    """An index for the item that it stands for, or a variable for a plain number."""
+    parent = source.parents[node]
+    if isinstance(parent, ast.Assign | ast.AugAssign | ast.Return):
+        yield from (source.replace(node, number, 0.12) for number in ("0", "1"))
+    if scope.sort(node.id) == "number":
+        sized_names = [v for v in scope.visible(node.lineno) if scope.sort(v) == "collection"]
+        yield from (source.replace(node, f"len({v})", 0.2 / len(sized_names)) for v in sized_names)
+    if scope.sort(node.id) == "number" and not isinstance(parent, ast.Subscript | ast.Slice):
+        for loop in source.ancestors(node):
+            if isinstance(loop, ast.For) and source.text(loop.target) == node.id:
+                sized = [
+                    x for x in ast.walk(loop.iter) if isinstance(x, ast.Call) and callee(x) == "len"
+                ]
+                for call in (x for x in sized if x.args):
+                    yield source.replace(node, f"{source.text(call.args[0])}[{node.id}]", 0.3)
+
+
+def variable_for_number(source: Source, node: ast.expr) -> Iterator[Edit]:
+    if isinstance(node, ast.Constant) and type(node.value) is int:
+        scope = source.scopes[node]
+        names = [
+            v for v in scope.visible(node.lineno - 1) if scope.sort(v) in ("number", "unknown")
+        ]
+        for name in names:
+            yield source.replace(node, name, 0.25 / len(names) if scope.times_read(name) else 1.5)
+
+
+def other_function(source: Source, node: ast.expr) -> Iterator[Edit]:
+    if not isinstance(node, ast.Name | ast.Attribute):
+        return
+    name = node.id if isinstance(node, ast.Name) else node.attr
+    end, parent = source.span(node)[1], source.parents[node]
+    if isinstance(node, ast.Name) and source.scopes[node].sort(name) not in ("callable", "unknown"):
+        return
+    called = isinstance(parent, ast.Call) and parent.func is node
+    if called or isinstance(node, ast.Attribute):
+        for other in _kin(name):
+            yield source.within(
+                node, end - len(name), end, other, 3 if name in _COMMON_SLIPS else 0.8
+            )
+    if not isinstance(node, ast.Attribute):
+        return
+    if source.text(node.value) == "self":
+        fields = {
+            x.attr
+            for x in source.nodes
+            if isinstance(x, ast.Attribute) and source.text(x.value) == "self"
+        }
+        for other in sorted(fields - {name}):
+            yield source.within(node, end - len(name), end, other, 1.2 / len(fields))
+    elif not called and isinstance(node.ctx, ast.Load):
+        yield source.reduce(node, node.value, 1.0)
+        yield source.replace(node, f"{source.text(node)}()", 0.3 if name in ("val", "next") else 3)
+
+
+def missing_link(source: Source, node: ast.expr) -> Iterator[Edit]:
+    """A step along a linked structure that was left out."""
+    if not isinstance(node, ast.Name | ast.Attribute) or not isinstance(node.ctx, ast.Load):
+        return
+    for field in ("next", "val"):
+        if f"{source.text(node)}.{field}" in source.code and node is not getattr(
+            source.parents[node], "value", None
+        ):
+            yield source.replace(node, f"{source.text(node)}.{field}", 0.4)
+        elif f".{field}" in source.code and isinstance(
+            source.parents[node], ast.Assign | ast.Return
+        ):
+            yield source.replace(node, f"{source.text(node)}.{field}", 0.4)
+
+
+def other_arguments(source: Source, node: ast.expr) -> Iterator[Edit]:
+    if not isinstance(node, ast.Call):
+        return
+    name, args, (_, end) = callee(node), node.args, source.span(node)
+    if name not in ("min", "max", "isinstance"):
+        for left, right in zip(args, args[1:], strict=False):
+            yield source.exchange(node, left, right, 0.8)
+    parts: list[ast.expr | ast.keyword] = [*args, *node.keywords]
+    if len(parts) > 1:
+        weight = 1.2 if node.keywords or name == "range" else 0.3
+        yield source.within(node, source.span(parts[-2])[1], source.span(parts[-1])[1], "", weight)
+    elif parts and name in ("pop", "split", "sort", "strip"):
+        yield source.within(node, *source.span(parts[0]), "", 1.5)
+    comma = ", " if parts else ""
+    for function, extra, weight in (
+        ("sort", "reverse=True", 2.0),
+        ("sorted", "reverse=True", 1.5),
+        ("pop", "0", 1.5),
+        ("enumerate", "1", 0.5),
+        ("min", "default=0", 0.2),
+        ("max", "default=0", 0.2),
+    ):
+        if name == function and extra.partition("=")[0] not in source.text(node)[len(name) :]:
+            yield source.within(node, end - 1, end - 1, comma + extra, weight)
+    if name == "range" and len(args) == 1:
+        start = source.span(args[0])[0]
+        yield source.within(node, start, start, "1, ", 0.7)
+    if name == "range" and len(args) == 2:
+        yield source.within(node, source.span(args[0])[0], source.span(args[1])[0], "", 0.3)
+        yield source.within(node, end - 1, end - 1, ", -1", 0.4)
+
+
+def needless_call(source: Source, node: ast.expr) -> Iterator[Edit]:
+    if not isinstance(node, ast.Call) or isinstance(source.parents[node], ast.Expr):
+        return
+    if isinstance(node.func, ast.Attribute) and source.text(node.func.value) != "self":
+        yield source.reduce(node, node.func.value, 0.7)
+    if len(node.args) == 1 and not isinstance(node.args[0], ast.GeneratorExp | ast.Starred):
+        yield source.reduce(node, node.args[0], 0.2 if callee(node) in ("len", "range") else 0.7)
+        if (
+            isinstance(node.func, ast.Name)
+            and source.scopes[node].sort(node.func.id) == "collection"
+        ):
+            yield source.replace(node, f"{node.func.id}[{source.text(node.args[0])}]", 20)
+
+
+def missing_call(source: Source, node: ast.expr) -> Iterator[Edit]:
+    if isinstance(
+        node, ast.Constant | ast.Compare | ast.BoolOp | ast.Slice | ast.Starred | ast.Lambda
+    ):
+        return
+    if not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
+        return
+    parent, sort = source.parents[node], sort_of(node, source.scopes[node])
+    returned = isinstance(parent, ast.Return)
+    iterated = getattr(parent, "iter", None) is node
+    options: dict[str, float] = {}
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub):
+        options["abs({})"] = 0.7
+    if callee(node) == "input":
+        options |= {"int({})": 3, "float({})": 0.5, "{}.strip()": 0.3, "{}.split()": 0.5}
+    if callee(node) in ("map", "filter", "zip", "reversed", "keys", "values") and not iterated:
+        options["list({})"] = 2
+    if iterated and callee(node) != "range":
+        options |= {"sorted({})": 0.3, "reversed({})": 0.25, "range({})": 0.2, "list({})": 0.2}
+        options |= {"range(len({}))": 0.3, "enumerate({})": 0.3, "{}.items()": 0.3}
+    elif returned or (isinstance(parent, ast.Assign) and isinstance(node, ast.Name | ast.Call)):
+        scale = 1.0 if returned else 0.3
+        if sort != "collection":
+            options |= {"abs({})": 0.25 * scale, "int({})": 0.25 * scale}
+        if sort != "number":
+            for form in (
+                "sorted({})",
+                "{}[::-1]",
+                "list({})",
+                "tuple({})",
+                "len({})",
+                '"".join({})',
+            ):
+                options[form] = 0.25 * scale
+    for form, weight in options.items():
+        text = source.operand(node) if form[0] == "{" else source.text(node)
+        yield source.replace(node, form.format(text), weight)
+
+
+def conversion(source: Source, node: ast.expr) -> Iterator[Edit]:
+    """For a line that met a value of the wrong type."""
+    parent = source.parents[node]
+    if not isinstance(node, ast.Name | ast.Subscript | ast.Call | ast.BinOp):
+        return
+    if isinstance(getattr(node, "ctx", None), ast.Store) or getattr(parent, "func", None) is node:
+        return
+    for function in ("int", "str", "len", "list", "tuple", "ord"):
+        yield source.replace(
+            node, f"{function}({source.text(node)})", 0.6 if function in ("int", "str") else 0.2
+        )
+    yield source.replace(node, f"[{source.text(node)}]", 0.2)
+    if isinstance(parent, ast.BinOp | ast.AugAssign):
+        yield source.replace(node, f"({source.text(node)},)", 0.2)
+    if isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice):
+        yield source.replace(node, f"{source.text(node.value)}({source.text(node.slice)})", 0.5)

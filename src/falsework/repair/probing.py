@@ -1,0 +1,113 @@
+"""What a variant that passes the tests does on other inputs."""
+
+import ast
+from dataclasses import dataclass
+
+from falsework.attempt import Suggestions
+from falsework.checking.protocol import Checker
+from falsework.outcome import Outcome
+from falsework.repair.source import Source
+from falsework.repair.trials import ANY_ANSWER, Trials
+from falsework.task import Case, Task
+from falsework.values import Args
+
+_PROBES = 48
+_PROGRAM_PROBES = 12
+_CPU = 0.02
+_REFERENCE_CPU = 0.2
+_SURE_CPU = 0.15
+_SMALL = 40
+
+
+@dataclass(frozen=True)
+class Conduct:
+    outcomes: tuple[Outcome, ...] = ()
+    """For the probes in order, until one ran out of time."""
+    refutation: Case | None = None
+    """A valid input on which it crashes, hangs, or differs from the reference."""
+    agreed: int = 0
+    """On how many inputs it answered as the reference does."""
+
+    @property
+    def crashes(self) -> float:
+        """The share of the probes that it did not answer."""
+        failed = sum(outcome.ending == "raised" for outcome in self.outcomes)
+        hangs = sum(outcome.ending == "time-limit" for outcome in self.outcomes[:8])
+        return min(1.0, failed / max(1, len(self.outcomes)) + hangs / 2)
+
+
+class Probes:
+    """Generated inputs, with the reference's answers if there is one to believe."""
+
+    def __init__(self, task: Task, checker: Checker, trials: Trials) -> None:
+        self.cases: list[Case] = []
+        self.has_reference = False
+        self._task = task
+        self._checker = checker
+        self._trials = trials
+        self._trusted: bool | None = None
+
+    async def conduct(self, code: str) -> Conduct:
+        if self._trusted is None:
+            await self._prepare()
+        outcomes = await self._trials.run(code, [case.args for case in self.cases], _CPU)
+        agreed = 0
+        for case, outcome in zip(self.cases, outcomes, strict=False):
+            check = await self._trials.judge(case, outcome)
+            known = case.expected is not ANY_ANSWER
+            if check.verdict == "passed":
+                agreed += known
+            elif (known or self._trusted) and await self._convicts(code, case.args, outcome):
+                return Conduct(tuple(outcomes), case, agreed)
+        return Conduct(tuple(outcomes), None, agreed)
+
+    async def _convicts(self, code: str, args: Args, outcome: Outcome) -> bool:
+        """Slowness is no fault here, so only a hang on a tiny input counts."""
+        if outcome.ending in ("returned", "raised"):
+            return True
+        if not _is_tiny(args):
+            return False
+        return not (await self._trials.run(code, [args], _SURE_CPU / 3))[0].returned
+
+    async def _prepare(self) -> None:
+        import time
+
+        t0 = time.process_time()
+        inputs = await self._checker.inputs(Suggestions())
+        self._trials.gen = time.process_time() - t0
+        self._trusted = inputs.trusted
+        entry = self._task.spec.signature
+        count = _PROGRAM_PROBES if entry and entry.kind == "program" else _PROBES
+        reference = self._task.reference and self._checker.as_reference(self._task.reference)
+        if reference and (await self._checker.test(reference)).clean:
+            chosen = _spread(inputs.usual, 2 * count)
+            answers = await self._checker.run(reference, chosen, cpu=_REFERENCE_CPU)
+            pairs = zip(chosen, answers, strict=False)
+            self.cases = [Case(args, answer.value) for args, answer in pairs if answer.returned]
+            self.has_reference = bool(self.cases)
+        self.cases = self.cases or [Case(args, ANY_ANSWER) for args in _spread(inputs.usual, count)]
+
+
+def _spread(inputs: tuple[Args, ...], count: int) -> list[Args]:
+    """The smallest, where corner cases lie, then a sample of the rest."""
+    rest = inputs[count // 3 :]
+    return [*inputs[: count // 3], *rest[:: max(1, len(rest) * 3 // (2 * count))]][:count]
+
+
+def _is_tiny(value: object) -> bool:
+    if isinstance(value, list | tuple):
+        return len(value) <= 6 and all(map(_is_tiny, value))
+    if isinstance(value, int | float):
+        return abs(value) <= _SMALL
+    return not isinstance(value, str) or (len(value) <= 8 and not value.strip().isdecimal())
+
+
+def unreached(source: Source, covered: frozenset[int]) -> int:
+    """How many blocks never ran although the statement that holds them did."""
+    count = 0
+    for node in source.nodes:
+        if isinstance(node, ast.If | ast.For | ast.While) and node.lineno in covered:
+            for block in (node.body, node.orelse):
+                lines = range(block[0].lineno, (block[-1].end_lineno or 0) + 1) if block else ()
+                count += bool(lines) and covered.isdisjoint(lines)
+    return count

@@ -1,0 +1,126 @@
+"""Running variants, against a budget that is counted in work and not by the clock."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from falsework.checking import answers
+from falsework.checking.protocol import Check, Checker
+from falsework.outcome import Outcome
+from falsework.task import Case, Program, Script, Task, Test
+from falsework.values import Args
+
+ANY_ANSWER = object()
+"""Expected of a generated input: the program must only not crash or hang."""
+
+_JOB = 0.006
+"""What it takes to start a confined process, in seconds of a quiet core."""
+_CALL = 0.00015
+_CHARACTER = 0.0000005
+_FIRST_CPU = 0.1
+_LEAST_CPU = 0.004
+_PATIENCE = 10
+"""How many times the budget a loaded machine may take by the clock."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How one program does on every goal."""
+
+    checks: tuple[Check, ...]
+
+    @property
+    def failures(self) -> list[Check]:
+        return [check for check in self.checks if check.verdict == "failed"]
+
+    @property
+    def passes(self) -> list[Check]:
+        return [check for check in self.checks if check.verdict != "failed"]
+
+
+class Trials:
+    def __init__(self, task: Task, checker: Checker, seconds: float) -> None:
+        self.goals: list[Test] = list(task.tests)
+        """The user's tests, then generated inputs that have shown up some variant."""
+        self.spent = 0.0
+        self._checker = checker
+        self._seconds = seconds
+        self._deadline = time.monotonic() + _PATIENCE * seconds
+        self._slowest: float | None = None
+        self._usual = _LEAST_CPU / 2
+        self._standalone = bool(task.spec.signature and task.spec.signature.kind == "program")
+
+    @property
+    def left(self) -> float:
+        return self._seconds - self.spent if time.monotonic() < self._deadline else 0.0
+
+    @property
+    def cpu(self) -> float:
+        """What a variant may take on one test: a few times what the program has needed."""
+        if self._slowest is None:
+            return 2 * _LEAST_CPU
+        return max(_LEAST_CPU, 3 * self._slowest)
+
+    def affordable(self, code: str, test: Test) -> int:
+        """How many variants fit into a small part of what is left."""
+        return max(1, int(min(self.left / 2, 0.15) / (self._price(code, test) + self._usual)))
+
+    @contextmanager
+    def thinking(self) -> Iterator[None]:
+        """Charge for work that is done in this process."""
+        start = time.thread_time()
+        try:
+            yield
+        finally:
+            self.spent += time.thread_time() - start
+
+    async def screen(self, codes: Sequence[str], test: Test) -> list[Check]:
+        cpu = self.cpu * (25 if isinstance(test, Script) else 1)
+        checks = await self._checker.screen(codes, test, cpu=cpu)
+        self.spent += _JOB + sum(self._price(code, test) for code in codes)
+        used = sum(check.outcome.cpu for check in checks)
+        self.spent += used
+        self._usual = (8 * self._usual + used) / (8 + len(checks))
+        if isinstance(test, Case) and test.expected is ANY_ANSWER:
+            return [await self.judge(test, check.outcome) for check in checks]
+        return checks
+
+    async def standing(self, code: str) -> Standing:
+        """Every goal, with coverage. Goals after one that ran out of time are left out."""
+        cases = [goal for goal in self.goals if isinstance(goal, Case)]
+        cpu = _FIRST_CPU if self._slowest is None and self.spent < _FIRST_CPU else 3 * self.cpu
+        outcomes = await self.run(code, [case.args for case in cases], cpu / 3)
+        checks = [await self.judge(c, o) for c, o in zip(cases, outcomes, strict=False)]
+        scripts = [goal for goal in self.goals if isinstance(goal, Script)]
+        for script in scripts:
+            if checks and checks[-1].outcome.ending == "time-limit":
+                break
+            checks += await self.screen([code], script)
+        times = [check.outcome.cpu for check in checks if check.outcome.returned]
+        if times and self._slowest is None:
+            self._slowest = max(times) / 3
+        return Standing(tuple(checks))
+
+    async def run(self, code: str, inputs: Sequence[Args], cpu: float) -> list[Outcome]:
+        outcomes = await self._checker.run(Program(code), inputs, cpu=cpu, cover=True, patience=1)
+        each = _JOB if self._standalone else _CALL
+        self.spent += _JOB + sum(each + outcome.cpu for outcome in outcomes)
+        return outcomes
+
+    async def judge(self, case: Case, outcome: Outcome) -> Check:
+        if not outcome.returned:
+            return Check(case, outcome, "failed")
+        if case.expected is ANY_ANSWER:
+            right = True
+        elif case.exact:
+            right = answers.match_exactly(case.expected, outcome.value)
+        else:
+            right = (
+                await self._checker.match(case.args, case.expected, outcome.value) != "different"
+            )
+        return Check(case, outcome, "passed" if right else "failed")
+
+    def _price(self, code: str, test: Test) -> float:
+        jobs = 2 if isinstance(test, Script) else self._standalone
+        return jobs * _JOB + _CALL + _CHARACTER * len(code)
