@@ -1,5 +1,6 @@
 """Read a run, finished or not, one record at a time."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,7 @@ class Entry(NamedTuple):
     failed: bool
     passed: bool | None
     cost: float
+    suite: str
 
 
 class StoredRun:
@@ -63,17 +65,17 @@ def open_run(folder: Path) -> StoredRun:
 def index(lines: Iterator[bytes], path: Path) -> tuple[dict[Job, Entry], int]:
     """Each job's entry, and where the whole lines end: a kill may have cut the last one short."""
     entries: dict[Job, Entry] = {}
-    names: dict[str, str] = {}
     offset = 0
     for number, line in enumerate(lines, 1):
         if not line.endswith(b"\n"):
             break
         try:
             fields = fields_of(line)
-            job = Job(*(names.setdefault(fields[name], fields[name]) for name in Job._fields))
+            job = Job(*(sys.intern(fields[name]) for name in Job._fields))
             paid = (e["reply"]["usage"]["cost"] for e in (*fields["exchanges"], *fields["unused"]))
             cost = sum(filter(None, paid))
-            entries[job] = Entry(offset, fields["error"] is not None, fields["passed"], cost)
+            failed, suite = fields["error"] is not None, sys.intern(fields["suite"])
+            entries[job] = Entry(offset, failed, fields["passed"], cost, suite)
         except (ValueError, LookupError, TypeError) as error:
             raise InputError(
                 f"{path}, line {number}, is damaged: {_reason(error)}. "

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, suppress
@@ -70,7 +71,8 @@ class RunWriter:
         self._file.write(line)
         self._file.flush()
         cost = sum(e.reply.usage.cost or 0.0 for e in (*record.exchanges, *record.unused))
-        self._entries[record.job] = Entry(self._end, record.error is not None, record.passed, cost)
+        job, failed = Job(*map(sys.intern, record.job)), record.error is not None
+        self._entries[job] = Entry(self._end, failed, record.passed, cost, sys.intern(record.suite))
         self._end += len(line)
         self._unfinished(record.job).unlink(missing_ok=True)
         if time.monotonic() - self._synced > _SECONDS_BETWEEN_SYNCS:

@@ -1,0 +1,37 @@
+"""What passes between a run and the place where its jobs are done."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+from falsework.bench.datasets import Item
+from falsework.bench.runner.experiment import Limits
+from falsework.bench.runs import Exchange, Job, JobRecord
+from falsework.errors import FalseworkError
+
+
+@dataclass(frozen=True)
+class Order:
+    job: Job
+    item: Item
+    paid: tuple[Exchange, ...] = ()
+    """Requests that were answered before an interruption."""
+
+
+class Ledger(Protocol):
+    """Once a call returns, what it was given outlives the caller's process."""
+
+    async def note(self, job: Job, exchange: Exchange) -> None: ...
+
+    async def add(self, record: JobRecord) -> None: ...
+
+
+class Site(Protocol):
+    """This machine, or a cluster."""
+
+    async def attempt(
+        self, model: str, orders: Iterator[Order], limits: Limits
+    ) -> FalseworkError | None:
+        """Run one model's jobs. The result is what stopped the model early, if anything did."""
+
+    async def judge(self, records: Iterator[tuple[Item, JobRecord]]) -> None: ...
