@@ -113,7 +113,10 @@ def _scatter(
         for a, r, value in points
     ]
     ticks = across.ticks(spell), up.ticks("{:.0%}".format)
-    return Chart(title, 530, 338, plot, list(_labelled(marks, plot)), *ticks, note)
+    marks = list(_labelled(marks, plot))
+    if not all(mark.label_at for mark in marks):
+        note += " Point at a mark to see its name."
+    return Chart(title, 530, 338, plot, marks, *ticks, note.strip())
 
 
 def _rated(arms: Sequence[Arm]) -> list[tuple[Arm, Rate]]:
@@ -126,7 +129,7 @@ def _colour(study: Study, arm: Arm) -> int:
 
 def _rate_axis(rates: Sequence[Rate], start: float, end: float) -> _Axis:
     low, high = min(rate.low for rate in rates), max(rate.high for rate in rates)
-    return _Axis(_round_values(low, high, 7, least_step=0.01), start, end)
+    return _Axis(_round_values(low, high, 10, least_step=0.01), start, end)
 
 
 def _round_values(low: float, high: float, steps: int, least_step: float = 0) -> list[float]:

@@ -10,7 +10,7 @@ def number(value: float | None, decimals: int = 2) -> str:
 
 
 def percent(rate: Rate | None) -> str:
-    return number(rate and 100 * rate.value)
+    return number(100 * rate.value if rate else None)
 
 
 def interval(rate: Rate | None) -> str:

@@ -126,7 +126,8 @@ def _details(record: JobRecord) -> dict[str, Any]:
 
 
 def _diff(old: str, new: str) -> list[str]:
-    before, after = (text.replace("\r\n", "\n").rstrip("\n").split("\n") for text in (old, new))
+    """Spaces at the ends of lines are left out: they would show as changes that cannot be seen."""
+    before, after = ([line.rstrip() for line in text.rstrip().split("\n")] for text in (old, new))
     return list(difflib.unified_diff(before, after, lineterm=""))[2:]
 
 

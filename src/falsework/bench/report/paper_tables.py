@@ -43,7 +43,8 @@ def _table_1(study: Study, arms: Sequence[Arm]) -> Table:
     notes = ["AvgPTime is an item's model and execution time, without queueing or judging."]
     notes += [_EXECUTION] if any(arm.executes for arm in arms) else []
     quoted = ("Paper avg.", "Paper time (s)") if study.in_paper else ()
-    columns = ("Strategy", *models, "Avg.", "AvgPTime (s)", *quoted)
+    headings = ("No model" if model == NO_MODEL else model for model in models)
+    columns = ("Strategy", *headings, "Avg.", "AvgPTime (s)", *quoted)
     return Table("Table 1: pass rate by model (%)", columns, tuple(groups), " ".join(notes))
 
 
@@ -52,7 +53,7 @@ def _method_row(arms: Sequence[Arm], models: Sequence[str], in_paper: bool) -> R
     # A mean over some of the models could not be compared with the other rows' means.
     averaged = [arm for arm in arms if arm.model != NO_MODEL] or arms
     whole = rates.keys() == {NO_MODEL} or rates.keys() >= set(models) - {NO_MODEL}
-    mean = _mean_of_all(a.pass_rate and 100 * a.pass_rate.value for a in averaged)
+    mean = _mean_of_all(100 * a.pass_rate.value if a.pass_rate else None for a in averaged)
     seconds = _mean_of_all(arm.mean_seconds for arm in averaged)
     means = (number(mean), number(seconds)) if whole else (ABSENT, ABSENT)
     label = max((arm.label for arm in arms), key=len)

@@ -1,5 +1,6 @@
 """Sort runs into studies. Only the runs of one study share a table or a test."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -90,19 +91,21 @@ def _study(runs: Sequence[StoredRun], apart: Iterable[str]) -> Study:
     manifest = runs[0].manifest
     cells = sorted((cell for run in runs for cell in run.manifest.cells), key=_place)
     trials: dict[tuple[str, str], list[Trial]] = {(c.model, c.strategy): [] for c in cells}
-    suites = set()
+    suites = defaultdict(set)
     for record in (record for run in runs for record in planned_records(run)):
         if (trial := trial_of(record)).ending != "not judged":
             trials[record.model, record.strategy].append(trial)
-        if trial.ending in ("passed", "rejected"):
-            suites.add(record.suite or manifest.suite)
+        if record.suite:
+            suites[record.slug].add(record.suite)
     by_cell = {cell: trials[cell.model, cell.strategy] for cell in cells}
     arms = tuple(measure(cell, len(manifest.items), by_cell[cell]) for cell in cells)
     problems = len({item.slug for item in manifest.items})
     warnings = [*_gaps(arms), *apart]
-    if suites - {manifest.suite}:
-        versions = ", ".join(sorted(suites | {manifest.suite}))
-        warnings.append(f"Versions of the judge's suites are mixed ({versions}). Judge it again.")
+    if mixed := sum(len(versions) > 1 for versions in suites.values()):
+        warnings.append(
+            f"Problems whose programs were judged by different versions of their tests: {mixed}. "
+            "Judge the runs again, on one machine."
+        )
     if problems < _FEW_PROBLEMS and len(arms) > 1:
         warnings.append(f"Too few problems ({problems}) for a ranking. Read the intervals.")
     return Study(
@@ -132,9 +135,9 @@ def _gaps(arms: Sequence[Arm]) -> Iterator[str]:
             "those, which may be the easier ones. Repeat the `bench run` command to resume."
         )
     errors = {
-        "model": sum(arm.model_errors for arm in arms),
-        "judge": sum(arm.judge_errors for arm in arms),
-        "other": sum(arm.other_errors for arm in arms),
+        "model errors": sum(arm.model_errors for arm in arms),
+        "judge errors": sum(arm.judge_errors for arm in arms),
+        "other errors": sum(arm.other_errors for arm in arms),
     }
-    if counts := [f"{count:,} {kind}" for kind, count in errors.items() if count]:
-        yield f"Errors count as failures in every pass rate: {', '.join(counts)}."
+    if counts := [f"{kind}: {count:,}" for kind, count in errors.items() if count]:
+        yield f"Errors count as failures in every pass rate ({'; '.join(counts)})."

@@ -7,7 +7,7 @@ const FILTERS = {
   model: "Model",
   strategy: "Strategy",
   ending: "Outcome",
-  status: "Falsework's status",
+  status: "Status",
   difficulty: "Difficulty",
   category: "Bug type",
 };
@@ -148,7 +148,7 @@ function folded(title, body) {
 
 function diffView({ code, diff }) {
   if (code === null) return element("p", "facts", "There is no program.");
-  if (!diff.length) return element("p", "facts", "The program is unchanged.");
+  if (!diff.length) return element("p", "facts", "No line changed, trailing spaces aside.");
   return element("pre", "diff", diff.map((line) => element("span", DIFF_LINES[line[0]], line)));
 }
 
