@@ -119,7 +119,9 @@ def _blank(order: Order) -> JobRecord:
 
 
 def _failed(record: JobRecord, error: Exception) -> JobRecord:
-    kind = next((name for cls, name in _KINDS.items() if isinstance(error, cls)), "internal")
+    kind: ErrorKind = next(
+        (name for cls, name in _KINDS.items() if isinstance(error, cls)), "internal"
+    )
     return replace(
         record,
         error=worded(error),

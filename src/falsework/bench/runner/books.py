@@ -15,10 +15,20 @@ class Books:
         self._stage, self._waiting, self._total = stage, set(jobs), len(jobs)
         self._tell()
 
+    @property
+    def left(self) -> int:
+        return len(self._waiting)
+
+    def awaits(self, job: Job) -> bool:
+        return job in self._waiting
+
     async def note(self, job: Job, exchange: Exchange) -> None:
         self.writer.note(job, exchange)
 
     async def add(self, record: JobRecord) -> None:
+        self.enter(record)
+
+    def enter(self, record: JobRecord) -> None:
         self.writer.add(record)
         if record.job in self._waiting:
             self._waiting.remove(record.job)

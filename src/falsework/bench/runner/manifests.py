@@ -56,6 +56,11 @@ def continued(old: Manifest, new: Manifest, folder: Path) -> Manifest:
     return replace(old, cells=cells, sources={**new.sources, **old.sources})
 
 
+def installation() -> dict[str, str]:
+    """What must be alike on every machine that works on a run."""
+    return {"release": version("falsework"), "suite": SUITE, **_wording()}
+
+
 def digest(parts: Iterable[object]) -> str:
     total = hashlib.sha256()
     for part in parts:

@@ -56,14 +56,16 @@ async def run_experiment(
     with RunWriter(folder) as writer:
         if writer.manifest:
             manifest = continued(writer.manifest, manifest, folder)
-        waiting = [job for job in jobs if job not in writer.entries or writer.entries[job].failed]
+        waiting = [job for job in jobs if not writer.finished(job)]
+        # Retries come last, so that items which always fail cannot stop the model for the rest.
+        waiting.sort(key=lambda job: job in writer.entries)
         if not approve(estimate(waiting, len(jobs) - len(waiting), items, models)):
             return None
         books, stops = Books(writer), []
+        writer.plan(manifest)
         with _site(experiment, books, scheduler) as site:
-            writer.plan(manifest)
             for model in models:
-                own = [job for job in waiting if job.model == model]
+                own = [job for job in waiting if job.model == model and not writer.finished(job)]
                 if own and (stop := await _attempt(site, books, own, items, limits)):
                     stops.append(stop)
             await _judge(site, books, [job for job in jobs if _unjudged(writer, job)], items)
@@ -82,7 +84,7 @@ async def judge_again(folder: Path, data: Path | None, *, scheduler: str | None 
         )
         books = Books(writer)
         with _site(experiment, books, scheduler) as site:
-            jobs = [job for job, entry in writer.entries.items() if not entry.failed]
+            jobs = list(filter(writer.finished, writer.entries))
             await _judge(site, books, jobs, items)
         writer.plan(replace(manifest, suite=SUITE))
         return _summary(writer, list(manifest.jobs()))

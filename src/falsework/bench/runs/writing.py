@@ -61,6 +61,10 @@ class RunWriter:
     def entries(self) -> Mapping[Job, Entry]:
         return self._entries
 
+    def finished(self, job: Job) -> bool:
+        """Whether it has a record without an error, judged or not."""
+        return job in self._entries and not self._entries[job].failed
+
     def plan(self, manifest: Manifest) -> None:
         write_atomically(self.folder / MANIFEST, encode(manifest, indent=1))
         self.manifest = manifest

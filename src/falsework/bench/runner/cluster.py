@@ -1,0 +1,186 @@
+"""Do jobs on a Dask cluster. Only this process writes to the run's folder."""
+
+import asyncio
+import math
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from distributed import Client, KilledWorker, Queue
+
+from falsework.bench.datasets import Item
+from falsework.bench.runner.batches import Batch
+from falsework.bench.runner.books import Books
+from falsework.bench.runner.experiment import Experiment, Limits
+from falsework.bench.runner.manifests import digest, installation
+from falsework.bench.runner.orders import Order
+from falsework.bench.runs import Exchange, Job, JobRecord
+from falsework.bench.runs.encoding import decode
+from falsework.errors import BudgetError, FalseworkError, InputError
+from falsework.events import Notice, emit
+
+_CONNECT_SECONDS = 10
+_SECONDS_BETWEEN_LOOKS = 0.1
+_JOBS_A_SLOT = 16
+_JUDGED_A_BATCH = 64
+_FRUITLESS_BATCHES = 20
+
+
+@dataclass(frozen=True)
+class _Flight:
+    """A batch that has been sent, and its part of the run's limits."""
+
+    future: Any
+    worker: str
+    work: Sequence[tuple[Job, Item]]
+    limits: Limits
+
+
+class Cluster:
+    def __init__(self, address: str, experiment: Experiment, books: Books) -> None:
+        self._address = address
+        self._experiment = experiment
+        self._books = books
+        self._installation = installation()
+        self._flights: list[_Flight] = []
+        # The same name on resuming, to collect what workers handed in after a kill.
+        manifest = books.writer.manifest
+        begun = books.writer.folder.resolve(), manifest and replace(manifest, cells=(), sources={})
+        self._name = f"falsework-{digest(begun)}"
+
+    def __enter__(self) -> Self:
+        try:
+            self._client: Any = Client(  # type: ignore[no-untyped-call]
+                self._address, timeout=_CONNECT_SECONDS, set_as_default=False
+            )
+        except (OSError, ValueError, TypeError) as error:
+            raise InputError(
+                f"No Dask scheduler answers at --scheduler ({error}). "
+                "Start one with `dask scheduler`, and give the address that it prints."
+            ) from None
+        with _explaining():
+            queue: Any = Queue(self._name, self._client)  # type: ignore[no-untyped-call]
+            self._queue = queue
+            self._store(queue.get(batch=True))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with suppress(OSError, CancelledError, RuntimeError):
+            self._client.cancel([flight.future for flight in self._flights])
+            self._store(self._queue.get(batch=True))
+            if not self._flights:
+                self._queue.close()
+                self._client.set_metadata(self._name, {})
+        self._client.close()
+
+    async def attempt(
+        self, model: str, orders: Iterator[Order], limits: Limits
+    ) -> FalseworkError | None:
+        work = deque((order.job, order.item) for order in orders)
+        before = self._books.writer.spent()
+
+        def share(workers: int) -> Limits | None:
+            return self._share(limits, workers, self._books.writer.spent() - before)
+
+        with _explaining():
+            stop = await self._spread(work, share, judging=False)
+            if isinstance(stop, BudgetError):  # what the batches left over may do for one more
+                stop = await self._spread(work, lambda _: share(1), judging=False)
+        return stop
+
+    async def judge(self, records: Iterator[tuple[Item, JobRecord]]) -> None:
+        work = deque((record.job, item) for item, record in records)
+        with _explaining():
+            await self._spread(work, lambda _: Limits(), judging=True)
+
+    async def _spread(
+        self, work: deque[tuple[Job, Item]], share: Callable[[int], Limits | None], judging: bool
+    ) -> FalseworkError | None:
+        """Keep one batch on each worker. What a batch leaves undone goes back into `work`."""
+        stop: FalseworkError | None = None
+        fruitless = 0
+        while self._flights or (work and not stop):
+            workers = await asyncio.to_thread(self._client.nthreads)
+            if not workers:
+                emit(Notice("The scheduler has no workers. Waiting for one."))
+            for worker in workers.keys() - {flight.worker for flight in self._flights}:
+                if work and not stop and (limits := share(len(workers))):
+                    most = _JUDGED_A_BATCH if judging else _JOBS_A_SLOT * limits.concurrency
+                    size = min(most, len(work), math.ceil(self._books.left / len(workers)) or 1)
+                    self._send([work.popleft() for _ in range(size)], worker, limits, judging)
+            await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
+            # A batch has queued all its results by the time that it is seen to be done.
+            landed = [flight for flight in self._flights if flight.future.done()]
+            self._store(await asyncio.to_thread(self._queue.get, batch=True))
+            for flight in landed:
+                self._flights.remove(flight)
+                stop = await asyncio.to_thread(_result, flight.future) or stop
+                undone = [each for each in flight.work if self._books.awaits(each[0])]
+                work.extendleft(reversed(undone))
+                fruitless = fruitless + 1 if len(undone) == len(flight.work) and not stop else 0
+            if fruitless >= _FRUITLESS_BATCHES + len(workers):
+                raise FalseworkError(
+                    "Workers keep dying before they finish a job. See their logs, and give them "
+                    "more memory; the same command resumes the run."
+                )
+        return stop
+
+    def _share(self, limits: Limits, workers: int, spent: float) -> Limits | None:
+        """A batch's part of the limits, or None while the batches in flight hold all of them."""
+        free = limits.concurrency - sum(flight.limits.concurrency for flight in self._flights)
+        slots = min(free, math.ceil(limits.concurrency / workers))
+        if not slots:
+            return None
+        part, cap = slots / limits.concurrency, limits.max_cost
+        if cap is not None:
+            promised = sum(flight.limits.max_cost or 0.0 for flight in self._flights)
+            cap = max(cap - spent - promised, 0.0) * slots / free
+        rates = limits.requests_per_minute, limits.tokens_per_minute
+        requests, tokens = (rate and rate * part for rate in rates)
+        return Limits(slots, requests, tokens, cap, limits.timeout)
+
+    def _send(
+        self, work: list[tuple[Job, Item]], worker: str, limits: Limits, judging: bool
+    ) -> None:
+        writer, key = self._books.writer, f"falsework-{uuid.uuid4().hex}"
+        batch = Batch(key, self._name, self._experiment, self._installation, limits)
+        if judging:
+            batch = replace(batch, records=[(item, writer.record(job)) for job, item in work])
+        else:
+            batch = replace(batch, orders=[Order(*each, writer.paid(each[0])) for each in work])
+        future = self._client.submit(batch.run, key=key, workers=[worker], allow_other_workers=True)
+        self._flights.append(_Flight(future, worker, work, limits))
+
+    def _store(self, messages: Sequence[tuple[str, Sequence[str], bytes]]) -> None:
+        """A job that is finished takes only a verdict: the rest comes from a batch given up on."""
+        for kind, name, content in messages:
+            job = Job(*name)
+            unfinished = not self._books.writer.finished(job)
+            if kind == "exchange" and unfinished:
+                self._books.writer.note(job, decode(Exchange, bytes(content)))
+            elif kind == "record":
+                record = decode(JobRecord, bytes(content))
+                if unfinished or (record.verdict and not record.error):
+                    self._books.enter(record)
+
+
+def _result(future: Any) -> FalseworkError | None:
+    with suppress(KilledWorker):
+        stop: FalseworkError | None = future.result()
+        return stop
+    return None
+
+
+@contextmanager
+def _explaining() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, CancelledError, RuntimeError, ImportError) as error:
+        raise FalseworkError(
+            f"The cluster failed ({type(error).__name__}: {error}). Check that the scheduler runs "
+            "and that its workers have Falsework; the same command resumes the run."
+        ) from None
