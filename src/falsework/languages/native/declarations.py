@@ -1,0 +1,224 @@
+"""The functions and classes of a file, with their types."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from falsework.languages.native import grammar
+from falsework.languages.native.dialect import Dialect
+from falsework.languages.native.lexing import joined, lex, split
+from falsework.languages.native.outline import Item, name_position, outline, walk
+from falsework.languages.native.provided import provided_classes
+from falsework.languages.native.types import Scope, Words
+from falsework.signature import Parameter, Signature, Type
+
+
+@dataclass(frozen=True)
+class Function:
+    """A function, method or constructor as the code declares it."""
+
+    signature: Signature
+    types: tuple[Words, ...]
+    """Each parameter's type, without aliases."""
+    result: Words = ()
+    namespace: Words = ()
+    public: bool = True
+    static: bool = False
+    generic: bool = False
+
+    @property
+    def constructs(self) -> bool:
+        return self.signature.name == self.signature.owner
+
+    @property
+    def is_main(self) -> bool:
+        signature = self.signature
+        free = signature.owner is None
+        return signature.name == "main" and (free or signature.returns.kind == "none")
+
+
+@dataclass(frozen=True)
+class Declarations:
+    scope: Scope
+    functions: tuple[Function, ...]
+    """Each class that declares no constructor has its default one here."""
+
+    @property
+    def main(self) -> Function | None:
+        return next((function for function in self.functions if function.is_main), None)
+
+    def leetcode(self, imports: bool) -> bool:
+        """Whether the file counts on what LeetCode includes. `imports`: it has some of its own."""
+        owners = {f.signature.owner for f in self.functions if not (f.static or f.constructs)}
+        if "Solution" in self.scope.classes or "Solution" in owners:
+            return True
+        return self.main is None and (not imports or bool(owners - {None}))
+
+
+@lru_cache(maxsize=32)
+def declarations(dialect: Dialect, code: str) -> Declarations:
+    supplied = "".join(dialect.supplied(*pair) for pair in provided_classes(code).items())
+    items = [item for text in (supplied, code) for _, item in walk(outline(text))]
+    classes = {item.name: _fields(dialect, item) for item in items if item.kind == "class"}
+    scope = Scope(dialect, dict(filter(None, map(_alias, items))), classes)
+    return Declarations(scope, tuple(_functions(scope, outline(code), ())))
+
+
+def signatures(dialect: Dialect, code: str) -> list[Signature]:
+    """Of overloads, the likeliest entry point comes last."""
+    declared = declarations(dialect, code)
+    found: list[Signature] = []
+    for owner in dict.fromkeys(function.signature.owner for function in declared.functions):
+        own = [f for f in declared.functions if f.signature.owner == owner and not f.is_main]
+        methods = [function for function in own if not function.constructs]
+        offered = [function for function in methods if function.public] or methods
+        first = {f.signature.name: at for at, f in reversed(list(enumerate(offered)))}
+        offered.sort(key=lambda f: (first[f.signature.name], -len(f.types)))
+        found += [function.signature for function in offered]
+        constructors = [function for function in own if function.constructs]
+        if constructors and not all(function.static for function in offered):
+            found.append(_design(dialect, constructors, offered))
+    if declared.main:
+        found.append(
+            replace(declared.main.signature, kind="program", parameters=(), returns=Type())
+        )
+    return found
+
+
+def _design(dialect: Dialect, constructors: list[Function], methods: list[Function]) -> Signature:
+    constructor = max(constructors, key=lambda function: function.public).signature
+    public = tuple(function.signature for function in methods)
+    heads = [signature.stub.split("\n")[-2] for signature in (constructor, *public)]
+    stub = _in_class(dialect, constructor.name, "\n".join(heads).lstrip())
+    return Signature(constructor.name, "design", constructor.parameters, methods=public, stub=stub)
+
+
+def _functions(scope: Scope, items: Sequence[Item], namespace: Words) -> Iterator[Function]:
+    for item in items:
+        if item.kind == "namespace":
+            yield from _functions(scope, item.members, (*namespace, item.name))
+        elif item.kind == "function" and _is_callable(item):
+            yield replace(_function(scope, item, None), namespace=namespace)
+        elif item.kind == "class" and item.name and "interface" not in item.header:
+            members = [m for m in item.members if m.kind == "function" and _is_callable(m)]
+            found = [_function(scope, member, item) for member in members]
+            if not any(function.constructs for function in found):
+                head = f"{'' if scope.dialect.labelled_access else 'public '}{item.name}();"
+                stub = _in_class(scope.dialect, item.name, head)
+                found.append(Function(Signature(item.name, owner=item.name, stub=stub), ()))
+            generic = item.header[0] == "template"
+            yield from (
+                replace(f, namespace=namespace, generic=f.generic or generic) for f in found
+            )
+
+
+def _is_callable(item: Item) -> bool:
+    return item.name != "operator" and item.name[0] != "~" and "friend" not in item.header
+
+
+def _function(scope: Scope, item: Item, holder: Item | None) -> Function:
+    dialect, header = scope.dialect, item.header
+    at = name_position(header) or 0
+    owner, before = holder.name if holder else None, header[:at]
+    if before[-1:] == ("::",) and len(before) > 1:
+        owner, before = before[-2], before[:-2]
+    before = _unadorned(before)
+    inside, after = _bracketed(header[at + 1 :])
+    result = after[after.index("->") + 1 :] if "->" in after else before
+    result = tuple(word for word in result if word not in dialect.modifiers)
+    result = _after_angles(result) if result[:1] == ("<",) else result
+    slots = [_slot(dialect, part, n) for n, part in enumerate(split(inside)) if part != ["void"]]
+    parameters = tuple(Parameter(name, scope.read(words), needed) for name, words, needed in slots)
+    head = f"{joined([*before, item.name])}({joined(inside)});"
+    if "->" in after:
+        head = f"{head[:-1]} -> {joined(result)};"
+    stub = _in_class(dialect, owner, head) if owner else head
+    unlabelled = dialect.labelled_access and holder is not None and "class" in holder.header
+    return Function(
+        Signature(item.name, "function", parameters, scope.read(result), owner, stub=stub),
+        tuple(scope.expanded(words) for _, words, _ in slots),
+        scope.expanded(result),
+        public=item.access == "public" or not (item.access or unlabelled),
+        static="static" in before,
+        generic=header[0] == "template" or "auto" in inside,
+    )
+
+
+def _in_class(dialect: Dialect, name: str, heads: str) -> str:
+    if dialect.labelled_access:
+        return f"class {name} {{\npublic:\n    {heads}\n}};"
+    return f"class {name} {{\n    {heads}\n}}"
+
+
+def _unadorned(words: Words) -> Words:
+    """Without annotations, attributes and template parameters."""
+    text = " ".join(_after_angles(words[1:]) if words[:1] == ("template",) else words)
+    return tuple(re.sub(r"@ \w+(?: \( .*? \))?|\[ \[ .*? \] \]", "", text).split())
+
+
+def _after_angles(words: Words) -> Words:
+    depth = 0
+    for at, word in enumerate(words):
+        depth += (word == "<") - (word == ">")
+        if not depth:
+            return words[at + 1 :]
+    return words
+
+
+def _bracketed(words: Words) -> tuple[Words, Words]:
+    """What the opening bracket holds, and what follows. It may never be closed."""
+    depth = 0
+    for at, word in enumerate(words):
+        depth += (word == "(") - (word == ")")
+        if not depth:
+            return words[1:at], words[at + 1 :]
+    return words[1:], ()
+
+
+def _slot(dialect: Dialect, part: Sequence[str], number: int) -> tuple[str, Words, bool]:
+    """A parameter's or a field's name and type, and whether it lacks a default value."""
+    cut = next((at for at, word in enumerate(part) if word in ("=", "{")), len(part))
+    words = tuple(word for word in _unadorned(tuple(part[:cut])) if word not in dialect.modifiers)
+    name = grammar.declared_name(dialect.name, words)
+    if name is None:
+        name = next((word for word in words[:0:-1] if word.isidentifier()), "")
+    if name in words:
+        at = len(words) - 1 - words[::-1].index(name)
+        words = words[:at] + words[at + 1 :]
+    return name or f"arg{number}", words, cut == len(part)
+
+
+def _fields(dialect: Dialect, item: Item) -> dict[str, Words]:
+    if "record" in item.header and "(" in item.header:
+        parts = split(_bracketed(item.header[item.header.index("(") :])[0])
+        return {name: words for name, words, _ in (_slot(dialect, part, 0) for part in parts)}
+    fields: dict[str, Words] = {}
+    for member in item.members:
+        words = member.words[:-1]
+        closed = member.access != "public" if "class" in item.header else member.access == "private"
+        skipped = {"static", "typedef", "using", "friend"} & set(words) or "enum" in item.header
+        if member.kind != "statement" or skipped or (closed and dialect.labelled_access):
+            continue
+        if len(words) < 2 or name_position(words) is not None:
+            continue
+        first, *others = split(words)
+        name, spelling, _ = _slot(dialect, first, 0)
+        fields[name] = spelling
+        base = [word for word in spelling if word != "*" or "<" in spelling]
+        for other in others:
+            name, spelling, _ = _slot(dialect, base + other, 0)
+            fields[name] = spelling
+    return fields
+
+
+def _alias(item: Item) -> tuple[str, Words] | None:
+    words = item.words
+    if item.kind == "directive":
+        defined = re.match(r"#\s*define\s+(\w+)[ \t]+(.+)", words[0])
+        return (defined[1], tuple(x.text for x in lex(defined[2]))) if defined else None
+    if item.kind != "statement" or len(words) < 4:
+        return None
+    if words[0] == "typedef":
+        return words[-2], words[1:-2]
+    return (words[1], words[3:-1]) if words[0] == "using" and words[2] == "=" else None

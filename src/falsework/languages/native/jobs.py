@@ -1,0 +1,154 @@
+"""The loop over inputs: one process answers them until it dies, and then another takes over."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Protocol
+
+from falsework.languages.native.declarations import Declarations, Function
+from falsework.languages.native.nodes import UnfitError
+from falsework.languages.native.wire import MissingError, Request, printable
+from falsework.languages.protocol import Conditions
+from falsework.languages.python.outcomes import GARBLED
+from falsework.languages.python.requests import patience
+from falsework.outcome import Outcome
+from falsework.sandbox import MB, Exit, Job, Limits, Sandbox
+from falsework.signature import Signature
+from falsework.values import Args
+
+STACK = 256 * MB
+UNLIMITED = 1e7
+"""Seconds for a job in which each answer has its own limit."""
+LOADING = 4.0
+"""Seconds for a process to start and to fill its global tables."""
+
+_OUTPUT = 32 * MB
+
+
+@dataclass(frozen=True)
+class Launch:
+    """What a whole program is started with."""
+
+    stdin: bytes = b""
+    argv: tuple[str, ...] = ()
+    folder: Path | None = None
+
+
+class Runner(Protocol):
+    """A compiled program."""
+
+    @property
+    def sandbox(self) -> Sandbox: ...
+
+    def target(self, function: Function, count: int) -> str:
+        """What the harness calls this function when it takes `count` arguments."""
+
+    def start(self) -> Job:
+        """A process that sends one message when it is ready, and then answers requests."""
+
+    def release(self, job: Job) -> None:
+        """Take back a process that is in good order."""
+
+    def explain(self, end: Exit, seconds: float) -> Outcome:
+        """Why a process ended without a report."""
+
+    def standalone(self, launch: Launch, seconds: float) -> Outcome:
+        """Run `main` in a process of its own."""
+
+
+def limits(memory: int) -> Limits:
+    return Limits(UNLIMITED, UNLIMITED, memory, _OUTPUT, stack=STACK, kept=_OUTPUT)
+
+
+def allowances(conditions: Conditions, count: int) -> Sequence[float]:
+    return conditions.cpu if isinstance(conditions.cpu, Sequence) else [conditions.cpu] * count
+
+
+def answers(
+    runner: Runner,
+    declared: Declarations,
+    entry: Signature,
+    inputs: Sequence[Args],
+    conditions: Conditions,
+) -> Generator[Outcome, None, None]:
+    conversation = _Conversation(runner)
+    try:
+        for args, seconds in zip(inputs, allowances(conditions, len(inputs)), strict=False):
+            if entry.kind == "program":
+                yield _standalone(runner, declared, args, seconds)
+                continue
+            try:
+                request = Request.of(declared, entry, args, conditions.arguments)
+                frame = request.frame(seconds, runner.target)
+            except MissingError as error:
+                yield Outcome("raised", error=str(error))
+            except UnfitError as error:
+                yield Outcome("raised", error=f"the input does not suit {entry.name}: {error}")
+            else:
+                yield conversation.ask(request, frame, seconds)
+    finally:
+        conversation.close()
+
+
+def _standalone(runner: Runner, declared: Declarations, args: Args, seconds: float) -> Outcome:
+    if declared.main is None:
+        return Outcome("raised", error="the program does not define main")
+    given, argv, files = (*args, *("", (), {})[len(args) :])
+    with runner.sandbox.scratch() as folder:
+        for name, text in files.items():
+            (folder / Path(name).name).write_bytes(_encoded(text))
+        return runner.standalone(Launch(_encoded(given), tuple(argv), folder), seconds)
+
+
+def _encoded(text: object) -> bytes:
+    return text if isinstance(text, bytes) else str(text).encode("utf-8", "replace")
+
+
+def printed(outcome: Outcome, end: Exit) -> Outcome:
+    """A whole program's value is its output."""
+    if outcome.ending == "crashed" and end.code and not end.limit:
+        said = end.stderr.decode("utf-8", "replace").strip().rpartition("\n")[2]
+        error = f"it ended with exit status {end.code}" + (said and f": {printable(said[:200])}")
+        return Outcome("raised", error=error, cpu=end.cpu)
+    output = end.stdout.decode("utf-8", "replace") if outcome.returned else None
+    return replace(outcome, value=output)
+
+
+class _Conversation:
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._job: Job | None = None
+        self._stillborn: Outcome | None = None
+
+    def ask(self, request: Request, frame: bytes, seconds: float) -> Outcome:
+        used = self._job is not None
+        outcome = self._exchange(request, frame, seconds)
+        if used and outcome.ending == "memory-limit":  # earlier inputs may have leaked it
+            return self._exchange(request, frame, seconds)
+        return outcome
+
+    def close(self) -> None:
+        if self._job is not None:
+            self._runner.release(self._job)
+
+    def _exchange(self, request: Request, frame: bytes, seconds: float) -> Outcome:
+        if self._stillborn:
+            return self._stillborn
+        job, self._job = self._job, None
+        fresh = job is None
+        job = job or self._runner.start()
+        try:
+            if fresh and job.receive(LOADING) is None:
+                self._stillborn = self._runner.explain(job.finish(), LOADING)
+                return self._stillborn
+            job.send(frame)
+            report = job.receive(patience(seconds + 0.2, len(frame)))
+            if report is None:
+                return self._runner.explain(job.finish(), seconds)
+            outcome = request.outcome(report)
+            if outcome.ending in ("returned", "raised") and outcome.error != GARBLED.error:
+                self._job = job
+            return outcome
+        finally:
+            if self._job is None:
+                job.finish()

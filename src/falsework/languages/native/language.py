@@ -1,0 +1,69 @@
+"""The part of the `Language` protocol that C++ and Java meet in the same way."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+
+from falsework.errors import InputError
+from falsework.languages.native import declarations, jobs, reading, splicing
+from falsework.languages.native.dialect import Dialect
+from falsework.languages.protocol import Conditions, Definition, Token
+from falsework.outcome import Diagnostic, Outcome
+from falsework.sandbox import Sandbox
+from falsework.signature import Signature
+from falsework.task import Script
+from falsework.values import Args
+
+
+class NativeLanguage(ABC):
+    title: str
+    dialect: Dialect
+
+    def diagnose(self, code: str) -> Diagnostic | None:
+        return reading.diagnose(self.dialect, code)
+
+    def definitions(self, code: str) -> list[Definition]:
+        return reading.definitions(code)
+
+    def signatures(self, code: str) -> list[Signature]:
+        return declarations.signatures(self.dialect, code)
+
+    def tokens(self, code: str) -> list[Token]:
+        return reading.tokens(self.dialect, code)
+
+    def splice(self, original: str, proposal: str, entry: Signature | None) -> str:
+        return splicing.splice(self.dialect, original, proposal, entry)
+
+    @abstractmethod
+    def run(
+        self,
+        sandbox: Sandbox,
+        code: str,
+        entry: Signature,
+        inputs: Sequence[Args],
+        conditions: Conditions,
+    ) -> Generator[Outcome, None, None]: ...
+
+    def run_many(
+        self,
+        sandbox: Sandbox,
+        codes: Sequence[str],
+        entry: Signature,
+        args: Args,
+        conditions: Conditions,
+    ) -> Generator[Outcome, None, None]:
+        for code, seconds in zip(codes, jobs.allowances(conditions, len(codes)), strict=False):
+            yield from self.run(sandbox, code, entry, [args], replace(conditions, cpu=seconds))
+
+    def run_script(
+        self, sandbox: Sandbox, code: str, entry: Signature, script: Script, conditions: Conditions
+    ) -> Outcome:
+        raise InputError(
+            f"{script.name or 'A test'} is Python that must be executed, which cannot be done "
+            f"against {self.title}. Write it as `assert f(1, 2) == 3` with literal values, or as "
+            'JSON Lines such as {"args": [1, 2], "expected": 3}.'
+        )
+
+
+def refused(diagnostic: Diagnostic, count: int) -> list[Outcome]:
+    return [Outcome("compile-error", error=diagnostic.message, line=diagnostic.line)] * count

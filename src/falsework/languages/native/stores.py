@@ -1,0 +1,96 @@
+"""What is kept between programs: built toolchains on disk, and a workshop for each sandbox."""
+
+import hashlib
+import os
+import shutil
+import stat
+import threading
+import weakref
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from falsework.errors import SandboxError
+from falsework.sandbox import Exit, Sandbox
+from falsework.storage import cache_folder, replacing, write_atomically
+
+T = TypeVar("T")
+
+_VERSION = 1
+_READY = "ready"
+
+
+class PerSandbox(Generic[T]):
+    """One value for each open sandbox, made on first use from a folder that lasts as long."""
+
+    def __init__(self, make: Callable[[Sandbox, Path, ExitStack], T]) -> None:
+        self._make = make
+        self._lock = threading.Lock()
+        self._open: dict[Sandbox, tuple[T, Path, Callable[[], object]]] = {}
+
+    def __getitem__(self, sandbox: Sandbox) -> T:
+        with self._lock:
+            # A sandbox removes its folders when it closes, and has then ended the jobs as well.
+            for closed in [key for key, kept in self._open.items() if not kept[1].exists()]:
+                self._open.pop(closed)[2]()
+            if sandbox not in self._open:
+                with ExitStack() as stack:
+                    folder = stack.enter_context(sandbox.scratch())
+                    value = self._make(sandbox, folder, stack)
+                    close = weakref.finalize(self, stack.pop_all().close)  # at exit, at the latest
+                self._open[sandbox] = value, folder, close
+            return self._open[sandbox][0]
+
+
+def toolchains() -> Path:
+    return cache_folder() / "toolchains" / f"v{_VERSION}"
+
+
+def identity(program: Path) -> str:
+    """Changes when the program is upgraded."""
+    real = program.resolve()
+    return f"{real} {real.stat().st_size} {real.stat().st_mtime_ns}"
+
+
+def built(root: Path, kind: str, key: Iterable[str], build: Callable[[Path], None]) -> Path:
+    """The folder that `build` fills, once for each key, however many processes ask at once."""
+    digest = hashlib.blake2b("\0".join(key).encode(), digest_size=8).hexdigest()
+    folder = root / f"{kind}-{digest}"
+    if (folder / _READY).exists():
+        return folder
+    from filelock import FileLock
+
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        with FileLock(root / f"{folder.name}.lock"):
+            if not (folder / _READY).exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                build(folder)
+                write_atomically(folder / _READY, b"")
+    except OSError as error:
+        raise SandboxError(
+            f"Cannot keep a toolchain in {root}: {error}. Set FALSEWORK_CACHE_DIR to a folder "
+            "with room."
+        ) from None
+    return folder
+
+
+def keep(made: Path, target: Path) -> None:
+    """Copy what a job made out of its reach. A link in its place is refused, not followed."""
+    handle = os.open(made, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+    with os.fdopen(handle, "rb") as source, replacing(target) as partial:
+        if not stat.S_ISREG(os.fstat(handle).st_mode):
+            raise OSError(f"{made.name} is not a regular file")
+        with partial.open("wb") as copy:
+            shutil.copyfileobj(source, copy, 1 << 20)
+
+
+def require(end: Exit, doing: str, advice: str) -> None:
+    """For a step that involves no foreign code, so that its failure is the toolchain's."""
+    if not end.ok:
+        lines = (end.stderr + end.stdout).decode("utf-8", "replace").strip().splitlines()
+        said = next((line for line in lines if "error" in line.lower()), "".join(lines[:1]))
+        cause = f"over its {end.limit} limit" if end.limit else said[:300] or "no message"
+        raise SandboxError(f"Could not {doing} ({cause}). {advice}")

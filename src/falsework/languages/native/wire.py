@@ -1,0 +1,181 @@
+"""Requests to a harness and its reports, as JSON. Nothing in a report is trusted.
+
+A request is `[seconds, report arguments?, secret, objects, calls]`. An object is a flat list of
+field names and values, a pointer is an object's number, and a call is `[target, arguments]`.
+
+A report is `["returned", cpu, parcels]`, with a parcel for each call and then one for the
+arguments, or `[ending, cpu, message, line]`. A parcel is `[value, objects]`, and its objects begin
+with their number in the request. In a value, a JSON object has one key, which is a tag.
+"""
+
+import json
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from falsework.languages.native import conventions
+from falsework.languages.native.declarations import Declarations, Function
+from falsework.languages.native.nodes import CycleError, Heap, Node, UnfitError, hashable, written
+from falsework.languages.native.types import Structure
+from falsework.languages.python.outcomes import GARBLED
+from falsework.outcome import Outcome
+from falsework.signature import Signature, Type
+from falsework.values import Args, Opaque, Value
+
+_LONGEST_ERROR = 1000
+
+
+class MissingError(LookupError):
+    """The program lacks what is to be called."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """One input, as the calls that it stands for."""
+
+    entry: Signature
+    args: Args
+    calls: tuple[tuple[Function, Args], ...]
+    arguments: bool
+
+    @classmethod
+    def of(cls, declared: Declarations, entry: Signature, args: Args, asked: bool) -> "Request":
+        if entry.kind != "design":
+            function = find(declared, entry, len(args))
+            void = function.signature.returns.kind == "none"
+            return cls(entry, args, ((function, args),), asked or void)
+        names, lists = args
+        calls = [
+            (
+                find(declared, Signature(name if at else entry.name, owner=entry.name), len(given)),
+                given,
+            )
+            for at, (name, given) in enumerate(
+                zip(names, (tuple(x or ()) for x in lists), strict=True)
+            )
+        ]
+        return cls(entry, args, tuple(calls), False)
+
+    def frame(self, seconds: float, target: Callable[[Function, int], str]) -> bytes:
+        """`target` names a function, called with so many arguments, to the harness."""
+        heap, calls, secret = Heap(), [], 0
+        for function, given in self.calls:
+            arranged = conventions.arrange(given, _types(function), heap)
+            calls.append([target(function, len(arranged.values)), arranged.values])
+            secret = arranged.secret
+        objects = [[part for pair in node.fields.items() for part in pair] for node in heap.nodes]
+        message = [seconds, self.arguments, secret, objects, calls]
+        try:
+            text = json.dumps(message, ensure_ascii=False, separators=(",", ":"), default=_number)
+        except (TypeError, ValueError) as error:
+            raise UnfitError(str(error)) from None
+        return text.encode("utf-8", "replace")
+
+    def outcome(self, frame: bytes) -> Outcome:
+        """`GARBLED` for anything but a well-formed report."""
+        try:
+            ending, cpu, *rest = json.loads(frame.decode("utf-8", "replace"))
+            if not 0 <= cpu < math.inf:
+                return GARBLED
+            found = self._returned(*rest) if ending == "returned" else failure(ending, *rest)
+            return replace(found, cpu=float(cpu))
+        except UnfitError as error:
+            return Outcome("raised", error=str(error))
+        except RecursionError:
+            return Outcome("raised", error="the result is nested too deeply, or holds itself")
+        except (ValueError, TypeError, LookupError, AttributeError):
+            return GARBLED
+
+    def _returned(self, parcels: list[Any]) -> Outcome:
+        if len(parcels) != len(self.calls) + self.arguments:
+            return GARBLED
+        values = list(map(_unpacked, parcels))
+        if self.entry.kind == "design":
+            results = (function.signature.returns for function, _ in self.calls)
+            return Outcome("returned", [None, *list(map(written, values, results))[1:]])
+        function = self.calls[0][0]
+        types, returns = _types(function), function.signature.returns
+        if isinstance(returns, Structure) and self.entry.returns.kind in ("int", "str", "optional"):
+            value = conventions.named(values[0], self.args, types)
+        else:
+            value = written(values[0], returns)
+        if not self.arguments:
+            return Outcome("returned", value)
+        after = (_argument(*pair, value is None) for pair in zip(values[1], types, strict=False))
+        return Outcome("returned", value, tuple(after))
+
+
+def failure(ending: Any, message: Any, line: Any) -> Outcome:
+    if ending not in ("raised", "time-limit", "memory-limit") or type(line) is not int:
+        return GARBLED
+    return Outcome(ending, error=printable(message), line=line if 0 < line < 1 << 31 else None)
+
+
+def printable(message: str) -> str:
+    text = " ".join(message[:_LONGEST_ERROR].split())
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
+def find(declared: Declarations, wanted: Signature, count: int) -> Function:
+    """The overload that is meant. A reference may keep the function in a class of its own."""
+    spelled = [parameter.type.spelled for parameter in wanted.parameters]
+
+    def merit(function: Function) -> tuple[bool, ...]:
+        own = function.signature.parameters
+        return (
+            function.signature.owner == wanted.owner,
+            sum(parameter.required for parameter in own) <= count <= len(own),
+            [parameter.type.spelled for parameter in own] == spelled,
+            function.public,
+        )
+
+    named = [f for f in declared.functions if f.signature.name == wanted.name]
+    if not named:
+        raise MissingError(f"the program does not define {wanted.qualified}")
+    return max(named, key=merit)
+
+
+def _types(function: Function) -> list[Type]:
+    return [parameter.type for parameter in function.signature.parameters]
+
+
+def _number(value: object) -> int:
+    if not isinstance(value, Node):
+        raise TypeError(f"a {type(value).__name__} cannot be passed")
+    return value.number
+
+
+def _argument(value: Value, declared: Type, is_answer: bool) -> Value:
+    """A function that returns its answer may leave its input in any state."""
+    try:
+        return written(value, declared)
+    except UnfitError as error:
+        if is_answer:
+            raise
+        return Opaque(declared.spelled, "a cycle" if isinstance(error, CycleError) else "nodes")
+
+
+def _unpacked(parcel: Sequence[Any]) -> Value:
+    value, objects = parcel
+    nodes = [Node(number=int(row[0])) for row in objects]
+    for node, row in zip(nodes, objects, strict=True):
+        node.fields = {row[at]: _untagged(row[at + 1], nodes) for at in range(1, len(row), 2)}
+    return _untagged(value, nodes)
+
+
+def _untagged(value: Any, nodes: list[Node]) -> Value:
+    if type(value) is list:
+        flat = not {list, dict} & set(map(type, value))
+        return value if flat else [_untagged(item, nodes) for item in value]
+    if type(value) is not dict:
+        return value
+    ((tag, body),) = value.items()
+    if tag == "node":
+        return nodes[body]
+    items = _untagged(list(body), nodes)
+    if tag == "dict":
+        return {hashable(key): item for key, item in items}
+    if tag == "set":
+        return set(map(hashable, items))
+    return tuple(items) if tag == "tuple" else Opaque(*(printable(text) for text in items))
