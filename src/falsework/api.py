@@ -6,9 +6,8 @@ from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Unpack
 
-from falsework.debugging.loading import load, settings_for
+from falsework.debugging.entrance import debug
 from falsework.debugging.options import Options, Text
-from falsework.debugging.running import open_run
 from falsework.errors import FalseworkError
 from falsework.result import Result
 
@@ -38,10 +37,7 @@ async def check_async(code: Text, spec: Text | None = None, **options: Unpack[Op
 
 async def _debug(code: Text, spec: Text | None, options: Options, *, fixing: bool) -> Result:
     try:
-        settings = settings_for(options)
-        subject = load(code, spec, options, settings)
-        async with open_run(settings, options) as run:
-            return await run.debug_file(subject, fixing=fixing)
+        return (await debug(code, spec, options, fixing=fixing))[1]
     except FalseworkError as error:
         return Result.failure(error)
 

@@ -85,6 +85,10 @@ class Task:
     name: str = "solution.py"
     candidates: tuple[str, ...] = ()
     reference: Program | None = None
+    generator: Program | None = None
+    """The user's program that prints one input."""
+    answer_checker: Program | None = None
+    """The user's program that says whether an answer is right."""
     rounds: int = 2
     thorough: bool = False
     seed: int = 0

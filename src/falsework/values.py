@@ -12,7 +12,8 @@ Linked lists and trees travel as lists, in LeetCode's notation, and a character 
 
 Args: TypeAlias = tuple[Value, ...]
 """One input: a function's positional arguments, a design class's two lists (the names called,
-then each call's arguments), or a whole program's standard input as one string."""
+then each call's arguments), or a whole program's standard input as one string. A program may
+also be given a tuple of command-line arguments and a dict of files to find in its folder."""
 
 
 @dataclass(frozen=True)

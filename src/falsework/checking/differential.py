@@ -1,6 +1,7 @@
 """Run programs side by side on generated inputs, and shrink the input that tells them apart."""
 
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice
 from typing import TypeAlias
@@ -58,7 +59,7 @@ class Differential:
         inputs = await self.checker.inputs(self.suggestions)
         matches: list[Match] = []
         slow = None
-        for batch in _batches(inputs):
+        async for batch in _batches(inputs):
             rows = await self._rows(program, reference, batch)
             matches += [await self._match(*row) for row in rows]
             slow = slow or next((self._too_slow(*row) for row in rows if _lags(*row[1:])), None)
@@ -112,7 +113,7 @@ class Differential:
 
     async def _smallest(self, search: _Search, *, large: bool = True) -> Counterexample | None:
         inputs = await self.checker.inputs(self.suggestions)
-        for batch in _batches(inputs, large=large):
+        async for batch in _batches(inputs, large=large):
             if found := await search(batch):
                 return await _shrink(found, inputs, search)
         return None
@@ -168,10 +169,10 @@ def distinct(one: Program, other: Program, entry: Signature | None) -> bool:
     return first != second
 
 
-def _batches(inputs: Inputs, *, large: bool = True) -> Iterator[Sequence[Args]]:
+async def _batches(inputs: Inputs, *, large: bool = True) -> AsyncIterator[Sequence[Args]]:
     yield inputs.usual
     if large:
-        yield inputs.large()
+        yield await asyncio.to_thread(inputs.large)
 
 
 async def _shrink(found: Counterexample, inputs: Inputs, search: _Search) -> Counterexample:

@@ -14,6 +14,7 @@ from falsework.checking import answers
 from falsework.checking.answers import Match
 from falsework.checking.gathering import gather_inputs
 from falsework.checking.protocol import Check, Inputs, Report, Verdict
+from falsework.checking.user_programs import accepts
 from falsework.languages import Conditions, language_named
 from falsework.outcome import Diagnostic, Outcome
 from falsework.sandbox import Sandbox
@@ -92,6 +93,11 @@ class FileChecker:
         return self._inputs[key]
 
     async def match(self, args: Args, expected: Value, actual: Value) -> Match:
+        if (checker := self._task.answer_checker) and expected != actual:
+            accepted = await asyncio.to_thread(
+                accepts, checker, args, expected, actual, self._sandbox
+            )
+            return "same" if accepted else "different"
         if self._entry.kind == "program":
             return answers.match_output(expected, actual, self._answers)
         return answers.match(expected, actual, self._answers)

@@ -1,5 +1,6 @@
 """Bring together the inputs on which programs are compared."""
 
+import json
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from functools import cache
@@ -7,7 +8,9 @@ from functools import cache
 from falsework.attempt import Suggestions
 from falsework.checking.inputs import Domain
 from falsework.checking.protocol import Inputs
+from falsework.checking.user_programs import draw_inputs
 from falsework.constraints import Constraints
+from falsework.errors import InputError
 from falsework.languages import Conditions, language_named
 from falsework.sandbox import Sandbox
 from falsework.signature import Parameter, Signature, Type
@@ -15,6 +18,7 @@ from falsework.task import Program, Task
 from falsework.values import Args, Value, show
 
 DRAWN = 200
+USERS_DRAWN = 400
 WHOLE_DOMAIN = 400
 LARGE = 2
 ENOUGH = 30
@@ -30,6 +34,8 @@ def gather_inputs(
     entry, constraints = task.spec.signature, task.spec.constraints
     if entry is None:
         return Inputs()
+    if task.generator:
+        return _from_users_generator(task, task.generator, entry, known, sandbox)
     domain = Domain(entry, constraints, known)
     trusted = constraints != Constraints() and not constraints.unread
     if (whole := domain.whole(WHOLE_DOMAIN)) is not None:
@@ -64,6 +70,31 @@ def as_args(value: Value, entry: Signature) -> Args | None:
 def _sole_text(value: Value) -> Args | None:
     sole = isinstance(value, list | tuple) and len(value) == 1 and isinstance(value[0], str)
     return tuple(value) if sole else None
+
+
+def _from_users_generator(
+    task: Task, generator: Program, entry: Signature, known: Sequence[Args], sandbox: Sandbox
+) -> Inputs:
+    """An edited input may be invalid, so a small one is had by drawing many and sorting them."""
+    count = USERS_DRAWN * (10 if task.thorough else 1)
+    printed = draw_inputs(
+        generator, range(task.seed * count + 1, (task.seed + 1) * count + 1), sandbox
+    )
+    if entry.kind == "program":
+        return Inputs(_fresh(((text,) for text in printed), known), trusted=True)
+    drawn = []
+    for text in printed:
+        try:
+            args = as_args(json.loads(text), entry)
+        except (ValueError, RecursionError):
+            args = None
+        if args is None:
+            raise InputError(
+                f"The generator printed {show(text, 60)}. For {entry.qualified}, it must print "
+                "the arguments as a JSON list."
+            )
+        drawn.append(args)
+    return Inputs(_fresh(drawn, known), trusted=True)
 
 
 def _generate(

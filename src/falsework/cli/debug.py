@@ -1,15 +1,26 @@
 """The `fix` and `check` commands."""
 
+from pathlib import Path
+
 from falsework.cli import flags
+from falsework.errors import InputError
 
 
 def fix(
-    file: flags.File,
+    file: flags.OptionalFile = None,
     spec: flags.Spec = None,
     function: flags.Function = None,
     tests: flags.Tests = None,
     reference: flags.Reference = None,
     candidates: flags.Candidates = None,
+    generator: flags.Generator = None,
+    checker: flags.Checker = None,
+    pytest: flags.Pytest = None,
+    traceback: flags.Traceback = None,
+    command: flags.Command = None,
+    python: flags.Python = None,
+    env: flags.Env = None,
+    allow_read: flags.AllowRead = None,
     strategy: flags.Strategy = None,
     model: flags.Model = None,
     base_url: flags.BaseUrl = None,
@@ -27,15 +38,34 @@ def fix(
 ) -> None:
     """Repair a bug, and show how far the fix was checked."""
     from falsework.cli.driving import Delivery, drive
+    from falsework.project import Target
 
-    drive(
+    target = Target(
+        Path.cwd(),
+        pytest,
+        traceback,
+        command,
         file,
+        function,
+        python,
+        env=tuple(env or ()),
+        allow_read=tuple(allow_read or ()),
+    )
+    in_project = (pytest, traceback, command) != (None, None, None)
+    if not in_project and (python or env or allow_read):
+        raise InputError(
+            "--python, --env and --allow-read go with --pytest, --traceback or --command."
+        )
+    drive(
+        target if in_project else file,
         spec,
         Delivery(as_json, hint, emit_test, write, allow_rewrite),
         fixing=True,
         function=function,
         tests=tests,
         reference=reference,
+        generator=generator,
+        checker=checker,
         candidates=candidates or (),
         strategy=strategy,
         model=model,
@@ -55,6 +85,8 @@ def check(
     function: flags.Function = None,
     tests: flags.Tests = None,
     reference: flags.Reference = None,
+    generator: flags.Generator = None,
+    checker: flags.Checker = None,
     model: flags.Model = None,
     base_url: flags.BaseUrl = None,
     timeout: flags.Timeout = None,
@@ -76,6 +108,8 @@ def check(
         function=function,
         tests=tests,
         reference=reference,
+        generator=generator,
+        checker=checker,
         model=model,
         base_url=base_url,
         timeout=timeout,

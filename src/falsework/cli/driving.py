@@ -11,13 +11,14 @@ from typing import NoReturn, Unpack
 from falsework.cli.failure import complain
 from falsework.cli.progress import Display
 from falsework.cli.report import print_result
-from falsework.debugging.loading import Subject, load, settings_for
+from falsework.debugging.entrance import debug
+from falsework.debugging.loading import Subject
 from falsework.debugging.options import Options
-from falsework.debugging.running import open_run
 from falsework.errors import FalseworkError, InputError
 from falsework.intake.source import with_lf
-from falsework.patch.regression import write_regression_test
+from falsework.patch.regression import regression_test, save_test
 from falsework.patch.writing import write_fix
+from falsework.project import Target
 from falsework.result import Result
 
 
@@ -33,19 +34,26 @@ class Delivery:
 
 
 def drive(
-    file: Path, spec: Path | None, delivery: Delivery, *, fixing: bool, **options: Unpack[Options]
+    what: Path | Target | None,
+    spec: Path | None,
+    delivery: Delivery,
+    *,
+    fixing: bool,
+    **options: Unpack[Options],
 ) -> NoReturn:
     subject, notes, written = None, [], False
     try:
+        if what is None:
+            raise InputError("Name the file to fix, or a failing test with --pytest.")
         _refuse_conflicts(delivery)
         with Display() as display:
             options["on_event"] = display
-            subject, result = asyncio.run(_run(file, spec, options, fixing))
+            subject, result = asyncio.run(_run(what, spec, options, fixing))
     except FalseworkError as error:
         result = Result.failure(error)
     if subject and result.status != "error":
         try:
-            notes += _emit_test(subject, result, delivery)
+            notes += _emit_test(subject, result, delivery, isinstance(what, Target))
             written, note = _write(subject, result, delivery)
             notes += note
         except FalseworkError as error:  # the fix is still printed, so that it is not lost
@@ -69,13 +77,9 @@ def _refuse_conflicts(delivery: Delivery) -> None:
 
 
 async def _run(
-    file: Path, spec: Path | None, options: Options, fixing: bool
+    what: Path | Target, spec: Path | None, options: Options, fixing: bool
 ) -> tuple[Subject, Result]:
-    interrupt = _interrupt_on_ctrl_c()
-    settings = settings_for(options)
-    subject = load(file, spec, options, settings)
-    async with open_run(settings, options, interrupt) as run:
-        return subject, await run.debug_file(subject, fixing=fixing)
+    return await debug(what, spec, options, fixing=fixing, interrupt=_interrupt_on_ctrl_c())
 
 
 def _interrupt_on_ctrl_c() -> asyncio.Event:
@@ -107,12 +111,20 @@ def _write(subject: Subject, result: Result, delivery: Delivery) -> tuple[bool, 
     return True, [f"Wrote {subject.task.name}. `falsework undo` reverses it."]
 
 
-def _emit_test(subject: Subject, result: Result, delivery: Delivery) -> list[str]:
+def _emit_test(subject: Subject, result: Result, delivery: Delivery, in_project: bool) -> list[str]:
     if delivery.emit_test is None:
         return []
     if result.status == "no-bug-found" or result.counterexample is None:
         return ["No regression test was written, because nothing fails."]
-    write_regression_test(delivery.emit_test, subject.source, subject.task, result.counterexample)
+    if in_project:
+        from falsework.debugging.project import project_regression_test
+
+        text = project_regression_test(subject, result)
+    else:
+        text = regression_test(
+            delivery.emit_test, subject.source, subject.task, result.counterexample
+        )
+    save_test(delivery.emit_test, text)
     return [f"Wrote the regression test {delivery.emit_test}."]
 
 

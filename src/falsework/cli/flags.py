@@ -13,8 +13,12 @@ def _option(panel: str, text: str, *names: str, metavar: str | None = None) -> A
 
 
 _WHAT, _MODEL, _OUTPUT = "What the code should do", "Model and limits", "Output"
+_PROJECT = "In a project"
 
 File: TypeAlias = Annotated[Path, typer.Argument(help="The source file.", metavar="FILE")]
+OptionalFile: TypeAlias = Annotated[
+    Path | None, typer.Argument(help="The source file.", metavar="[FILE]", show_default=False)
+]
 Spec: TypeAlias = Annotated[
     Path | None,
     _option(_WHAT, "The description, with examples. Default: the docstring.", metavar="FILE"),
@@ -23,7 +27,12 @@ Function: TypeAlias = Annotated[
     str | None, _option(_WHAT, "The function or Class.method that is meant.", metavar="NAME")
 ]
 Tests: TypeAlias = Annotated[
-    Path | None, _option(_WHAT, "Assert lines, pytest functions or JSON Lines.", metavar="FILE")
+    Path | None,
+    _option(
+        _WHAT,
+        "Assert lines, pytest functions, JSON Lines, or a folder of .in and .out.",
+        metavar="PATH",
+    ),
 ]
 Reference: TypeAlias = Annotated[
     Path | None, _option(_WHAT, "A solution to compare with; it may be slow.", metavar="FILE")
@@ -31,6 +40,39 @@ Reference: TypeAlias = Annotated[
 Candidates: TypeAlias = Annotated[
     list[Path] | None,
     _option(_WHAT, "A fix to try first. May be repeated.", "--candidate", metavar="FILE"),
+]
+Generator: TypeAlias = Annotated[
+    Path | None, _option(_WHAT, "A program that prints one input for a seed.", metavar="FILE")
+]
+Checker: TypeAlias = Annotated[
+    Path | None,
+    _option(_WHAT, "A program that judges an answer: checker INPUT OUTPUT ANSWER.", metavar="FILE"),
+]
+
+Pytest: TypeAlias = Annotated[
+    str | None,
+    _option(_PROJECT, "Fix this failing test; with no id, the first.", metavar="[NODE_ID]"),
+]
+Traceback: TypeAlias = Annotated[
+    Path | None, _option(_PROJECT, "Fix the failure in this saved traceback.", metavar="FILE")
+]
+Command: TypeAlias = Annotated[
+    str | None, _option(_PROJECT, "Take this command's exit status as FILE's test.", metavar="CMD")
+]
+Python: TypeAlias = Annotated[
+    Path | None,
+    _option(
+        _PROJECT,
+        "The project's interpreter. Default: its virtual environment.",
+        "--python",
+        metavar="PATH",
+    ),
+]
+Env: TypeAlias = Annotated[
+    list[str] | None, _option(_PROJECT, "Let the tests see this variable.", metavar="NAME")
+]
+AllowRead: TypeAlias = Annotated[
+    list[Path] | None, _option(_PROJECT, "Let the tests read this path.", metavar="PATH")
 ]
 
 Strategy: TypeAlias = Annotated[

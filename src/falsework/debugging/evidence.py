@@ -6,6 +6,7 @@ from typing import Literal
 from falsework.attempt import Attempt
 from falsework.checking.counterexamples import show_call
 from falsework.checking.differential import Comparison, Differential, distinct
+from falsework.checking.gathering import ENOUGH
 from falsework.checking.protocol import Report
 from falsework.result import Counterexample, Doubt, Evidence
 from falsework.task import Case, Program, Task
@@ -22,6 +23,8 @@ class Weight:
     agreed: int = 0
     """The most inputs on which it agreed with any reference, independent or not."""
     doubts: tuple[Doubt, ...] = ()
+    independent: bool = False
+    """An independent reference was at hand, whatever came of it."""
 
     @property
     def evidence(self) -> Evidence | None:
@@ -45,7 +48,11 @@ class Weight:
             return "There were no tests to run, and no independent reference confirmed it."
         if any(doubt.counterexample for doubt in self.doubts):
             return f"It passes {tests}, but another input leaves a doubt."
-        if self.agreed:
+        if self.independent and self.agreed < ENOUGH:
+            return (
+                f"It passes {tests}; {self.agreed} agreeing inputs are too few for a cross-check."
+            )
+        if self.agreed and not self.independent:
             return f"It passes {tests}; its agreement with a reference is no independent check."
         return f"It passes {tests}; no independent reference confirmed it."
 
@@ -56,6 +63,7 @@ async def weigh(task: Task, code: str, attempt: Attempt, differential: Different
     drafts = {code, attempt.draft or code} if code == attempt.code else {code}
     doubts = [*map(Doubt, report.doubts), *_undecided(task, report)]
     cross_check, agreed, dispute, slow = None, 0, None, None
+    any_independent = False
     for reference in attempt.references:
         comparison = await differential.compare(program, reference.program)
         dispute, slow = dispute or comparison.counterexample, slow or comparison.slow
@@ -65,13 +73,12 @@ async def weigh(task: Task, code: str, attempt: Attempt, differential: Different
         )
         if independent and comparison.conclusive:
             cross_check = cross_check or comparison
-        elif not independent:
-            agreed = max(agreed, comparison.agreed)
+        agreed, any_independent = max(agreed, comparison.agreed), any_independent or independent
     if not attempt.references:
         dispute = await differential.crash(program)
     if found := dispute or slow:
         doubts.append(_doubt(task, replace(found, program=_role(task, code))))
-    return Weight(report, None if dispute else cross_check, agreed, tuple(doubts))
+    return Weight(report, None if dispute else cross_check, agreed, tuple(doubts), any_independent)
 
 
 def caveat(task: Task) -> str:

@@ -9,8 +9,9 @@ from pathlib import Path
 from falsework.config import Settings, load_settings
 from falsework.debugging.options import Options, Text
 from falsework.errors import InputError
+from falsework.intake.programs import read_either
+from falsework.intake.samples import folder_samples
 from falsework.intake.source import Source, read_source, read_text, source_from_text
-from falsework.intake.task import read_task
 from falsework.languages import LANGUAGES, language_named
 from falsework.task import Program, Task
 
@@ -42,34 +43,41 @@ def settings_for(options: Options) -> Settings:
 def load(code: Text, spec: Text | None, options: Options, settings: Settings) -> Subject:
     source = _source(code)
     language = language_named(options.get("language") or _language_of(code, "python"))
-    tests, reference = options.get("tests"), options.get("reference")
+    tests = options.get("tests")
+    folder = Path(tests) if isinstance(tests, os.PathLike) and Path(tests).is_dir() else None
     read = partial(
-        read_task,
+        read_either,
         language=language.name,
         name=f"solution{language.suffixes[0]}" if isinstance(code, str) else _name(Path(code)),
         description=None if spec is None else _text(spec, "description"),
-        tests=None if tests is None else _text(tests, "tests file"),
+        tests=None if tests is None or folder else _text(tests, "tests file"),
         tests_name="tests" if tests is None or isinstance(tests, str) else Path(tests).name,
         function=options.get("function"),
+        pairs=folder_samples(folder) if folder else (),
+        generated=options.get("generator") is not None,
     )
-    task = read(source.text)
-    if reference is not None:
-        program = Program(_source(reference).text, _language_of(reference, language.name))
-        task = replace(task, reference=program)
+    return Subject(source, with_options(read(source.text), options, settings), read)
+
+
+def with_options(task: Task, options: Options, settings: Settings) -> Task:
+    """The task with the programs that the user supplied, and their bounds."""
     candidates = options.get("candidates", ())
     if isinstance(candidates, str | os.PathLike):
         candidates = [candidates]
-    return Subject(
-        source,
-        replace(
-            task,
-            candidates=tuple(_source(candidate).text for candidate in candidates),
-            rounds=settings.rounds,
-            thorough=options.get("thorough", False),
-            seed=options.get("seed", 0),
-        ),
-        read,
+    return replace(
+        task,
+        candidates=tuple(_source(candidate).text for candidate in candidates),
+        reference=_program(options.get("reference"), task.language),
+        generator=_program(options.get("generator"), "python"),
+        answer_checker=_program(options.get("checker"), "python"),
+        rounds=settings.rounds,
+        thorough=options.get("thorough", False),
+        seed=options.get("seed", 0),
     )
+
+
+def _program(code: Text | None, language: str) -> Program | None:
+    return None if code is None else Program(_source(code).text, _language_of(code, language))
 
 
 def _source(code: Text) -> Source:

@@ -18,6 +18,8 @@ class Options(TypedDict, total=False):
     tests: Text | None
     reference: Text | None
     candidates: Sequence[Text]
+    generator: Text | None
+    checker: Text | None
     language: str | None
     strategy: str | None
     model: str | Model | None

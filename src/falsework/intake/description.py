@@ -43,10 +43,15 @@ _MARKDOWN = (
 )
 
 
+def is_page(text: str) -> bool:
+    """Whether it is HTML, and not text that mentions a tag."""
+    return _outside_quotes(_PAGE, "", text) != text
+
+
 def clean_description(text: str) -> str:
     """Without markup or typography. What stands in straight quotes is data, and stays."""
     text = re.sub(_COLOUR, "", with_lf(text)).translate(_SPACES)
-    page = _outside_quotes(_PAGE, "", text) != text
+    page = is_page(text)
     for pattern, plain in _HTML:
         text = re.sub(pattern, plain, text) if page else _outside_quotes(pattern, plain, text)
     entity = r"&#?\w+;"

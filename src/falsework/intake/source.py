@@ -117,6 +117,12 @@ def read_text(path: Path, what: str) -> str:
     return _read(Path(path), what, MAX_TEXT_BYTES).text
 
 
+def read_data(path: Path) -> str:
+    """Read a program's input or its answer, which may be empty."""
+    blank = path.is_file() and path.stat().st_size < 64 and not path.read_bytes().strip()
+    return with_lf(path.read_text()) if blank else read_text(path, "test file")
+
+
 def with_lf(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from falsework.languages import Language
 from falsework.patch.hunks import hunks, paired, undo_while
@@ -48,6 +49,7 @@ def restore_layout(original: str, fixed: str, language: Language) -> str:
     return "\n".join(lines)
 
 
+@lru_cache(maxsize=16)
 def is_rewrite(original: str, fixed: str, language: Language) -> bool:
     """Whether the definitions that were touched keep little of their code."""
     fixed = restore_layout(original, restore_names(original, fixed, language), language)
@@ -68,6 +70,7 @@ def is_rewrite(original: str, fixed: str, language: Language) -> bool:
     return size >= _REWRITE_LINES and len(touched - lost) < _REWRITE_KEPT * len(touched)
 
 
+@lru_cache(maxsize=64)
 def _texts(code: str, language: Language) -> list[str]:
     return [token.text for token in language.tokens(code)]
 

@@ -1,11 +1,12 @@
 """Cut a fix down to the changes that execution shows to matter."""
 
+import asyncio
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from falsework.attempt import Suggestions
-from falsework.checking.protocol import Checker, Inputs
+from falsework.checking.protocol import Checker
 from falsework.languages import language_named
 from falsework.outcome import Outcome
 from falsework.patch.cosmetics import is_rewrite, restore_layout, restore_names
@@ -38,11 +39,26 @@ async def minimise(
         return plain if await _tests_alike(task, fixed, plain, checker) else fixed
 
     inputs = await checker.inputs(suggestions)
-    behaviour = await _Behaviour.of(task, fixed, [*decisive, *inputs.usual], inputs, checker)
-    for code in (renamed, plain):
+    usual = [*decisive, *inputs.usual]
+    quickly = await _Behaviour.of(task, fixed, checker, usual[:_FIRST_BATCH], usual[_FIRST_BATCH:])
+    small = await _reduce(task, (renamed, plain), quickly, hunks_too=bool(inputs.usual))
+    if small in (fixed, plain):
+        return small
+    # Large inputs are dear, so each step is tried on them only if the result fails them.
+    at_size = await _Behaviour.of(task, fixed, checker, await asyncio.to_thread(inputs.large))
+    if await at_size.kept_by(small):
+        return small
+    fully = replace(quickly, batches=[*quickly.batches, *at_size.batches])
+    return await _reduce(task, (renamed, plain), fully, hunks_too=True)
+
+
+async def _reduce(
+    task: Task, restored: Sequence[str], behaviour: "_Behaviour", *, hunks_too: bool
+) -> str:
+    for code in restored:
         if await behaviour.kept_by(code):
-            return await _undo_hunks(task, code, behaviour) if inputs.usual else code
-    return fixed
+            return await _undo_hunks(task, code, behaviour) if hunks_too else code
+    return behaviour.fixed
 
 
 @dataclass(frozen=True)
@@ -57,10 +73,10 @@ class _Behaviour:
 
     @classmethod
     async def of(
-        cls, task: Task, fixed: str, usual: Sequence[Args], inputs: Inputs, checker: Checker
+        cls, task: Task, fixed: str, checker: Checker, *groups: Sequence[Args]
     ) -> "_Behaviour":
         batches = []
-        for batch in (usual[:_FIRST_BATCH], usual[_FIRST_BATCH:], inputs.large()):
+        for batch in groups:
             outcomes = await checker.run(Program(fixed, task.language), batch, cpu=_CPU)
             pairs = zip(batch, outcomes, strict=False)
             batches.append([pair for pair in pairs if pair[1].ending in ("returned", "raised")])

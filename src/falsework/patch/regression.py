@@ -16,9 +16,7 @@ from falsework.values import Value, show, to_json
 _NODES = {"linked-list": "linked_list", "tree": "tree"}
 
 
-def write_regression_test(path: Path, source: Source, task: Task, failure: Counterexample) -> None:
-    target = os.path.relpath((source.path or Path(task.name)).resolve(), path.resolve().parent)
-    text = regression_test(target, task, failure)
+def save_test(path: Path, text: str) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:
@@ -27,8 +25,9 @@ def write_regression_test(path: Path, source: Source, task: Task, failure: Count
         raise InputError(f"Cannot write the test {path}: {error.strerror}.") from None
 
 
-def regression_test(target: str, task: Task, failure: Counterexample) -> str:
-    """`target` is the path from the test's folder to the program."""
+def regression_test(path: Path, source: Source, task: Task, failure: Counterexample) -> str:
+    """The text of a test that is to be saved as `path`."""
+    target = os.path.relpath((source.path or Path(task.name)).resolve(), path.resolve().parent)
     entry = task.spec.signature
     if failure.kind == "syntax-error" or failure.program == "result":
         if task.language != "python":

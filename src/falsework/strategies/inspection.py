@@ -5,10 +5,9 @@ from dataclasses import replace
 from falsework.attempt import Attempt, Reference
 from falsework.checking.protocol import Checker
 from falsework.models import Model
-from falsework.strategies.sr_exec import start
+from falsework.strategies.sr_exec import scaffold_stream, start
 from falsework.strategies.sr_exec.analytic import analyse
 from falsework.strategies.sr_exec.integration import ask_second_opinion
-from falsework.strategies.sr_exec.scaffold import build_scaffold
 from falsework.strategies.sr_exec.standings import Standings
 from falsework.task import Task
 
@@ -18,10 +17,7 @@ async def inspect(task: Task, model: Model | None, checker: Checker) -> Attempt:
     original, *supplied = standings.candidates
     report = await checker.test(task.program)
     if report.clean and model is not None and not standings.references:
-        brief = model.local and not task.thorough
-        scaffold = await build_scaffold(task.spec, task.language, model, brief=brief)
-        standings.suggestions = scaffold.suggestions
-        await standings.admit(scaffold.reference)
+        await scaffold_stream(standings, model)
         for candidate in supplied:
             await _call_as_witness(standings, candidate)
         if await _unsettled(standings):

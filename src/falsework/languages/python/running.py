@@ -156,7 +156,7 @@ def _run_standalone(sandbox: Sandbox, plan: Plan, call: _Call, conditions: Condi
     stdin = given if isinstance(given, bytes) else str(given).encode("utf-8", "replace")
     with sandbox.fork(_CALLS, requests.limits(conditions, _UNLIMITED), stdin=stdin) as job:
         job.send(marshal.dumps(tuple(plan)))
-        job.send(marshal.dumps((call.code, call.seconds)))
+        job.send(marshal.dumps((call.code, call.seconds, *call.args[1:])))
         frame = job.receive(patience(call.seconds))
         end = job.finish()
     if frame is not None and end.limit is None:

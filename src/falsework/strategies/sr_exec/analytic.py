@@ -3,15 +3,62 @@
 from dataclasses import replace
 
 from falsework.attempt import Attempt
+from falsework.checking.counterexamples import show_call
 from falsework.checking.protocol import Report
 from falsework.events import Finished, Started, emit
 from falsework.models import Model, Reply, Request
+from falsework.repair import Undecided, repair
 from falsework.replies import read_prose, read_sections
 from falsework.strategies import asking
 from falsework.strategies.prompts import prompt
+from falsework.strategies.sr_exec.standings import Standing, Standings
 from falsework.task import Task
+from falsework.values import show
 
 _CAUSE_LENGTH = 600
+
+
+async def try_quick_repairs(standings: Standings) -> bool:
+    """The fast first pass. True if it found a repair so plain that it needs no second opinion."""
+    task, leader = standings.task, await standings.best()
+    if leader.settled:
+        return False
+    emit(Started("quick", "Trying small edits"))
+    reference = standings.references[0].program if standings.references else None
+    repairs = await repair(replace(task, reference=reference), standings.checker)
+    doubts = () if repairs.undecided is None else (_doubt(task, repairs.undecided),)
+    for fix in (*repairs.fixes, *filter(None, [repairs.partial])):
+        await standings.enter(Attempt(fix.code, "quick", fix.cause, doubts=doubts))
+    if not repairs.fixes:
+        text = "Found a partial repair" if repairs.partial else "No small edit repairs it"
+        emit(Finished("quick", text, repairs.partial.code if repairs.partial else ""))
+        return False
+    fix = repairs.fixes[0]
+    emit(Finished("quick", "A small edit passes the tests", f"{fix.cause}\n\n{fix.code}"))
+    return not (fix.guessed or task.thorough or task.reference or leader.report.clean)
+
+
+def _doubt(task: Task, undecided: Undecided) -> str:
+    call = show_call(task.spec.signature, undecided.args)
+    answers = " and ".join(map(show, undecided.answers))
+    return (
+        f"Other small edits pass your tests too, and nothing decides between them: for {call} "
+        f"they give {answers}. Add a test for that input."
+    )
+
+
+async def analytic_stream(standings: Standings, leader: Standing, model: Model) -> None:
+    """The model starts from a partial repair, but not from a guess or another's failed fix.
+
+    It is not shown what a reference answers, so what it writes stays independent of that.
+    """
+    partial = leader.attempt.origin == "quick" and not leader.report.clean
+    start = leader.attempt if partial else standings.candidates[0]
+    report = await standings.checker.test(standings.program(start))
+    candidate = await analyse(standings.task, start.code, report, model)
+    if candidate and candidate.cause:
+        candidate = replace(candidate, cause=f"{start.cause} {candidate.cause}".strip())
+    await standings.enter(candidate)
 
 
 async def analyse(task: Task, code: str, report: Report, model: Model) -> Attempt | None:

@@ -9,9 +9,10 @@ from falsework.languages.reach import excerpt
 from falsework.models import Model
 from falsework.patch.minimise import minimise
 from falsework.replies import read_sections
+from falsework.result import Counterexample
 from falsework.strategies import asking
 from falsework.strategies.prompts import prompt
-from falsework.strategies.sr_exec.analytic import read_repair, repair_request
+from falsework.strategies.sr_exec.analytic import read_repair, repair_request, try_quick_repairs
 from falsework.strategies.sr_exec.scaffold import second_reference
 from falsework.strategies.sr_exec.standings import Standing, Standings
 
@@ -21,7 +22,12 @@ _RETRY_TEMPERATURE = 0.7
 async def integrate(standings: Standings, model: Model) -> None:
     """Write new candidates until one passes and agrees, or the rounds run out."""
     task = standings.task
+    if not standings.references and await _challenge(standings):
+        await ask_second_opinion(standings, model)
     best = await standings.best()
+    if not best.settled and any(not reference.supplied for reference in standings.references):
+        await try_quick_repairs(standings)  # a reference lets them see bugs that the tests miss
+        best = await standings.best()
     if not best.settled and not await _worth_changing(standings, best, model):
         return
     misses: list[str] = []
@@ -53,6 +59,9 @@ async def conclude(standings: Standings) -> Attempt:
     if not best.report.clean or await _overruled(standings, best):
         return await _rewrite(standings) or attempt
     if attempt.origin == "original":
+        if not standings.references and (found := await _challenge(standings)):
+            doubt = f"{replace(found, source='a proposed fix').describe()}. Either may be wrong."
+            attempt = replace(attempt, doubts=(*attempt.doubts, doubt))
         return attempt
     emit(Started("minimise", "Undoing needless changes"))
     decisive = []
@@ -65,6 +74,18 @@ async def conclude(standings: Standings) -> Attempt:
     attempt = replace(attempt, code=code, draft=attempt.code)
     emit(Proposed(attempt))
     return attempt
+
+
+async def _challenge(standings: Standings) -> Counterexample | None:
+    """Where a candidate departs from the original, if both pass the tests."""
+    original, *others = [await standings.standing(attempt) for attempt in standings.candidates]
+    for other in others if original.settled and original.report.checks else ():
+        rival = [standings.program(other.attempt)]
+        if other.settled and (
+            found := await standings.differential.dispute(standings.task.program, rival)
+        ):
+            return found
+    return None
 
 
 async def _worth_changing(standings: Standings, best: Standing, model: Model) -> bool:

@@ -106,11 +106,13 @@ class Standings:
     def completed(self, attempt: Attempt) -> Attempt:
         """The attempt with all that a final run needs to weigh it."""
         seen = {reference.program for reference in attempt.references}
+        # A reference settles what the quick repairs could not decide among themselves.
+        own = () if self.references else attempt.doubts
         return replace(
             attempt,
             references=tuple(replace(r, blind=r.program not in seen) for r in self.references),
             suggestions=self.suggestions,
-            doubts=(*attempt.doubts, *self.doubts),
+            doubts=(*own, *self.doubts),
         )
 
     async def _leader_on_tests(self) -> Attempt:

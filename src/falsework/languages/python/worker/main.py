@@ -23,7 +23,8 @@ def main(channel: Channel, peer: int | None) -> None:
     if plan.kind == "compile":
         channel.send(reports.frame(_compile(marshal.loads(channel.receive()))))
     elif plan.kind == "program":
-        code, seconds = marshal.loads(channel.receive())
+        code, seconds, *command_line = marshal.loads(channel.receive())
+        standalone.prepare(*command_line)
         channel.send(reports.frame(standalone.run(code, plan, seconds, clock)))
     else:
         silence()

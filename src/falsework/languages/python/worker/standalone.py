@@ -7,6 +7,7 @@ import gc
 import random
 import sys
 import threading
+from pathlib import Path
 from types import CodeType, ModuleType
 
 from . import loading, reports
@@ -16,19 +17,27 @@ from .plan import Plan
 from .reports import Report
 
 
+def prepare(argv: tuple[str, ...] = (), files: dict[str, str] | None = None) -> None:
+    sys.argv[:] = ["solution.py", *argv]
+    random.seed(" ".join(argv))  # a generator that ignores its seed still varies with it
+    for name, text in (files or {}).items():
+        Path(name).write_text(text, errors="replace")
+
+
 def run(code: str, plan: Plan, seconds: float, clock: Clock) -> Report:
     try:
         whole = loading.compiled(code)
     except Exception as error:
         return reports.refusal(error)
     observer = Observer(code, plan.cover, plan.trace)
-    random.seed(0)
     report: Report = {"ending": "returned"}
     try:
         with observer:
             clock.limit(seconds, lambda: _live(whole))
     except BaseException as error:
         report = reports.failure(error)
+        if isinstance(error, SystemExit) and isinstance(error.code, int):
+            report["error"] = f"it ended with exit status {error.code}"
     _flush()
     return report | observer.take() | {"cpu": clock.spent}
 
