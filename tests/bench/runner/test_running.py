@@ -5,7 +5,14 @@ from dataclasses import replace
 
 import pytest
 
-from falsework.bench.runner import Experiment, Limits, judge_again, manifests, run_experiment
+from falsework.bench.runner import (
+    Experiment,
+    Limits,
+    judge_again,
+    machine,
+    manifests,
+    run_experiment,
+)
 from falsework.bench.runs import Job, RunWriter, open_run
 from falsework.errors import InputError
 from falsework.strategies import STRATEGIES, Strategy, prompts
@@ -236,6 +243,17 @@ def test_a_strategy_that_crashes_on_an_item_does_not_end_the_run(run, out, monke
 
     monkeypatch.setitem(STRATEGIES, "crash", Strategy(crash, needs_model=False))
     assert run(models=("none",), strategies=("crash",)).errors == {"KeyError: 'odd'": 2}
+
+
+def test_a_run_divided_among_processes_keeps_its_cap_and_asks_nothing_twice(run, out, monkeypatch):
+    monkeypatch.setattr(machine, "core_count", lambda: 2)
+    monkeypatch.setattr(machine, "_SLOTS_A_PROCESS", 1)
+    with ChatServer(lambda received: Say(mend_even(received), output_tokens=200)) as server:
+        capped = run(server, Limits(concurrency=2, max_cost=0.015), item_ids=())
+        assert capped.missing
+        assert 0 < capped.spent <= 0.015
+        summary = run(server, Limits(concurrency=2), item_ids=(), strategies=("base", "cot"))
+    assert (summary.missing, summary.passed, len(server.requests)) == (0, 12, 24)
 
 
 def test_a_local_model_is_asked_only_once_the_job_before_is_judged(run, out, monkeypatch):

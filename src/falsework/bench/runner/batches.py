@@ -1,8 +1,7 @@
 """What a Dask worker runs: a batch of jobs, on an event loop of its own."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,14 +9,12 @@ from distributed import Queue, get_client, get_worker
 
 from falsework.bench.datasets import Item
 from falsework.bench.runner.experiment import Experiment, Limits
-from falsework.bench.runner.local import Local
+from falsework.bench.runner.local import Local, while_wanted
 from falsework.bench.runner.manifests import installation
 from falsework.bench.runner.orders import Order
 from falsework.bench.runs import Exchange, Job, JobRecord
 from falsework.bench.runs.encoding import encode
 from falsework.errors import FalseworkError, InputError
-
-_SECONDS_BETWEEN_LOOKS = 0.2
 
 
 @dataclass(frozen=True)
@@ -47,7 +44,7 @@ class Batch:
         queue = Queue(self.queue, client)  # type: ignore[no-untyped-call]
         try:
             with Local(self.experiment, _Outbox(queue)) as site:
-                return asyncio.run(_while_wanted(self._on(site), _wanted(self.key)))
+                return asyncio.run(while_wanted(self._on(site), _wanted(self.key)))
         finally:
             queue.close()  # type: ignore[no-untyped-call]
 
@@ -77,16 +74,3 @@ class _Outbox:
 def _wanted(key: str) -> Callable[[], bool]:
     tasks = get_worker().state.tasks
     return lambda: key in tasks and tasks[key].state != "cancelled"
-
-
-async def _while_wanted(
-    work: Awaitable[FalseworkError | None], wanted: Callable[[], bool]
-) -> FalseworkError | None:
-    """Dask cannot end a running task, so a batch whose run was killed would go on spending."""
-    job = asyncio.ensure_future(work)
-    while wanted() and not job.done():
-        await asyncio.wait([job], timeout=_SECONDS_BETWEEN_LOOKS)
-    job.cancel()
-    with suppress(asyncio.CancelledError):
-        return await job
-    return None

@@ -135,13 +135,11 @@ class Cluster:
         slots = min(free, math.ceil(limits.concurrency / workers))
         if not slots:
             return None
-        part, cap = slots / limits.concurrency, limits.max_cost
+        cap = limits.max_cost
         if cap is not None:
             promised = sum(flight.limits.max_cost or 0.0 for flight in self._flights)
             cap = max(cap - spent - promised, 0.0) * slots / free
-        rates = limits.requests_per_minute, limits.tokens_per_minute
-        requests, tokens = (rate and rate * part for rate in rates)
-        return Limits(slots, requests, tokens, cap, limits.timeout)
+        return replace(limits.part(slots), max_cost=cap)
 
     def _send(
         self, work: list[tuple[Job, Item]], worker: str, limits: Limits, judging: bool

@@ -23,6 +23,10 @@ PRESETS = {
 _NEVER_ASKS = "quick"
 
 
+def is_hosted(model: str) -> bool:
+    return model.partition(":")[0] not in ("embedded", NO_MODEL)
+
+
 @dataclass(frozen=True)
 class Limits:
     """They change how fast and how far a run goes, and none of its results."""
@@ -41,6 +45,12 @@ class Limits:
                 wanted = "0 or more" if may_be_zero else "above 0"
                 raise InputError(f"--{name.replace('_', '-')} must be {wanted}, not {value:g}.")
 
+    def part(self, slots: int) -> "Limits":
+        """The share that goes with so many of the requests in flight."""
+        amounts = self.requests_per_minute, self.tokens_per_minute, self.max_cost
+        requests, tokens, cap = (each and each * slots / self.concurrency for each in amounts)
+        return Limits(slots, requests, tokens, cap, self.timeout)
+
 
 @dataclass(frozen=True)
 class Experiment:
@@ -56,8 +66,7 @@ class Experiment:
     rounds: int = 2
 
     def base_url_for(self, model: str) -> str | None:
-        hosted = model.partition(":")[0] not in ("embedded", NO_MODEL)
-        return self.base_url if hosted else None
+        return self.base_url if is_hosted(model) else None
 
     def cells(self) -> tuple[Cell, ...]:
         """Each model with each strategy. `none` gets only the strategies that can do without."""

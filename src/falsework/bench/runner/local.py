@@ -23,12 +23,14 @@ from falsework.sandbox import Sandbox
 
 T = TypeVar("T")
 
+_SECONDS_BETWEEN_LOOKS = 0.1
+
 
 class Local:
-    def __init__(self, experiment: Experiment, ledger: Ledger) -> None:
+    def __init__(self, experiment: Experiment, ledger: Ledger, cores: int | None = None) -> None:
         self._experiment = experiment
         self._ledger = ledger
-        self._cores = core_count()
+        self._cores = cores or core_count()
         self._stack = ExitStack()
         self._sandbox = self._stack.enter_context(Sandbox())
         self._tried = False
@@ -64,7 +66,8 @@ class Local:
                     await self._judge_one((order.item, record))
 
         # Spare jobs keep the model busy while others read, run and store their programs.
-        width = 1 if alone else limits.concurrency + self._cores if gate else self._cores
+        busy = limits.concurrency * 5 // 4 if gate else 0
+        width = 1 if alone else busy + self._cores
         try:
             await _each(takewhile(lambda _: not (gate and gate.stopped), orders), do, width)
         finally:
@@ -95,6 +98,19 @@ class Local:
                 task = task_of(item, self._experiment.seed, self._experiment.rounds)
                 await FileChecker(task, self._sandbox).test(task.program)
                 self._tried = True
+
+
+async def while_wanted(
+    work: Awaitable[FalseworkError | None], wanted: Callable[[], bool]
+) -> FalseworkError | None:
+    """Do the work of another process, and stop spending once that one has been killed."""
+    job = asyncio.ensure_future(work)
+    while wanted() and not job.done():
+        await asyncio.wait([job], timeout=_SECONDS_BETWEEN_LOOKS)
+    job.cancel()
+    with suppress(asyncio.CancelledError):
+        return await job
+    return None
 
 
 async def _each(things: Iterator[T], do: Callable[[T], Awaitable[None]], width: int) -> None:

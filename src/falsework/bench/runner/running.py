@@ -10,7 +10,7 @@ from falsework.bench.datasets import Item, load
 from falsework.bench.runner.books import Books
 from falsework.bench.runner.estimate import Estimate, estimate
 from falsework.bench.runner.experiment import Experiment, Limits
-from falsework.bench.runner.local import Local
+from falsework.bench.runner.machine import Machine
 from falsework.bench.runner.manifests import SUITE, continued, digest, manifest_of
 from falsework.bench.runner.orders import Order, Site
 from falsework.bench.runner.sampling import choose
@@ -100,7 +100,7 @@ def _site(
     experiment: Experiment, books: Books, scheduler: str | None
 ) -> AbstractContextManager[Site]:
     if scheduler is None:
-        return Local(experiment, books)
+        return Machine(experiment, books)
     try:
         from falsework.bench.runner.cluster import Cluster
     except ModuleNotFoundError as error:

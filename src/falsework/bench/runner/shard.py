@@ -1,0 +1,72 @@
+"""One of several processes among which this machine's requests are divided.
+
+Standard input brings its terms and then orders. Standard output takes records, then what stopped
+the model, or None. Both are pipes to the run's own process, so they carry pickles.
+"""
+
+import asyncio
+import os
+import pickle
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from falsework.bench.runner.experiment import Experiment, Limits
+from falsework.bench.runner.local import Local, while_wanted
+from falsework.bench.runner.orders import Order
+from falsework.bench.runs import Exchange, Job, JobRecord, RunWriter
+from falsework.errors import FalseworkError
+
+HEADER = 8
+
+
+@dataclass(frozen=True)
+class Terms:
+    experiment: Experiment
+    model: str
+    limits: Limits
+    cores: int
+    folder: Path
+    parent: int
+
+
+class _Outbox:
+    """Answers go straight to the disk, so a record that is lost on its way can be made again."""
+
+    def __init__(self, folder: Path) -> None:
+        self._writer = RunWriter(folder)
+
+    async def note(self, job: Job, exchange: Exchange) -> None:
+        self._writer.note(job, exchange)
+
+    async def add(self, record: JobRecord) -> None:
+        _send(record)
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, lambda *_: None)  # the run's own process decides
+    with suppress(BrokenPipeError, EOFError):
+        terms: Terms = pickle.load(sys.stdin.buffer)
+        with Local(terms.experiment, _Outbox(terms.folder), terms.cores) as site:
+            work = site.attempt(terms.model, _orders(), terms.limits)
+            try:
+                stop = asyncio.run(while_wanted(work, lambda: os.getppid() == terms.parent))
+            except FalseworkError as error:
+                stop = error
+        _send(stop)
+
+
+def _orders() -> Iterator[Order]:
+    with suppress(EOFError, pickle.UnpicklingError):
+        while True:
+            yield pickle.load(sys.stdin.buffer)
+
+
+def _send(message: JobRecord | FalseworkError | None) -> None:
+    data = pickle.dumps(message)
+    left = memoryview(len(data).to_bytes(HEADER) + data)
+    while left:
+        left = left[os.write(sys.stdout.fileno(), left) :]
