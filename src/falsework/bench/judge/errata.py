@@ -1,8 +1,10 @@
 """Problems whose solution in the dataset is wrong. Their expected values come from here."""
 
 from bisect import bisect_left
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from string import digits
 
 from falsework.values import Args, Value
 
@@ -25,6 +27,19 @@ def _stone_moves(stones: list[int]) -> list[int]:
     return [count - packed, max(gaps)]
 
 
+def _sortable_into(source: str, target: str) -> bool:
+    """A digit can move left past larger digits only."""
+    waiting = [deque(at for at, each in enumerate(source) if each == digit) for digit in digits]
+    for digit in map(int, target):
+        if not waiting[digit] or any(q and q[0] < waiting[digit][0] for q in waiting[:digit]):
+            return False
+        waiting[digit].popleft()
+    return True
+
+
 ERRATA: dict[str, Erratum] = {
+    "check-if-string-is-transformable-with-substring-sort-operations": Erratum(
+        _sortable_into, ("0111", "0101"), False
+    ),
     "moving-stones-until-consecutive-ii": Erratum(_stone_moves, ([12, 13, 11, 7, 6, 10],), [2, 2]),
 }

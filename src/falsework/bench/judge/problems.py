@@ -84,9 +84,9 @@ def _as_printed(actual: Value, expected: Value) -> Value:
 def _is_mistyped(actual: Value, expected: Value) -> bool:
     """In Python 3.0 and True equal integers, but LeetCode takes neither for one."""
     if type(expected) is int:
-        return type(actual) is not int
+        return type(actual) is not int and actual is not None
     if isinstance(expected, list) and isinstance(actual, list | tuple) and expected:
         if set(map(type, expected)) == {int}:
-            return not set(map(type, actual)) <= {int}
+            return not set(map(type, actual)) <= {int, type(None)}
         return any(map(_is_mistyped, actual[:100], expected))
     return False

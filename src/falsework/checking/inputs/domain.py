@@ -15,10 +15,11 @@ from falsework.checking.inputs.mutating import mutated
 from falsework.checking.inputs.plan import Plan, sides
 from falsework.checking.inputs.shrinking import simpler_arguments, simpler_calls, weight
 from falsework.checking.inputs.style import Style
-from falsework.constraints import Constraints, Number, Trait
+from falsework.constraints import Constraints, Number, Rule, Trait
 from falsework.intake.constraints.arguments import calls, named, typed
-from falsework.intake.constraints.obeying import Check, checker
+from falsework.intake.constraints.obeying import checker
 from falsework.intake.constraints.scope import Scope
+from falsework.intake.constraints.terms import places_of
 from falsework.signature import Signature
 from falsework.values import Args
 
@@ -35,6 +36,12 @@ _CORNERS = (
 _MOST_CELLS = 100_000
 
 
+class _Check:
+    def __init__(self, rule: Rule) -> None:
+        self.holds = checker(rule)
+        self.names = {place.name for place in places_of(rule)}
+
+
 class Domain:
     """`valid` goes by the types and what is stated. Drawing and shrinking are more careful: where
     nothing is stated, they stay with what the examples show."""
@@ -48,8 +55,8 @@ class Domain:
         self._shown = [given for args in examples for given in named(self._signature, args)]
         self._scope = Scope(self._signature, ())
         self._assumed = assumed(self._scope, constraints, self._shown)
-        self._stated_checks = [checker(rule) for rule in constraints.rules]
-        self._assumed_checks = [checker(rule) for rule in self._assumed]
+        self._stated_checks = list(map(_Check, constraints.rules))
+        self._assumed_checks = list(map(_Check, self._assumed))
 
     def valid(self, args: Args) -> bool:
         return self._well_formed(args) and self._obeys(args, self._stated_checks)
@@ -159,8 +166,15 @@ class Domain:
             args, self._stated_checks + self._assumed_checks
         )
 
-    def _obeys(self, args: Args, checks: list[Check]) -> bool:
-        return all(check(given) for given in named(self._signature, args) for check in checks)
+    def _obeys(self, args: Args, checks: list[_Check]) -> bool:
+        made = zip(calls(self._signature, args), named(self._signature, args), strict=True)
+        # What concerns only the constructor is not checked again for each of thousands of calls.
+        return all(
+            check.holds(given)
+            for (called, _), given in made
+            for check in checks
+            if called is self._signature or any(p.name in check.names for p in called.parameters)
+        )
 
     def _well_formed(self, args: Args) -> bool:
         if self._signature.kind == "program":

@@ -30,6 +30,8 @@ class Drawing:
         self.given: Named = {}
         self.numbers = Numbers(style, rng)
         self.taken: dict[Distinct, set[Hashable]] = {}
+        self.sources: dict[Place, list[Value]] = {}
+        self.weights: dict[tuple[Value, ...], list[float]] = {}
         self.texts: list[str] = []
         self.alphabets: dict[str, str] = {}
         self.cells = style.cells
@@ -49,7 +51,7 @@ class Drawing:
 
     def put(self, slot: Slot, path: Path, holder: Value, key: Value) -> None:
         """Draw straight into the holder, so that a rule can look at the items drawn so far."""
-        for attempt in range(12):
+        for attempt in range(40):
             if slot.item is None or slot.choices or slot.within or slot.key:
                 holder[key] = self.single(slot, path, insist=attempt > 2)
             else:
@@ -65,12 +67,13 @@ class Drawing:
                 for pool in taken:
                     pool.add(mark)
                 return
+        raise NoValueError
 
     def single(self, slot: Slot, path: Path, insist: bool = False) -> Value:
         rng, kind = self.rng, slot.type.kind
         if slot.nullable and None in slot.seen and rng.random() < 0.15:
             return None
-        if slot.within and (source := collector(slot.within)(self.given)):
+        if slot.within and (source := self.source(slot.within)):
             return deepcopy(rng.choice(source))
         if slot.choices or kind == "char":
             low, high, barred = slot.value.resolve(self.given, path)
@@ -84,6 +87,11 @@ class Drawing:
         if kind not in ("int", "float") and slot.seen:
             return deepcopy(rng.choice(slot.seen))
         return self.numbers.draw(slot, self.given, path, insist)
+
+    def source(self, place: Place) -> list[Value]:
+        if place not in self.sources:
+            self.sources[place] = collector(place)(self.given)
+        return self.sources[place]
 
     def mapping(self, slot: Slot, key: Slot, item: Slot) -> Value:
         drawn = {}
@@ -105,7 +113,8 @@ class Drawing:
             room = self.cells ** rng.choice((0.5, 0.5, 0.8, 1)) if slot.nested else self.cells
             room /= max(1, len(slot.item.columns) if slot.item else 1)
             length = max(low, min(high, int(room)))
-            length = rng.randint(low, length) if path and rng.random() < 0.5 else length
+            if (path or slot.length.bounds) and rng.random() < 0.5:
+                length = rng.randint(low, length)
         else:
             size = min(style.size, _UNSTATED_LENGTH) if style.large else style.size
             room = min(size, math.isqrt(self.cells) + 2 if slot.nested else self.cells)
@@ -142,8 +151,12 @@ class Drawing:
         if free and item.type.kind == "int" and not (item.choices or item.within):
             items[:] = self.numbers.several(item, self.given, length, unique)
         elif free and item.choices and not unique:
-            weights = [self.rng.random() ** 2 + 0.02 for _ in item.choices] if not path else None
-            items[:] = self.rng.choices(item.choices, weights, k=length)
+            if item.choices not in self.weights:
+                self.weights[item.choices] = [self.rng.random() ** 2 + 0.02 for _ in item.choices]
+            items[:] = self.rng.choices(item.choices, self.weights[item.choices], k=length)
+        elif free and item.within and unique:
+            source = self.source(item.within)
+            items[:] = deepcopy(self.rng.sample(source, min(length, len(source))))
         else:
             self.one_by_one(slot, item, path, items, length, unique)
         if slot.traits & _GRAPHS and items:

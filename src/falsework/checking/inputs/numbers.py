@@ -21,7 +21,7 @@ class Numbers:
 
     def widen(self) -> None:
         """Values must differ and the style's range is crowded."""
-        self.slack += 1
+        self.slack = min(self.slack + 1 + self.slack // 30, 10**9)
 
     def draw(self, slot: Slot, given: Named, path: tuple[int, ...], insist: bool) -> Value:
         fractional = slot.type.kind == "float"
@@ -29,7 +29,8 @@ class Numbers:
         if low > high:
             raise NoValueError
         if insist:
-            self.slack += 3
+            self.slack += 2
+            self.widen()
         if fractional:
             return self._fraction(low, high)
         value = self._item(low, high) if path else self._lone(slot, low, high)

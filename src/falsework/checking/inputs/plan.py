@@ -24,7 +24,14 @@ from falsework.constraints import (
 from falsework.intake.constraints.arguments import SEQUENCES, Named, item_type
 from falsework.intake.constraints.obeying import MIRRORED
 from falsework.intake.constraints.scope import Scope
-from falsework.intake.constraints.terms import Evaluator, evaluator, indices, parts, places
+from falsework.intake.constraints.terms import (
+    Evaluator,
+    evaluator,
+    indices,
+    parts,
+    places,
+    places_of,
+)
 from falsework.signature import Type
 from falsework.values import Value
 
@@ -131,6 +138,8 @@ class Plan:
     def __init__(self, scope: Scope, rules: Sequence[Rule], shown: Sequence[Named]) -> None:
         self._scope, self._rules, self._shown = scope, rules, shown
         self._relations = list(sides(rules))
+        # The first row's length stands for that of all rows, and needs no slot of its own.
+        self._places = [at for rule in rules for at in places_of(rule) if at.measure == "value"]
         slots = {name: self._slot(Place(name), type_) for name, type_ in scope.types.items()}
         self.slots = {name: slots[name] for name in self._order(slots)}
         self.pins = [
@@ -192,7 +201,7 @@ class Plan:
         depth = len(place.steps)
         named = {
             int(step.value)
-            for other in self._places()
+            for other in self._places
             if other.name == place.name and len(other.steps) > depth
             if isinstance(step := other.steps[depth], Number)
         }
@@ -202,15 +211,6 @@ class Plan:
             (at, self._slot(place.at(at), item_type(type_, at))) for at in sorted(named)
         )
         return self._slot(place.each(), item_type(type_)), columns, None
-
-    def _places(self) -> Iterator[Place]:
-        for rule in self._rules:
-            if isinstance(rule, Relation):
-                # The first row's length stands for that of all rows, and needs no slot of its own.
-                found = (*places(rule.left), *places(rule.right))
-                yield from (place for place in found if place.measure == "value")
-            else:
-                yield from rule.places if isinstance(rule, Distinct) else [rule.place]
 
     def _limits(self, place: Place, type_: Type) -> Limits:
         low, high = -math.inf, math.inf

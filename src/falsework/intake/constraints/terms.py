@@ -5,7 +5,18 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import TypeAlias
 
-from falsework.constraints import Apply, Index, Number, Place, Term
+from falsework.constraints import (
+    Apply,
+    Distinct,
+    Index,
+    Number,
+    Place,
+    Rearranges,
+    Relation,
+    Rule,
+    Term,
+    Within,
+)
 from falsework.intake.constraints.arguments import Named
 from falsework.values import Value
 
@@ -60,6 +71,14 @@ def parts(term: Term, aggregated: bool = True) -> Iterator[Term]:
 
 def places(term: Term) -> list[Place]:
     return [part for part in parts(term) if isinstance(part, Place)]
+
+
+def places_of(rule: Rule) -> list[Place]:
+    if isinstance(rule, Relation):
+        return places(rule.left) + places(rule.right)
+    if isinstance(rule, Distinct):
+        return list(rule.places)
+    return [rule.place, rule.source] if isinstance(rule, Within | Rearranges) else [rule.place]
 
 
 def indices(term: Term) -> set[str]:
