@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from falsework.checking.protocol import Checker
-from falsework.repair.search import Finalist
+from falsework.repair.vetting import Finalist
 from falsework.task import Case
 from falsework.values import Args, Value
 

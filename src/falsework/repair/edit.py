@@ -44,6 +44,10 @@ class Variant:
     def cost(self) -> float:
         return sum(step.cost for step in self.steps)
 
+    @property
+    def guesses(self) -> int:
+        return self.count("name") + self.count("logic")
+
     def count(self, kind: Kind) -> int:
         return sum(step.kind == kind for step in self.steps)
 

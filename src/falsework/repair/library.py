@@ -14,15 +14,31 @@ FOREIGN_NAMES = {
     **dict.fromkeys(("Infinity", "infinity", "INF", "INT_MAX", "inf"), 'float("inf")'),
     **dict.fromkeys(("length", "size"), "len"),
     **dict.fromkeys(("string", "String", "unicode"), "str"),
-    **{"INT_MIN": 'float("-inf")', "xrange": "range", "raw_input": "input", "this": "self"},
-    **{"long": "int", "sort": "sorted", "reverse": "reversed", "Math": "math"},
+    "INT_MIN": 'float("-inf")',
+    "xrange": "range",
+    "raw_input": "input",
+    "this": "self",
+    "long": "int",
+    "sort": "sorted",
+    "reverse": "reversed",
+    "Math": "math",
+}
+FOREIGN_MEMBERS = {
+    **dict.fromkeys(("MAX_VALUE", "POSITIVE_INFINITY"), 'float("inf")'),
+    **dict.fromkeys(("MIN_VALUE", "NEGATIVE_INFINITY"), 'float("-inf")'),
+    "println": "print",
+    "parseInt": "int",
+    "valueOf": "str",
 }
 FOREIGN_METHODS = {
     **dict.fromkeys(("push", "push_back", "add", "append", "offer"), ("append", "add")),
     **dict.fromkeys(("poll", "shift", "dequeue", "pop_front"), ("popleft",)),
     **dict.fromkeys(("indexOf", "find", "index"), ("index", "find")),
     **dict.fromkeys(("delete", "erase", "discard"), ("remove", "pop")),
-    **{"trim": ("strip",), "iteritems": ("items",), "extend": ("update",), "maxint": ("maxsize",)},
+    "trim": ("strip",),
+    "iteritems": ("items",),
+    "extend": ("update",),
+    "maxint": ("maxsize",),
 }
 _MODULES = (
     "math collections itertools functools heapq bisect typing string copy fractions decimal "

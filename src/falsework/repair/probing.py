@@ -1,12 +1,10 @@
 """What a variant that passes the tests does on other inputs."""
 
-import ast
 from dataclasses import dataclass
 
 from falsework.attempt import Suggestions
 from falsework.checking.protocol import Checker
 from falsework.outcome import Outcome
-from falsework.repair.source import Source
 from falsework.repair.trials import ANY_ANSWER, Trials
 from falsework.task import Case, Task
 from falsework.values import Args
@@ -16,6 +14,7 @@ _PROGRAM_PROBES = 12
 _CPU = 0.02
 _REFERENCE_CPU = 0.2
 _SURE_CPU = 0.15
+_DRAWING = 0.02
 _SMALL = 40
 
 
@@ -25,8 +24,6 @@ class Conduct:
     """For the probes in order, until one ran out of time."""
     refutation: Case | None = None
     """A valid input on which it crashes, hangs, or differs from the reference."""
-    agreed: int = 0
-    """On how many inputs it answered as the reference does."""
 
     @property
     def crashes(self) -> float:
@@ -49,17 +46,14 @@ class Probes:
 
     async def conduct(self, code: str) -> Conduct:
         if self._trusted is None:
-            await self._prepare()
+            await self.prepare()
         outcomes = await self._trials.run(code, [case.args for case in self.cases], _CPU)
-        agreed = 0
         for case, outcome in zip(self.cases, outcomes, strict=False):
-            check = await self._trials.judge(case, outcome)
-            known = case.expected is not ANY_ANSWER
-            if check.verdict == "passed":
-                agreed += known
-            elif (known or self._trusted) and await self._convicts(code, case.args, outcome):
-                return Conduct(tuple(outcomes), case, agreed)
-        return Conduct(tuple(outcomes), None, agreed)
+            failed = (await self._trials.judge(case, outcome)).verdict == "failed"
+            valid = self.has_reference or self._trusted
+            if failed and valid and await self._convicts(code, case.args, outcome):
+                return Conduct(tuple(outcomes), case)
+        return Conduct(tuple(outcomes))
 
     async def _convicts(self, code: str, args: Args, outcome: Outcome) -> bool:
         """Slowness is no fault here, so only a hang on a tiny input counts."""
@@ -69,12 +63,9 @@ class Probes:
             return False
         return not (await self._trials.run(code, [args], _SURE_CPU / 3))[0].returned
 
-    async def _prepare(self) -> None:
-        import time
-
-        t0 = time.process_time()
+    async def prepare(self) -> None:
         inputs = await self._checker.inputs(Suggestions())
-        self._trials.gen = time.process_time() - t0
+        self._trials.spent += _DRAWING
         self._trusted = inputs.trusted
         entry = self._task.spec.signature
         count = _PROGRAM_PROBES if entry and entry.kind == "program" else _PROBES
@@ -100,14 +91,3 @@ def _is_tiny(value: object) -> bool:
     if isinstance(value, int | float):
         return abs(value) <= _SMALL
     return not isinstance(value, str) or (len(value) <= 8 and not value.strip().isdecimal())
-
-
-def unreached(source: Source, covered: frozenset[int]) -> int:
-    """How many blocks never ran although the statement that holds them did."""
-    count = 0
-    for node in source.nodes:
-        if isinstance(node, ast.If | ast.For | ast.While) and node.lineno in covered:
-            for block in (node.body, node.orelse):
-                lines = range(block[0].lineno, (block[-1].end_lineno or 0) + 1) if block else ()
-                count += bool(lines) and covered.isdisjoint(lines)
-    return count

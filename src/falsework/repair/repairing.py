@@ -1,21 +1,23 @@
 """From a task to the repairs that are worth offering."""
 
+import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from falsework.checking.protocol import Checker
-from falsework.repair.choosing import Undecided, choose
+from falsework.repair.choosing import Choice, Undecided, choose
 from falsework.repair.edit import Variant
 from falsework.repair.probing import Probes
 from falsework.repair.search import Search
 from falsework.repair.syntax import mend
 from falsework.repair.trials import Trials
+from falsework.repair.vetting import Vetting
 from falsework.task import Program, Task
 
 _MOST_FIXES = 3
-_LEAST_SHARE = 0.0
+_LEAST_SHARE = 0.55
+"""A guess is offered only if it outweighs all its rivals together, with a little to spare."""
 _CLEAR_LEAD = 1.2
-DEBUG: dict = {}
 
 
 @dataclass(frozen=True)
@@ -41,35 +43,48 @@ async def repair(task: Task, checker: Checker, *, seconds: float = 2.0) -> Repai
     if task.language != "python":
         return Repairs()
     trials = Trials(task, checker, seconds)
-    with trials.thinking():
-        readings = mend(task.code)
+
+    def read() -> list[Variant]:
+        with trials.thinking():
+            return mend(task.code)
+
+    readings = await asyncio.to_thread(read)
     if not readings:
         return Repairs()
-    likeliest = _fix(readings[0], readings[1:]) if readings[0].steps else None
+    likeliest = _fix(readings[0], readings) if readings[0].steps else None
     if not task.tests:
         compiles = likeliest and (await checker.test(Program(likeliest.code))).clean
         return Repairs((likeliest,) if likeliest and compiles else ())
 
     probes = Probes(task, checker, trials)
-    search = Search(task, trials, probes)
+    if task.reference:
+        await probes.prepare()
+    search = Search(task, trials, Vetting(task, trials, probes))
     await search.run(readings)
     choice = await choose(search.finalists, probes.cases, checker)
-    DEBUG.update(search=search, choice=choice, trials=trials)
-    variants = [finalist.variant for finalist in choice.ranked]
-    if any(not variant.steps for variant in variants):
+    if any(not finalist.variant.steps for finalist in choice.ranked):
         return Repairs()
-    fixes = []
-    for variant in variants[:_MOST_FIXES] if choice.share >= _LEAST_SHARE else ():
-        if (await checker.test(Program(variant.code))).clean:
-            fixes.append(_fix(variant, [v for v in variants if v is not variant]))
-    if fixes:
-        return Repairs(tuple(fixes), undecided=choice.undecided)
+    if fixes := await _confirmed(choice, checker):
+        return Repairs(fixes, undecided=choice.undecided)
     furthest = search.furthest
-    partial = _fix(furthest, readings[1:]) if furthest and furthest.steps else likeliest
+    partial = _fix(furthest, readings) if furthest and furthest.steps else likeliest
     return Repairs(partial=partial, undecided=choice.undecided)
 
 
-def _fix(variant: Variant, rivals: Sequence[Variant]) -> Fix:
-    contested = any(rival.cost < variant.cost + _CLEAR_LEAD for rival in rivals)
+async def _confirmed(choice: Choice, checker: Checker) -> tuple[Fix, ...]:
+    variants = [finalist.variant for finalist in choice.ranked]
+    if variants and variants[0].guesses and choice.share < _LEAST_SHARE:
+        return ()
+    return tuple(
+        [
+            _fix(variant, variants)
+            for variant in variants[:_MOST_FIXES]
+            if (await checker.test(Program(variant.code))).clean
+        ]
+    )
+
+
+def _fix(variant: Variant, field: Sequence[Variant]) -> Fix:
+    contested = any(x is not variant and x.cost < variant.cost + _CLEAR_LEAD for x in field)
     guessed = contested or variant.count("syntax") < len(variant.steps)
     return Fix(variant.code, variant.cause, guessed)

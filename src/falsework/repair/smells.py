@@ -8,10 +8,20 @@ from falsework.repair.scopes import Function
 from falsework.repair.source import Source
 
 _LEAVES = (ast.Return, ast.Break, ast.Continue, ast.Raise)
+_LOOPS = (ast.For, ast.While)
+_EFFECTS = (ast.Call, ast.Yield, ast.YieldFrom, ast.Await)
+_SCALING = (ast.Mult, ast.FloorDiv, ast.Pow, ast.Mod)
+_CANCELLING = (ast.Sub, ast.FloorDiv, ast.Div, ast.Mod)
 
 
 def smells(source: Source) -> Counter[str]:
-    found = Counter(smell for node in source.nodes for smell in _of_node(source, node))
+    found: Counter[str] = Counter()
+    for node in source.nodes:
+        found.update(
+            _of_statement(source, node)
+            if isinstance(node, ast.stmt)
+            else _of_expression(source, node)
+        )
     for scope in set(source.scopes.values()):
         if isinstance(scope.node, ast.ClassDef):
             continue
@@ -25,42 +35,39 @@ def smells(source: Source) -> Counter[str]:
     return found
 
 
-def _of_node(source: Source, node: ast.stmt | ast.expr) -> Iterator[str]:
-    if isinstance(node, _LEAVES):
-        if node is not source.block(node)[-1]:
-            yield "unreachable code"
-        elif (
-            isinstance(source.parents[node], ast.For | ast.While)
-            and node in source.parents[node].body
-        ):  # type: ignore[attr-defined]
-            yield "loop that cannot repeat"
+def _of_statement(source: Source, node: ast.stmt) -> Iterator[str]:
+    parent = source.parents[node]
+    if isinstance(node, _LEAVES) and node is not source.block(node)[-1]:
+        yield "unreachable code"
+    elif isinstance(node, _LEAVES) and isinstance(parent, _LOOPS) and node in parent.body:
+        yield "loop that cannot repeat"
     match node:
-        case ast.Pass() if not isinstance(source.parents[node], ast.ExceptHandler | Function):
+        case ast.Pass() if not isinstance(parent, ast.ExceptHandler | Function):
             yield "empty block"
-        case ast.Expr(value=value) if not isinstance(
-            value, ast.Call | ast.Yield | ast.YieldFrom | ast.Await
-        ):
+        case ast.Expr(value=value) if not isinstance(value, _EFFECTS):
             yield "statement without effect"
         case ast.If(test=ast.Constant()):
             yield "constant condition"
-        case ast.Assign(targets=[one], value=other) | ast.Compare(left=one, comparators=[other]):
-            if source.text(one) == source.text(other):
-                yield "operand twice"
-        case (
-            ast.BoolOp(values=[one, other])
-            | ast.BinOp(
-                left=one, op=ast.Sub() | ast.FloorDiv() | ast.Div() | ast.Mod(), right=other
-            )
-        ):
-            if source.text(one) == source.text(other):
-                yield "operand twice"
-        case ast.Call(func=ast.Name(id="min" | "max" | "range" | "zip"), args=[one, other]):
-            if source.text(one) == source.text(other):
-                yield "operand twice"
+        case ast.Assign(targets=[one], value=other) if source.text(one) == source.text(other):
+            yield "operand twice"
+
+
+def _of_expression(source: Source, node: ast.expr) -> Iterator[str]:
+    operands: list[ast.expr] = []
     match node:
-        case ast.BinOp(
-            op=ast.Mult() | ast.FloorDiv() | ast.Pow() | ast.Mod(), right=ast.Constant(value=0 | 1)
-        ):
+        case ast.BinOp(op=op, right=ast.Constant(value=0 | 1)) if isinstance(op, _SCALING):
             yield "needless arithmetic"
         case ast.BinOp(op=ast.Mult(), left=ast.Constant(value=0 | 1)):
             yield "needless arithmetic"
+        case ast.BinOp(left=ast.Constant(), op=ast.Add() | ast.Sub(), right=ast.Constant()):
+            yield "needless arithmetic"
+        case ast.BoolOp(op=ast.And(), values=[*_, ast.Constant()]):
+            yield "constant condition"
+        case ast.BinOp(left=left, op=op, right=right) if isinstance(op, _CANCELLING):
+            operands = [left, right]
+        case ast.Compare(left=left, comparators=[right]) | ast.BoolOp(values=[left, right]):
+            operands = [left, right]
+        case ast.Call(func=ast.Name(id="min" | "max" | "range" | "zip"), args=[left, right]):
+            operands = [left, right]
+    if len({source.text(operand) for operand in operands}) == 1:
+        yield "operand twice"

@@ -10,6 +10,7 @@ from falsework.repair.trials import Standing
 
 _CRASH_SITE = 6.0
 _FEEDS_CRASH = 2.5
+_ENDS_LOOP = 3.0
 
 
 def suspicion(source: Source, standing: Standing, failure: Outcome) -> Callable[[ast.stmt], float]:
@@ -29,6 +30,8 @@ def suspicion(source: Source, standing: Standing, failure: Outcome) -> Callable[
             failed = sum(not covered.isdisjoint(lines) for covered in failing)
             passed = sum(not covered.isdisjoint(lines) for covered in passing)
             base = (failed / math.sqrt(len(failing) * (failed + passed))) ** 2 if failed else 0.1
+        if failure.ending == "time-limit" and isinstance(statement, ast.If | ast.While):
+            return base * _ENDS_LOOP
         if crash in lines:
             return base * _CRASH_SITE
         return base * (_FEEDS_CRASH if involved & _governed(statement) else 1.0)

@@ -18,6 +18,8 @@ _JOB = 0.006
 """What it takes to start a confined process, in seconds of a quiet core."""
 _CALL = 0.00015
 _CHARACTER = 0.0000005
+_CONFIRMING = 0.15
+"""Kept back for the last batch and for confirming the result."""
 _FIRST_CPU = 0.1
 _LEAST_CPU = 0.004
 _PATIENCE = 10
@@ -45,7 +47,7 @@ class Trials:
         """The user's tests, then generated inputs that have shown up some variant."""
         self.spent = 0.0
         self._checker = checker
-        self._seconds = seconds
+        self._seconds = seconds - _CONFIRMING
         self._deadline = time.monotonic() + _PATIENCE * seconds
         self._slowest: float | None = None
         self._usual = _LEAST_CPU / 2
@@ -59,7 +61,7 @@ class Trials:
     def cpu(self) -> float:
         """What a variant may take on one test: a few times what the program has needed."""
         if self._slowest is None:
-            return 2 * _LEAST_CPU
+            return 1.5 * _LEAST_CPU
         return max(_LEAST_CPU, 3 * self._slowest)
 
     def affordable(self, code: str, test: Test) -> int:
@@ -114,11 +116,10 @@ class Trials:
         if case.expected is ANY_ANSWER:
             right = True
         elif case.exact:
-            right = answers.match_exactly(case.expected, outcome.value)
+            right = answers.match_exactly(case.expected, outcome.value) != "different"
         else:
-            right = (
-                await self._checker.match(case.args, case.expected, outcome.value) != "different"
-            )
+            match = await self._checker.match(case.args, case.expected, outcome.value)
+            right = match != "different"
         return Check(case, outcome, "passed" if right else "failed")
 
     def _price(self, code: str, test: Test) -> float:

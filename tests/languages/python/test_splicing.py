@@ -175,3 +175,7 @@ def test_a_program_is_replaced_whole_unless_only_a_function_comes():
     entry = Signature("main", "program")
     assert splice(original, "print(2 * input())\n", entry) == "print(2 * input())\n"
     assert splice(original, "def f(x):\n    return 2\n", entry) == original.replace("n x", "n 2")
+
+
+def test_a_statement_that_cannot_work_goes_when_its_class_is_restated_without_it():
+    assert into(f"{CLASS}    console.log(7)\n", FIXED_CLASS, "depth") == FIXED_CLASS

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from falsework.languages.python.indentation import indent_unit
-from falsework.languages.python.lexing import lex
+from falsework.languages.python.lexing import lex, logical_lines, rewrite
 from falsework.languages.python.parsing import parse
 from falsework.repair.edit import Edit, quoted
 from falsework.repair.scopes import Function, callee
@@ -219,6 +219,18 @@ def _moved(
     rows = [n for n in lines if source.rows[n - 1].startswith(old) and source.rows[n - 1].strip()]
     changes = tuple((source.offset(n), source.offset(n) + len(old), margin) for n in rows)
     yield Edit(changes, first.lineno, weight, "was indented into the wrong block")
+
+
+def quoted_code(source: Source) -> Iterator[Edit]:
+    """Code that was put between triple quotes and is still needed."""
+    for line in logical_lines(source.code):
+        text = line.lexemes[0]
+        if not line.is_text or text.text[:3] not in ('"""', "'''") or ">>>" in text.text:
+            continue
+        inside = text.text[3:-3].strip(" ")
+        change = (text.start, text.end, inside)
+        if re.search(r"=|\breturn\b", inside) and parse(rewrite(source.code, [change])):
+            yield Edit((change,), text.line, 10, "began code that was disabled by triple quotes")
 
 
 def disabled_code(source: Source) -> Iterator[Edit]:

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from falsework.repair.edit import Edit
 from falsework.repair.source import Source
@@ -57,7 +58,7 @@ def _operands(node: ast.AST) -> list[ast.expr]:
 
 def other_operator(source: Source, node: ast.expr) -> Iterator[Edit]:
     operands = _operands(node)
-    for left, right in zip(operands, operands[1:], strict=False):
+    for left, right in pairwise(operands):
         start, end, written = _between(source, left, right)
         for rival, weight in _RIVALS.get(written, {}).items():
             crowded = rival[0].isalpha() and not source.code[start - 1].isspace()
@@ -132,7 +133,7 @@ def other_order(source: Source, node: ast.expr) -> Iterator[Edit]:
         case ast.IfExp(body=left, orelse=right):
             yield source.exchange(node, left, right, 1.0)
         case ast.Tuple(elts=parts) | ast.List(elts=parts) if len(parts) <= 4:
-            for left, right in zip(parts, parts[1:], strict=False):
+            for left, right in pairwise(parts):
                 yield source.exchange(node, left, right, 0.8)
         case ast.Subscript(value=ast.Subscript(slice=left), slice=right):
             yield source.exchange(node, left, right, 0.6)

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import pairwise
 
 from falsework.repair.edit import Edit
 from falsework.repair.scopes import Scope, callee, sort_of
@@ -10,7 +11,8 @@ from falsework.repair.spelling import resemblance
 
 _FAMILIES = (
     "min max, any all, floor ceil round int, int float, append extend, pop popleft, "
-    "append appendleft, lower upper swapcase, title capitalize, islower isupper, isdigit isalpha isalnum, "
+    "append appendleft, lower upper swapcase, title capitalize, "
+    "islower isupper, isdigit isalpha isalnum, "
     "strip lstrip rstrip, startswith endswith, find rfind, index count, keys values items, "
     "left right, next prev, sorted reversed, sort reverse, list set tuple, sum len, ord chr, "
     "bisect_left bisect_right, heappush heappop, nlargest nsmallest, gcd lcm, add remove, "
@@ -29,6 +31,10 @@ def other_variable(source: Source, node: ast.expr) -> Iterator[Edit]:
         return
     scope, parent = source.scopes[node], source.parents[node]
     stored = isinstance(node.ctx, ast.Store)
+    if scope.owner(node.id) is None and isinstance(parent, ast.BinOp | ast.Subscript | ast.Return):
+        # A built-in function stands where a value belongs.
+        for other in scope.visible(node.lineno):
+            yield source.replace(node, other, 20 if resemblance(node.id, other) > 0.6 else 0.5)
     if scope.owner(node.id) is None or (
         stored and not isinstance(parent, ast.Assign | ast.AugAssign)
     ):
@@ -125,12 +131,11 @@ def missing_link(source: Source, node: ast.expr) -> Iterator[Edit]:
     if not isinstance(node, ast.Name | ast.Attribute) or not isinstance(node.ctx, ast.Load):
         return
     for field in ("next", "val"):
-        if f"{source.text(node)}.{field}" in source.code and node is not getattr(
-            source.parents[node], "value", None
-        ):
-            yield source.replace(node, f"{source.text(node)}.{field}", 0.4)
-        elif f".{field}" in source.code and isinstance(
-            source.parents[node], ast.Assign | ast.Return
+        if (
+            f"{source.text(node)}.{field}" in source.code
+            and node is not getattr(source.parents[node], "value", None)
+        ) or (
+            f".{field}" in source.code and isinstance(source.parents[node], ast.Assign | ast.Return)
         ):
             yield source.replace(node, f"{source.text(node)}.{field}", 0.4)
 
@@ -140,7 +145,7 @@ def other_arguments(source: Source, node: ast.expr) -> Iterator[Edit]:
         return
     name, args, (_, end) = callee(node), node.args, source.span(node)
     if name not in ("min", "max", "isinstance"):
-        for left, right in zip(args, args[1:], strict=False):
+        for left, right in pairwise(args):
             yield source.exchange(node, left, right, 0.8)
     parts: list[ast.expr | ast.keyword] = [*args, *node.keywords]
     if len(parts) > 1:

@@ -8,12 +8,14 @@ from difflib import SequenceMatcher
 from falsework.outcome import Outcome
 from falsework.repair.edit import Edit
 from falsework.repair.logic import flow, references
-from falsework.repair.names import with_self
+from falsework.repair.names.variables import with_self
 from falsework.repair.scopes import Function, callee
 from falsework.repair.source import Source, is_docstring
 from falsework.repair.spelling import resemblance
 from falsework.task import Case, Test
 from falsework.values import show
+
+_EMPTY_ANSWERS: tuple[object, ...] = (0, -1, None, False, True, "", [], (), {})
 
 
 def prompted(
@@ -42,8 +44,8 @@ def prompted(
 
 
 def _lower_index(source: Source, node: ast.expr) -> Iterator[Edit]:
-    if isinstance(node, ast.Name) and getattr(source.parents[node], "slice", None) is node:
-        yield source.within(source.parents[node], *source.span(node), f"{node.id} - 1", 1.0)
+    if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Name):
+        yield source.within(node, *source.span(node.slice), f"{node.slice.id} - 1", 1.0)
 
 
 def _misspelt(source: Source, node: ast.Constant, test: Case) -> Iterator[Edit]:
@@ -85,6 +87,3 @@ def _empty_case(source: Source, function: Function, test: Case) -> Iterator[Edit
         if value in ([], (), "", {}, None):
             guard = f"if not {parameter.name}:\n{step}return {test.expected!r}"
             yield from source.insert(start, guard, 4, after=False)
-
-
-_EMPTY_ANSWERS: tuple[object, ...] = (0, -1, None, False, True, "", [], (), {})

@@ -74,7 +74,7 @@ def _likely_ends(code: str, opener: Lexeme) -> list[int]:
 
 def _reads_as_code(row: str) -> bool:
     text = row.strip()
-    if not text or re.fullmatch(r"\w+ ?: .*", text) and not _CODE.match(text):
+    if not text or (re.fullmatch(r"\w+ ?: .*", text) and not _CODE.match(text)):
         return False
     if is_sound(text):
         return parse_expression(text) is None or bool(re.match(r"[\w.]+\(.*\)$", text))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from falsework.languages.python.lexing import BLOCK_WORDS, CLOSER, CLOSERS, Lexeme, outermost
 from falsework.repair.syntax.slip import Mend, Statement
@@ -37,14 +38,12 @@ def colons(line: Statement) -> Iterator[Mend]:
     outer = list(outermost(line.lexemes))
     if ":" in (x.text for x in outer):
         return
-    for left, right in zip(line.lexemes, line.lexemes[1:], strict=False):
+    for left, right in pairwise(line.lexemes):
         if right.text == ";":
             yield line.swap(right, ":", 0.5)
-        elif (
-            right in outer and right.kind == "name" and (_ends_operand(left) or left.text == "else")
-        ):
-            if right.text in _SIMPLE_STATEMENTS or right.is_identifier:
-                yield line.insert(left.end, ":", 0.3, fault)
+        starts = right in outer and (right.text in _SIMPLE_STATEMENTS or right.is_identifier)
+        if starts and (_ends_operand(left) or left.text == "else"):
+            yield line.insert(left.end, ":", 0.3, fault)
 
 
 def unclosed_brackets(line: Statement) -> Iterator[Mend]:
@@ -111,6 +110,7 @@ def quotes(line: Statement) -> Iterator[Mend]:
     # Text that reads as code was more likely never meant to be a string.
     codelike = bool(re.search(r"\w[(\[]|[-+*=<>] ?\w|^\w*[)\]]| (and|or) .*:$", inside))
     yield line.replace(start, start + 1, "", 0.9 if codelike else 1.6, "had a stray quote")
+    header = line.words[0] in BLOCK_WORDS and inside.endswith(":")
     ends = {
         m.start()
         for m in re.finditer(r"[)\]},:;]| *[-+*%=]| (?:and|or|in|if|else|for) |\.\w", inside)
@@ -118,7 +118,7 @@ def quotes(line: Statement) -> Iterator[Mend]:
     for rank, end in enumerate(sorted(ends)[:8]):
         tail = not inside[end:].strip(")]}:; ")
         yield line.insert(start + 1 + end, mark, 0.5 if tail else 1.5 + 0.1 * rank, fault)
-    yield line.insert(start + 1 + len(inside), mark, 2.2 if codelike else 0.6, fault)
+    yield line.insert(start + 1 + len(inside), mark, 2.2 if codelike or header else 0.6, fault)
     if word := re.search(r"(?<=[ (\[,=])\w+$", line.text[:start]):
         yield line.insert(word.start(), mark, 1.7, "never opened a string")
     for earlier in (x for x in line.lexemes if x.kind == "string" and x.text[-1] == mark):
@@ -151,13 +151,17 @@ def gaps(line: Statement) -> Iterator[Mend]:
     for index, left in enumerate(line.lexemes):
         right = line.lexemes[index + 1] if index + 1 < len(line.lexemes) else None
         if right and _ends_operand(left) and _starts_operand(right) and right.text not in CLOSER:
-            yield line.insert(left.end, ",", 1.8, "lacked a comma")
+            listed = any(opener <= index < closer for opener, closer in line.partners.items())
+            yield line.insert(left.end, ",", 1.8 if listed else 2.8, "lacked a comma")
             for operator in ("=", "==", "in", "+", "*", "-", "and"):
                 yield line.replace(left.end, right.start, f" {operator} ", 3.0)
             if left.is_identifier:
                 yield line.replace(left.end, right.start, "(", 2.0)
                 yield line.replace(left.end, right.start, ".", 3.0)
         dangles = left.kind == "operator" and left.text not in (*CLOSER, *CLOSERS, *",:;.")
+        if right and right.text == "." and (dangles or left.text in ("return", *CLOSER)):
+            for value in ('""', "self"):
+                yield line.insert(right.start, value, 1.5, "lacked a value before `.`")
         if dangles and (right is None or right.text in (*CLOSERS, ":", ",", ";")):
             for value, cost in (("1", 2.2), ("0", 2.6), ("[]", 3.5), ('""', 3.5)):
                 yield line.insert(

@@ -1,0 +1,253 @@
+"""Merging a proposal into a file, statement by statement."""
+
+import builtins
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from falsework.languages.python import roles
+from falsework.languages.python.indentation import indent_unit, reindent
+from falsework.languages.python.lexing import logical_lines
+from falsework.languages.python.outline import Item, outline, walk
+from falsework.languages.python.parsing import diagnose, parse
+from falsework.languages.python.rows import Change, apply, import_change, with_comments
+from falsework.languages.python.syntax import mentions
+from falsework.signature import Signature
+
+_BUILT_IN = frozenset(dir(builtins))
+
+
+def _key(item: Item) -> tuple[str, ...]:
+    if item.is_definition:
+        return "definition", item.name
+    return (item.kind, item.name) if item.name else item.words
+
+
+def _likeness(one: Item, other: Item) -> float:
+    return SequenceMatcher(None, " ".join(one.words)[:600], " ".join(other.words)[:600]).ratio()
+
+
+@dataclass(frozen=True)
+class Merge:
+    original: str
+    proposal: str
+    entry: Signature | None
+    broken: bool
+    whole: bool
+    """The proposal needs nothing of the original, and leaves out nothing but unused helpers."""
+    unit: str | None
+    """The original's step of indentation, if the proposal's is another."""
+
+    @classmethod
+    def of(
+        cls, original: str, proposal: str, entry: Signature | None, classes: set[str]
+    ) -> "Merge":
+        """`classes` names those that the proposal's author wrote out, not just a method of."""
+        theirs = {x.name for _, x in walk(outline(proposal)) if not roles.is_placeholder(x)}
+        shown = roles.usage(original, entry)
+        ours = [x for owner, x in walk(outline(original)) if (owner or x) not in shown]
+        helpers = {name for x in ours if x.kind == "function" for name in mentions(x) - {x.name}}
+        helpers |= {m.name for x in ours if x.name in classes for m in x.members}
+        needed = {name for x in outline(proposal) for name in mentions(x)}
+        nested = {
+            line.words[1] for line in logical_lines(proposal) if line.words[:-1][:1] == ("def",)
+        }
+        missing = {x.name for x in ours} - theirs
+        whole = not missing or (
+            not roles.is_abridged(proposal)
+            and missing <= (helpers | {"__init__"}) - (needed - nested)
+            and (entry is None or entry.name in theirs)
+        )
+        unit = indent_unit(original)
+        broken = diagnose(original) is not None
+        differs = unit != indent_unit(proposal)
+        return cls(original, proposal, entry, broken, whole, unit if differs else None)
+
+    def text(self) -> str:
+        ours = outline(self.original)
+        needed = frozenset().union(
+            *(roles.free_names(self.original, x) for x in ours if x.is_definition)
+        )
+        shown = [] if diagnose(self.proposal) else roles.usage(self.proposal, self.entry, needed)
+        changes = list(self._block(ours, outline(self.proposal), "", shown))
+        return apply(self.original.split("\n"), changes)
+
+    def _block(
+        self, ours: Sequence[Item], theirs: Sequence[Item], margin: str, shown: Sequence[Item] = ()
+    ) -> Iterator[Change]:
+        pairs = self._pair(ours, theirs, shown)
+        for index, item in enumerate(theirs):
+            old = pairs.get(index)
+            if old is not None:
+                yield from self._replace(old, item, margin, item in shown)
+            elif item not in shown and self._is_news(item, ours, theirs, shown):
+                yield self._insert(index, ours, theirs, pairs, margin)
+        for old in ours:
+            if old not in pairs.values() and self._is_remnant(old, theirs, shown, margin):
+                yield old.first - 1, old.last, []
+
+    def _pair(
+        self, ours: Sequence[Item], theirs: Sequence[Item], shown: Sequence[Item]
+    ) -> dict[int, Item]:
+        """For positions in the proposal, the statements of the original that they stand for."""
+        pairs: dict[int, Item] = {}
+        free = list(ours)
+        for exact in (True, False):
+            for index, item in reversed(list(enumerate(theirs))):
+                same = [x for x in free if _key(x) == _key(item)]
+                if exact:
+                    same = [x for x in same if x.words == item.words and not x.is_definition]
+                alike = [
+                    x
+                    for x in same
+                    if [d.words for d in x.decorators] == [d.words for d in item.decorators]
+                ]
+                if same and index not in pairs:
+                    pairs[index] = (alike if item.decorators and alike else same)[-1]
+                    free.remove(pairs[index])
+        for index, item in enumerate(theirs):
+            rivals = [x for x in free if self._may_mend(x, item, item in shown)]
+            if index not in pairs and rivals:
+                best = max(rivals, key=lambda x: _likeness(x, item))
+                if _likeness(best, item) > 0.7:
+                    pairs[index] = best
+                    free.remove(best)
+        return pairs
+
+    def _may_mend(self, old: Item, new: Item, shown: bool) -> bool:
+        if self._is_broken(old):
+            return not old.is_definition
+        if shown or old.kind != new.kind or old.name or old.header.is_text:
+            return False
+        if old.kind != "import":
+            return old not in roles.usage(self.original, self.entry)
+        lost = roles.changed_names(self.original, old) - roles.changed_names(self.proposal, new)
+        users = [x for x in outline(self.original) if x.kind != "import"]
+        used = any(lost & mentions(x) for x in (*users, *outline(self.proposal)))
+        misspelt = self.whole and not used and _likeness(old, new) > 0.85
+        return not lost or misspelt
+
+    def _is_broken(self, item: Item) -> bool:
+        return self.broken and roles.tree_of(self.original, item) is None
+
+    def _replace(self, old: Item, new: Item, margin: str, shown: bool) -> Iterator[Change]:
+        misplaced = self.broken and old.header.margin != margin
+        mend = misplaced or self._is_broken(old)
+        if roles.is_placeholder(new) and not roles.is_placeholder(old):
+            return
+        if old.members and new.members and not (shown and not mend):
+            yield from self._merge_class(old, new, margin)
+        elif mend or not (shown or (old.words == new.words and not new.is_definition)):
+            yield old.first - 1, old.last, self._rows(new, margin)
+
+    def _merge_class(self, old: Item, new: Item, margin: str) -> Iterator[Change]:
+        heading = (*new.decorators, new.header)
+        says_more = [x.words for x in heading] != [x.words for x in (*old.decorators, old.header)]
+        sound = parse(" ".join(old.header.words) + " pass") and old.header.margin == margin
+        if not sound or (says_more and (new.decorators or "(" in new.header.words)):
+            start = old.first if new.decorators else old.header.first
+            yield start - 1, old.header.last, [reindent(self.proposal, heading, margin)]
+        inner = old.members[0].header.margin
+        if self.broken:
+            replaced = {_key(x) for x in new.members if not roles.is_placeholder(x)}
+            kept = [x for x in old.members if x.is_definition and _key(x) not in replaced]
+            step = self.unit or new.members[0].header.margin
+            inner = (kept[0].header.margin if kept else "") or margin + step
+        yield from self._block(old.members, new.members, inner)
+
+    def _rows(self, item: Item, margin: str) -> list[str]:
+        return reindent(self.proposal, item.lines, margin, self.unit).split("\n")
+
+    def _is_news(
+        self, item: Item, ours: Sequence[Item], theirs: Sequence[Item], shown: Sequence[Item]
+    ) -> bool:
+        """Whether a statement without a counterpart is worth adding."""
+        if item.is_definition:
+            return item.decorators != () or all(
+                x.name != item.name for x in theirs[theirs.index(item) + 1 :]
+            )
+        if item.kind != "import":
+            return not (roles.is_placeholder(item) or item.header.is_text)
+        names = roles.changed_names(self.proposal, item)
+        users = [x for x in theirs if x.kind != "import" and names & mentions(x)]
+        if users and all(x in shown for x in users):
+            return False
+        return not any(x.kind == "import" and _covers(x, item) for x in ours)
+
+    def _insert(
+        self,
+        index: int,
+        ours: Sequence[Item],
+        theirs: Sequence[Item],
+        pairs: dict[int, Item],
+        margin: str,
+    ) -> Change:
+        item, rows = theirs[index], self.original.split("\n")
+        source = self.proposal.split("\n")
+        above = source[with_comments(source, item) : item.first - 1]
+        new = self._rows(item, margin)
+        if item.kind == "import" and not margin:
+            return import_change(rows, ours, item, new)
+        new = [margin + row.lstrip() for row in above] + new
+        gap = [""] * (1 if margin or "\n\n\n" not in self.original else 2)
+        earlier = [old for at, old in pairs.items() if at < index and old.kind != "import"]
+        later = [old for at, old in pairs.items() if at > index and old.kind != "import"]
+        shown = [] if margin else roles.usage(self.original, self.entry)
+        earlier, later = ([x for x in side if x not in shown] for side in (earlier, later))
+        if earlier and (item.is_definition or not later or not earlier[-1].is_definition):
+            end = max(old.last for old in earlier)
+            return end, end, gap + new if item.is_definition or earlier[-1].body else new
+        following = later or [x for x in ours if x.kind != "import" and not x.header.is_text]
+        if not following:
+            return ours[-1].last, ours[-1].last, gap + new
+        start = min(with_comments(rows, old) for old in following)
+        run_goes_on = index + 1 < len(theirs) and index + 1 not in pairs
+        tight = run_goes_on and not (item.is_definition or theirs[index + 1].is_definition)
+        return start, start, new if tight else new + gap
+
+    def _is_remnant(
+        self, old: Item, theirs: Sequence[Item], shown: Sequence[Item], margin: str
+    ) -> bool:
+        """Whether a statement that the proposal leaves out would spoil the result."""
+        if old.is_definition:
+            return self.whole and self._is_broken(old)
+        if self._is_broken(old) or (self.broken and old.header.margin != margin):
+            return self.whole
+        if not self.whole or old.kind == "import" or old.header.is_text:
+            return False
+        if roles.is_main_guard(old):
+            return False
+        inside = {x.words for item in theirs if item.is_definition for x in item.body}
+        available = {
+            name
+            for code in (self.original, self.proposal)
+            for x in outline(code)
+            for part in (x, *x.members)
+            if part != old
+            for name in roles.changed_names(code, part)
+        }
+        local = {word for x in theirs if x.is_definition for word in x.words if word.isidentifier()}
+        unbound = roles.free_names(self.original, old) - available - _BUILT_IN
+        acts = old.kind == "other" and (bool(margin) or self.broken)
+        if unbound and acts and "import *" not in self.original:
+            return True
+        if (unbound & local and self.broken) or (unbound and old.header.words in inside):
+            return True
+        rebound = {
+            x.name
+            for x in theirs
+            if x.kind == "assignment" and x not in shown and not _has_twin(x, self.original)
+        }
+        return old.kind == "other" and bool(roles.changed_names(self.original, old) & rebound)
+
+
+def _has_twin(item: Item, code: str) -> bool:
+    return any(x.words == item.words for x in outline(code))
+
+
+def _covers(old: Item, new: Item) -> bool:
+    """Whether one `import` already brings all that another does."""
+    if "as" in old.words + new.words or "import" not in old.words or "import" not in new.words:
+        return False
+    cut = old.words.index("import") + 1
+    return old.words[:cut] == new.words[:cut] and set(new.words[cut:]) <= set(old.words[cut:])

@@ -1,0 +1,113 @@
+"""Whether a variant that passes the tests deserves to be believed."""
+
+import ast
+from collections import Counter
+from dataclasses import dataclass
+
+from falsework.checking.protocol import Check
+from falsework.outcome import Outcome
+from falsework.repair import names
+from falsework.repair.edit import Variant
+from falsework.repair.evidence import strength
+from falsework.repair.probing import Conduct, Probes
+from falsework.repair.smells import smells
+from falsework.repair.source import Source
+from falsework.repair.trials import Standing, Trials
+from falsework.task import Task
+
+_BASE_CEILING = 6.0
+_PER_STRENGTH = 0.7
+_HIGHEST_CEILING = 10.5
+_WITH_REFERENCE = 16.0
+
+_SMELL = 4.0
+_DEAD_BLOCK = 3.0
+_CRASHES = 3.0
+_FURTHER_GUESS = 1.0
+
+
+@dataclass(frozen=True)
+class Finalist:
+    """A variant that passes every test and that nothing has refuted."""
+
+    variant: Variant
+    price: float
+    conduct: Conduct
+
+
+class Vetting:
+    def __init__(self, task: Task, trials: Trials, probes: Probes) -> None:
+        self._trials = trials
+        self._probes = probes
+        self._strength = strength(task.tests)
+        self._start: tuple[Source, Standing] | None = None
+        self._smells: Counter[str] | None = None
+
+    @property
+    def ceiling(self) -> float:
+        """The price above which a variant that passes is more likely lucky than right."""
+        if self._probes.has_reference:
+            return _WITH_REFERENCE
+        return min(_BASE_CEILING + _PER_STRENGTH * self._strength, _HIGHEST_CEILING)
+
+    def observe(self, source: Source, standing: Standing) -> None:
+        """The first program seen is the one that edits must not make worse."""
+        self._start = self._start or (source, standing)
+
+    async def vet(
+        self, variant: Variant, price: float, source: Source, standing: Standing, limit: float
+    ) -> Finalist | Standing | None:
+        """A finalist; or a standing with a newly found failure; or nothing, if it is too dear."""
+        guessed = variant.guesses > 0
+        with self._trials.thinking():
+            unknown = names.undefined_names(source) if variant.steps else []
+            price += _SMELL * self._added_smells(source) if guessed else 0
+        price += _FURTHER_GUESS * max(0, variant.count("logic") - 1)
+        if price > limit:
+            return None
+        if unknown:
+            return _failing_on(unknown[0], standing)
+        conduct = await self._probes.conduct(variant.code)
+        if conduct.refutation:
+            if not any(goal is conduct.refutation for goal in self._trials.goals):
+                self._trials.goals.append(conduct.refutation)
+            return await self._trials.standing(variant.code)
+        if guessed:
+            price += _CRASHES * conduct.crashes
+            price += _DEAD_BLOCK * self._makes_dead(source, standing, conduct)
+        return Finalist(variant, price, conduct) if price <= self.ceiling else None
+
+    def _added_smells(self, source: Source) -> int:
+        if self._smells is None:
+            self._smells = smells(self._start[0]) if self._start else Counter()
+        return (smells(source) - self._smells).total()
+
+    def _makes_dead(self, source: Source, standing: Standing, conduct: Conduct) -> bool:
+        """Whether tests and probes together reach less than the tests alone did at the start."""
+        if self._start is None or not conduct.outcomes:
+            return False
+        before = [check.outcome for check in self._start[1].checks]
+        if not all(outcome.returned and outcome.lines for outcome in before):
+            return False
+        after = [*conduct.outcomes, *(check.outcome for check in standing.checks)]
+        return _unreached(source, after) > _unreached(self._start[0], before)
+
+
+def _failing_on(name: ast.Name, standing: Standing) -> Standing:
+    """An undefined name is a failure even if no test reaches it."""
+    error = f"NameError: name '{name.id}' is not defined"
+    first, *rest = standing.checks
+    failure = Check(first.test, Outcome("raised", error=error, line=name.lineno), "failed")
+    return Standing((failure, *rest))
+
+
+def _unreached(source: Source, outcomes: list[Outcome]) -> int:
+    """How many blocks never ran although the statement that holds them did."""
+    covered = {line for outcome in outcomes for line in outcome.lines}
+    return sum(
+        covered.isdisjoint(range(block[0].lineno, (block[-1].end_lineno or 0) + 1))
+        for node in source.nodes
+        if isinstance(node, ast.If | ast.For | ast.While) and node.lineno in covered
+        for block in (node.body, node.orelse)
+        if block
+    )
