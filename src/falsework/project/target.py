@@ -25,3 +25,5 @@ class Target:
     env: tuple[str, ...] = ()
     """The names of the environment variables that the tests may see."""
     allow_read: tuple[Path, ...] = ()
+    within: Path | None = None
+    """A folder outside which nothing may be read, copied or changed."""

@@ -1,0 +1,226 @@
+"""Repair a failing test in a project: try the likeliest functions in turn."""
+
+import os
+import re
+import shlex
+import time
+from contextlib import ExitStack
+from dataclasses import replace
+
+from falsework.checking.counterexamples import from_check
+from falsework.debugging.journal import Journal
+from falsework.debugging.loading import Subject, with_options
+from falsework.debugging.options import Options
+from falsework.debugging.running import Run
+from falsework.errors import FalseworkError, InputError
+from falsework.events import Finished, Started, emit, listening
+from falsework.intake.source import source_from_text
+from falsework.patch.cause import describe_change
+from falsework.patch.diff import readable_diff
+from falsework.patch.hunks import places
+from falsework.project import Target
+from falsework.project.briefing import Reader, spec_of, test_in_words
+from falsework.project.checker import ProjectChecker
+from falsework.project.functions import Function
+from falsework.project.grafting import Graft, Stock
+from falsework.project.investigation import Findings, investigate
+from falsework.project.regression import copied_test, running_test
+from falsework.project.screening import Screen
+from falsework.project.suite import Regressions
+from falsework.result import Counterexample, Doubt, Result
+from falsework.task import Program, Script, Task
+
+SUSPECTS_TRIED = 3
+_CONFIRMATIONS = 2
+_QUICK_SUITE = 5.0
+"""Seconds of a suite that is still run after the user's bounds have stopped everything else."""
+_TESTS_PASSED = re.compile(r"^It passes .*?\btests?\b")
+
+
+async def debug_project(run: Run, target: Target, options: Options) -> tuple[Subject, Result]:
+    """The file of the function that was fixed, or else of the first suspect, and the result."""
+    if options.get("tests") is not None:
+        raise InputError("A project is checked by its own tests. Leave out --tests.")
+    with_options(Task(""), options, run.settings)  # an unreadable file is refused before any work
+    journal = Journal()
+    with ExitStack() as stack, listening(journal):
+        findings = await run.bounded(lambda: investigate(run.sandbox, target, stack))
+        if findings is None:
+            raise FalseworkError(f"Stopped ({run.stopped}) while the project's tests first ran.")
+        screen = Screen(findings.suite.bench, findings.suite.failure)
+        tried: list[tuple[_Repair, Result]] = []
+        for function in findings.suspects[:SUSPECTS_TRIED]:
+            repair = _Repair(run, target, options, findings, function, screen)
+            tried.append((repair, await repair.result()))
+            if tried[-1][1].status != "not-fixed" or run.stopped:
+                break
+    last = tried[-1][1]
+    repair, result = tried[0] if last.status == "not-fixed" else tried[-1]
+    if result.status == "not-fixed":
+        names = ", ".join(each.function.qualified for each, _ in tried)
+        doubts = tuple(doubt for _, each in tried for doubt in each.doubts)
+        result = replace(result, summary=f"The test fails, and no fix was found in {names}.")
+        result = replace(result, doubts=tuple(dict.fromkeys(doubts)))
+    ours = {step.name: step for step in journal.steps()}
+    before = [ours[name] for name in ("reproduce", "locate")]
+    after = [ours[name] for name in ("suite",) if name in ours]
+    return repair.subject(), replace(
+        result,
+        steps=(*before, *result.steps, *after),
+        usage=last.usage,
+        seconds=time.monotonic() - run.began,
+        stopped=run.stopped,
+        warnings=journal.warnings,
+    )
+
+
+def project_regression_test(subject: Subject, result: Result) -> str:
+    """A test file that fails as the project did, for a subject that `debug_project` returned."""
+    failed = result.counterexample.source if result.counterexample else ""
+    scripts = [test for test in subject.task.tests if isinstance(test, Script)]
+    return next((test for test in scripts if test.name == failed), scripts[0]).source
+
+
+class _Repair:
+    """The work on one suspect. A strategy sees the function alone, and the user the whole file."""
+
+    def __init__(
+        self,
+        run: Run,
+        target: Target,
+        options: Options,
+        findings: Findings,
+        function: Function,
+        screen: Screen,
+    ) -> None:
+        self.function = function
+        self._run, self._findings, self._suite = run, findings, findings.suite
+        self._stock = Stock(function)
+        seed, cutting = options.get("seed", 0), self._stock.cutting
+        self._checker = ProjectChecker(self._stock, self._suite, findings.index, screen, seed)
+        reader = Reader(run.model.context, run.model.local) if run.model else None
+        test = test_in_words(self._suite.failure, findings.trail)
+        spec = spec_of(function, cutting, test, target.spec, reader)
+        task = Task(cutting, spec, self._checker.goals, name=function.module.name)
+        self._task = with_options(task, options, run.settings)
+
+    def subject(self) -> Subject:
+        source, failure = self.function.module.source, self._suite.failure
+        tests = (Script(self._regression_test(), failure.first.node),)
+        return Subject(source, replace(self._task, code=source.text, tests=tests))
+
+    async def result(self) -> Result:
+        emit(Started("suspect", f"Trying {self.function.label}"))
+        cut = Subject(source_from_text(self._task.code), self._task)
+        for _ in range(_CONFIRMATIONS):
+            result = await self._run.debug(cut, self._checker, fixing=True)
+            graft = self._graft(result.code) if result.status == "fixed" else None
+            if graft is None:
+                return self._in_file(await self._explained(result))
+            regressions = await self._confirm(graft)
+            if regressions is None:
+                summary = "It passes the failing test, but the run ended before the whole suite."
+                unsure = replace(result, status="unverified", evidence=None, summary=summary)
+                return self._in_file(replace(unsure, exit_code=1))
+            if not regressions.broken:
+                return self._in_file(self._confirmed(result, regressions))
+        unfixed = Result("not-fixed", origin="original", exit_code=1, proposal=result.proposal)
+        unfixed = replace(unfixed, counterexample=result.counterexample, steps=result.steps)
+        broken = from_check(self._checker.check_of(regressions.broken[0], graft), None)
+        return self._in_file(replace(unfixed, usage=result.usage, doubts=(self._refused(broken),)))
+
+    async def _confirm(self, graft: Graft) -> Regressions | None:
+        if not self._suite.before:
+            return Regressions()
+        emit(Started("suite", "Running the whole suite on the fix"))
+        if self._suite.seconds <= _QUICK_SUITE:
+            regressions: Regressions | None = await self._checker.confirm(graft)
+        else:
+            regressions = await self._run.bounded(lambda: self._checker.confirm(graft))
+        if regressions:
+            broken = "\n".join(run.node for run in regressions.broken)
+            text = "The fix breaks another test" if broken else "No test that passed before fails"
+            emit(Finished("suite", text, broken))
+        return regressions
+
+    def _confirmed(self, result: Result, regressions: Regressions) -> Result:
+        before, failure = self._suite.before, self._suite.failure
+        kept = sum(before[run.node].passed for run in regressions.passing)
+        mended = len(regressions.passing) - kept
+        tests = "It makes the command succeed" if failure.command else "It passes the failing test"
+        tests += f", {mended} more that failed" if mended else ""
+        tests += f", and the {kept} that passed before," if kept else ""
+        summary = _TESTS_PASSED.sub(tests, result.summary).replace(",;", ";").replace(",,", ",")
+        caveats = map(Doubt, self._suite.caveats(regressions))
+        return replace(result, summary=summary, doubts=(*result.doubts, *caveats))
+
+    async def _explained(self, result: Result) -> Result:
+        """Say so if the best proposal was refused only for what it does to another test."""
+        if result.status != "not-fixed" or not result.proposal or self._run.stopped:
+            return result
+        failures = (await self._checker.test(Program(result.proposal))).failures
+        if not failures or failures[0].test in self._task.tests:
+            return result
+        return replace(
+            result, doubts=(*result.doubts, self._refused(from_check(failures[0], None)))
+        )
+
+    def _refused(self, broken: Counterexample) -> Doubt:
+        return Doubt(
+            f"A change to {self.function.qualified} passes the failing test, but was refused "
+            f"because {replace(broken, line=None).describe()}"
+        )
+
+    def _graft(self, cutting: str | None) -> Graft | None:
+        graft = self._stock.graft(cutting) if cutting else None
+        return graft if isinstance(graft, Graft) else None
+
+    def _in_file(self, result: Result) -> Result:
+        """A result about the cutting, as one about its module."""
+        module, cutting = self.function.module, self._task.code
+        original, fixed = self._graft(cutting), self._graft(result.code)
+        proposed = self._graft(result.proposal)
+
+        def placed(line: int | None, graft: Graft | None = original) -> int | None:
+            return (
+                next((n for n, at in graft.origins.items() if at == line), None) if graft else None
+            )
+
+        def moved(found: Counterexample | None) -> Counterexample | None:
+            graft = fixed if found and found.program == "result" else original
+            return found and replace(found, line=placed(found.line, graft))
+
+        def relocated(doubt: Doubt) -> Doubt:
+            old, new = doubt.counterexample, moved(doubt.counterexample)
+            return (
+                Doubt(doubt.text.replace(old.describe(), new.describe()), new)
+                if old and new
+                else doubt
+            )
+
+        lines = tuple(line for at in result.lines if (line := placed(at)))
+        cause = result.cause
+        if result.origin == "quick":
+            cause = re.sub(r"(?<=[Ll]ine )\d+", lambda m: str(placed(int(m[0])) or m[0]), cause)
+        if fixed and not result.rewrite:
+            lines = places(module.source.text, fixed.code)
+            if result.cause == describe_change(cutting, result.code or ""):
+                cause = describe_change(module.source.text, fixed.code)
+        return replace(
+            result,
+            code=fixed and module.source.restore(fixed.code),
+            diff=readable_diff(module.source, fixed.code, module.name) if fixed else "",
+            proposal=proposed and proposed.code,
+            cause=cause,
+            lines=lines,
+            counterexample=moved(result.counterexample),
+            doubts=tuple(map(relocated, result.doubts)),
+        )
+
+    def _regression_test(self) -> str:
+        failure, test = self._suite.failure, self._findings.trail.test
+        layout, path = self._suite.bench.layout, self.function.module.name
+        if failure.command:
+            return running_test(failure.command, os.path.relpath(layout.root / path, layout.here))
+        rerun = running_test(shlex.join(["python", "-m", "pytest", *failure.nodes]), path)
+        return (copied_test(test) if test else None) or rerun

@@ -1,0 +1,230 @@
+"""The checker for one function of a project, whose tests are the project's suite."""
+
+import ast
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+
+from falsework.attempt import Suggestions
+from falsework.checking import answers
+from falsework.checking.answers import Match
+from falsework.checking.protocol import Check, Inputs, Report
+from falsework.languages import language_named
+from falsework.languages.python.parsing import parse
+from falsework.outcome import Diagnostic, Outcome
+from falsework.project import calls
+from falsework.project.briefing import has_receiver, signature_of, source_of
+from falsework.project.functions import Index, names_in
+from falsework.project.gathering import completed, gather_inputs
+from falsework.project.grafting import Graft, Stock
+from falsework.project.runs import Session, TestRun
+from falsework.project.screening import Screen
+from falsework.project.suite import Regressions, Suite
+from falsework.project.workbench import Overlay
+from falsework.task import Answers, Case, Program, Script, Test
+from falsework.values import Args, Value, show
+
+_EXITS = frozenset({"exit", "_exit", "quit", "SystemExit", "abort", "execv", "skip", "SkipTest"})
+_ERROR_LINES = 6
+_SIFTING_CPU = 0.1
+_SLOW_SCREENING = 20.0
+"""Seconds in all for trying variants one process at a time."""
+
+
+class ProjectChecker:
+    """Its programs are cuttings. `test` runs the failing test, then those that reach the
+    function; `confirm` runs the whole suite."""
+
+    def __init__(self, stock: Stock, suite: Suite, index: Index, screen: Screen, seed: int) -> None:
+        self._stock, self._suite, self._index, self._screen = stock, suite, index, screen
+        self._function, self._bench, self._failure = stock.function, suite.bench, suite.failure
+        self._seed = seed
+        self._reports: dict[tuple[str, bool], Report] = {}
+        self._runs: dict[tuple[object, ...], list[Outcome]] = {}
+        self._inputs: dict[str, Inputs] = {}
+        self._recording: calls.Recording | None = None
+        self._slow_screening = 0.0
+
+    @property
+    def goals(self) -> tuple[Script, ...]:
+        return tuple(Script("", node) for node in self._failure.nodes)
+
+    async def test(self, program: Program, *, cover: bool = False) -> Report:
+        graft = self._graft(program.code)
+        if isinstance(graft, Diagnostic):
+            return Report(diagnostic=graft)
+        if (program.code, cover) not in self._reports:
+            covering = self._covered(program, graft) if cover else self._tested(graft)
+            self._reports[program.code, cover] = await covering
+        return self._reports[program.code, cover]
+
+    async def confirm(self, graft: Graft) -> Regressions:
+        """What the whole suite says. A test that it breaks is run by `test` from then on."""
+        regressions = await self._suite.try_all(self._overlay(graft))
+        if regressions.broken:
+            self._reports.clear()
+        return regressions
+
+    async def screen(self, codes: Sequence[str], test: Test, *, cpu: float) -> list[Check]:
+        if isinstance(test, Case):
+            return [await self._on_case(code, test, cpu) for code in codes]
+        outcomes = await self._screen.try_variants(self._function, codes, cpu)
+        outcomes += [await self._slowly(code) for code in codes[len(outcomes) :]]
+        return [Check(test, o, "passed" if o.returned else "failed") for o in outcomes]
+
+    async def run(
+        self,
+        program: Program,
+        inputs: Sequence[Args],
+        *,
+        cpu: float = 2.0,
+        cover: bool = False,
+        patience: int = 2,
+    ) -> list[Outcome]:
+        key = (program.code, show(list(inputs), None), cpu, cover, patience)
+        if key not in self._runs:
+            self._runs[key] = await self._replay(program.code, inputs, cpu, cover, patience)
+        return self._runs[key]
+
+    async def trace(self, program: Program, test: Test) -> Outcome:
+        checks = (await self.test(program, cover=True)).checks
+        unrun = Outcome("crashed", error="it was not run")
+        return next((check.outcome for check in checks if check.test == test), unrun)
+
+    async def inputs(self, suggestions: Suggestions) -> Inputs:
+        key = show(suggestions.cases, None)
+        if key not in self._inputs:
+            recording, given = await self._recorded(), self._function.node.args
+            positional = len(given.posonlyargs + given.args) - has_receiver(self._function)
+            like = recording.failing[-1] if recording.failing else ()
+            self._inputs[key] = await gather_inputs(
+                recording,
+                list(completed(suggestions.cases, like, positional)),
+                self._seed,
+                lambda inputs: self._replay(self._stock.cutting, inputs, _SIFTING_CPU, False, 20),
+            )
+        return self._inputs[key]
+
+    async def match(self, args: Args, expected: Value, actual: Value) -> Match:
+        """A library's callers can tell a list from a tuple, so that is a difference here."""
+        close = answers.match(expected, actual, Answers(tolerance=1e-9)) == "same"
+        return "same" if close and _same_kinds(expected, actual) else "different"
+
+    def as_reference(self, program: Program) -> Program:
+        """The reference takes the function's place, and so can use the module's names."""
+        entry = signature_of(self._function)
+        hollow = f"{entry.stub}\n{'    ' * (2 if entry.owner else 1)}raise NotImplementedError\n"
+        return Program(language_named("python").splice(hollow, program.code, entry))
+
+    def check_of(self, run: TestRun, graft: Graft) -> Check:
+        if run.passed:
+            return Check(Script("", run.node), Outcome("returned", cpu=run.cpu), "passed")
+        test = None if run.node in self._failure.nodes else self._index.at(*run.place)
+        name = self._function.module.name
+        lines = [graft.origins[n] for path, n in run.frames if path == name and n in graft.origins]
+        error = "\n".join(run.error.splitlines()[:_ERROR_LINES])[:600]
+        outcome = Outcome(
+            "time-limit" if run.late else "raised",
+            error=f"it is now skipped ({error})" if run.outcome == "skipped" else error,
+            line=lines[-1] if lines else None,
+            cpu=run.cpu,
+        )
+        source = source_of(test) if test and not run.doctest else ""
+        return Check(Script(source, run.node), outcome, "failed")
+
+    def _graft(self, code: str) -> Graft | Diagnostic:
+        graft = self._stock.graft(code)
+        if self._failure.command and (added := _exits(code) - _exits(self._stock.cutting)):
+            return Diagnostic(
+                f"it uses `{min(added)}`, which could end the command as if it passed"
+            )
+        return graft
+
+    def _overlay(self, graft: Graft) -> Overlay:
+        module = self._function.module
+        return Overlay(module.name, module.source.encode(graft.code))
+
+    async def _tested(self, graft: Graft) -> Report:
+        if graft.code == self._function.module.source.text:
+            return Report(tuple(self.check_of(run, graft) for run in self._failure.runs))
+        overlay = self._overlay(graft)
+        runs = self._goal_runs(await self._failure.run(self._bench, overlay))
+        if all(run.passed for run in runs):
+            others = await self._suite.try_some(overlay, self._suite.reaching(self._function))
+            runs += [*others.passing, *others.broken]
+        return Report(tuple(self.check_of(run, graft) for run in runs))
+
+    async def _covered(self, program: Program, graft: Graft) -> Report:
+        """Only the failing test is traced. Lines that are missed make a fix less small, no more."""
+        report = await self.test(program)
+        if self._failure.command:
+            return report
+        session = await self._failure.run(self._bench, self._overlay(graft), trace=True)
+        name = self._function.module.name
+        ran = [n for t in session.transcript.of("trace") for n in t["lines"].get(name, ())]
+        lines = frozenset(graft.origins[n] for n in ran if n in graft.origins)
+        first, *rest = report.checks
+        return Report((replace(first, outcome=replace(first.outcome, lines=lines)), *rest))
+
+    def _goal_runs(self, session: Session) -> list[TestRun]:
+        return [session.of(node) for node in self._failure.nodes]
+
+    async def _slowly(self, code: str) -> Outcome:
+        graft = self._graft(code)
+        if isinstance(graft, Diagnostic):
+            return Outcome("compile-error", error=graft.message)
+        if self._slow_screening > _SLOW_SCREENING:
+            return Outcome("time-limit", error="not run, for lack of time", cpu=1.0)
+        began = time.monotonic()
+        cpu = max(1.0, self._failure.cpu / 10 + 2 * self._failure.first.cpu * (not self._hangs))
+        runs = self._goal_runs(await self._failure.run(self._bench, self._overlay(graft), cpu=cpu))
+        self._slow_screening += time.monotonic() - began
+        return replace(self.check_of(min(runs, key=lambda run: run.passed), graft).outcome, cpu=0.0)
+
+    @property
+    def _hangs(self) -> bool:
+        return self._failure.first.late
+
+    async def _on_case(self, code: str, case: Case, cpu: float) -> Check:
+        (outcome,) = await self._replay(code, [case.args], cpu, False, 1)
+        right = (
+            outcome.returned and await self.match(case.args, case.expected, outcome.value) == "same"
+        )
+        return Check(case, outcome, "passed" if right else "failed")
+
+    async def _recorded(self) -> calls.Recording:
+        if self._recording is None:
+            tests = self._suite.reaching(self._function)
+            self._recording = await calls.record(self._bench, self._function, self._failure, tests)
+        return self._recording
+
+    async def _replay(
+        self, code: str, inputs: Sequence[Args], cpu: float, cover: bool, patience: int
+    ) -> list[Outcome]:
+        graft = self._graft(code)
+        if isinstance(graft, Diagnostic) or not inputs:
+            return [Outcome("compile-error", error="it does not compile") for _ in inputs]
+        return await calls.replay(
+            self._bench,
+            self._function,
+            await self._recorded(),
+            graft,
+            inputs,
+            cpu=cpu,
+            cover=cover,
+            patience=patience,
+        )
+
+
+def _exits(code: str) -> set[str]:
+    tree = parse(code) or ast.Module([], [])
+    imported = {node.name for node in ast.walk(tree) if isinstance(node, ast.alias)}
+    return (names_in(tree) | imported) & _EXITS
+
+
+def _same_kinds(one: Value, other: Value) -> bool:
+    if isinstance(one, list | tuple):
+        return type(one) is type(other) and all(map(_same_kinds, one, other))
+    if isinstance(one, dict):
+        return all(_same_kinds(item, other[key]) for key, item in one.items())
+    return not isinstance(other, list | tuple)

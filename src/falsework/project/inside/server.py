@@ -1,0 +1,86 @@
+"""A warm process that resets the copy and forks once for each request."""
+
+from __future__ import annotations
+
+import importlib
+import json
+import os
+import sys
+import tempfile
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any, NoReturn
+
+from ...sandbox.channel import CHANNEL_FD, Channel
+from . import imports, replaying, tree
+from .reporting import send
+
+_OUTPUT_KEPT = 20_000
+
+
+def main() -> None:
+    os.set_inheritable(CHANNEL_FD, False)
+    channel = Channel(CHANNEL_FD)
+    setup = json.loads(channel.receive())
+    pristine, work = Path(setup["pristine"]), Path(setup["work"])
+    tree.restore(pristine, work, keep="")
+    has_pytest = _warm_pytest()
+    imports.redirect(setup["root"], str(work), setup["paths"])
+    send(kind="ready", pytest=has_pytest)
+    while True:
+        try:
+            request = json.loads(channel.receive())
+        except EOFError:
+            return
+        tree.restore(pristine, work, keep=request["path"])
+        if request["path"]:
+            tree.overlay(work / request["path"], bytes.fromhex(request["content"]))
+        _serve(request, work)
+
+
+def _warm_pytest() -> bool:
+    try:
+        importlib.import_module(".testing", __package__)
+    except ImportError:
+        return False
+    return True
+
+
+def _serve(request: dict[str, Any], work: Path) -> None:
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryDirectory() as notes:
+        request["notes"] = notes
+        pid = os.fork()
+        if not pid:
+            _child(request, work, output)
+        status = os.waitpid(pid, 0)[1]
+        for note in Path(notes).iterdir():
+            with suppress(OSError, ValueError):
+                send(**json.loads(note.read_bytes()))
+        output.seek(max(0, output.seek(0, os.SEEK_END) - _OUTPUT_KEPT))
+        code = os.WEXITSTATUS(status) if os.WIFEXITED(status) else -os.WTERMSIG(status)
+        send(kind="end", code=code, output=output.read().decode("utf-8", "replace"))
+
+
+def _child(request: dict[str, Any], work: Path, output: IO[bytes]) -> NoReturn:
+    code = 1
+    try:
+        for stream in (1, 2):
+            os.dup2(output.fileno(), stream)
+        os.chdir(work / request.get("cwd", ""))
+        importlib.invalidate_caches()
+        if request["do"] == "command":
+            os.environ["FALSEWORK_NOTES"] = request["notes"]
+            os.execv("/bin/sh", ["sh", "-c", request["command"]])
+        elif request["do"] == "replay":
+            replaying.replay(request, work)
+            code = 0
+        else:
+            code = importlib.import_module(".testing", __package__).run(request, work)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        for printed in (sys.stdout, sys.stderr):
+            with suppress(Exception):
+                printed.flush()
+        os._exit(code)

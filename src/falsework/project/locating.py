@@ -1,0 +1,112 @@
+"""Rank the functions that a failing test runs by how likely each is to hold the fault."""
+
+import ast
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from falsework.project.functions import Function, last_line, names_in
+from falsework.project.runs import Place, TestRun
+from falsework.project.trail import Trail
+
+_INNERMOST = 4.0
+_ON_TRACEBACK = 1.5
+_NAMED_BY_TEST = 2.0
+_CALLED_BY_TEST = 1.5
+_EARLIER_IN_TEST = 0.4
+_WRAPPER = 0.5
+_CONSTRUCTOR = 0.6
+_ONLY_LOADING = 0.05
+_LARGEST_STATEMENT = 12
+
+
+def rank(
+    trail: Trail, before: Mapping[str, TestRun], reached: Mapping[str, frozenset[Place]]
+) -> list[Function]:
+    """The likeliest first. `reached` holds the statements that each other test executes."""
+    passing = Counter(
+        place for node, run in before.items() if run.passed for place in reached[node]
+    )
+    failed = [
+        reached[node]
+        for node, run in before.items()
+        if run.outcome == "failed" and not run.obstacle and reached[node]
+    ]
+    failing = Counter(place for places in failed for place in places)
+
+    def suspicion(place: Place) -> float:
+        """The square of Ochiai's coefficient, with the failing test counted in."""
+        failures = 1 + failing[place]
+        return failures**2 / ((1 + len(failed)) * (failures + passing[place]))
+
+    def score(function: Function) -> float:
+        executed = list(_executed(function, trail.executed[function]))
+        # A fault is as likely in one piece of code as in another, until tests clear some.
+        mass = sum(_size(s) * suspicion((function.module.name, s.lineno)) ** 2 for s in executed)
+        return (
+            math.sqrt(mass) * _by_traceback(function, trail) * _by_calls(function, executed, trail)
+        )
+
+    return sorted(trail.executed, key=lambda function: (-score(function), function.label))
+
+
+def _by_traceback(function: Function, trail: Trail) -> float:
+    def holds(suspect: Function, place: Place) -> bool:
+        return place[0] == suspect.module.name and suspect.first <= place[1] <= suspect.last
+
+    ours = [place for place in trail.frames if any(holds(f, place) for f in trail.executed)]
+    if ours and holds(function, ours[-1]):
+        return _INNERMOST
+    return _ON_TRACEBACK if any(holds(function, place) for place in ours) else 1.0
+
+
+def _by_calls(function: Function, executed: Sequence[ast.stmt], trail: Trail) -> float:
+    """What the function's place in the call graph says."""
+    if function in trail.loading:
+        return _ONLY_LOADING
+    factor = _CONSTRUCTOR if function.name in ("__init__", "__new__") else 1.0
+    others = {other.name for other in trail.executed if other != function}
+    if len(executed) == 1 and names_in(executed[0]) & others:
+        factor *= _WRAPPER
+    if trail.test is None:
+        return factor
+    if _words(function.name) and _words(function.name) <= _words(trail.test.qualified):
+        factor *= _NAMED_BY_TEST
+    if failing := _statement_at(trail.test, trail.test_line):
+        during = range(failing.lineno, last_line(failing) + 1)
+        if any(line in during for line in trail.callers.values()):
+            factor *= 1.0 if trail.callers.get(function, 0) in during else _EARLIER_IN_TEST
+    return factor * (_CALLED_BY_TEST if function.name in names_in(trail.test.node) else 1.0)
+
+
+def _executed(function: Function, lines: set[int]) -> Iterator[ast.stmt]:
+    for node in ast.walk(function.node):
+        if isinstance(node, ast.stmt) and node is not function.node:
+            parts = _own_parts(node)
+            last = max((getattr(part, "end_lineno", 0) for part in parts), default=0)
+            if not lines.isdisjoint(range(node.lineno, max(last, node.lineno) + 1)):
+                yield node
+
+
+def _own_parts(statement: ast.stmt) -> list[ast.AST]:
+    """A statement's expressions, without the blocks under it."""
+    return [c for c in ast.iter_child_nodes(statement) if isinstance(c, ast.expr | ast.withitem)]
+
+
+def _size(statement: ast.stmt) -> int:
+    nodes = (node for part in _own_parts(statement) for node in ast.walk(part))
+    return min(_LARGEST_STATEMENT, 1 + sum(isinstance(node, ast.expr) for node in nodes))
+
+
+def _statement_at(test: Function, line: int) -> ast.stmt | None:
+    holding = [
+        node
+        for node in ast.walk(test.node)
+        if isinstance(node, ast.stmt) and node.lineno <= line <= last_line(node)
+    ]
+    return max(holding, key=lambda node: node.lineno, default=None)
+
+
+def _words(name: str) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", name)}

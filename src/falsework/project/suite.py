@@ -1,0 +1,177 @@
+"""The project's other tests: how they did before, and whether a change breaks any."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from falsework.project.failure import Failure
+from falsework.project.functions import Function
+from falsework.project.runs import Place, Session, TestRun, run_pytest
+from falsework.project.workbench import NO_CHANGE, Overlay, Workbench
+
+_FIRST_CPU = 60.0
+_LEAST_CPU = 5.0
+_REPEATS = 3
+_AT_A_TIME = 3
+_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Regressions:
+    """What a change does to the other tests."""
+
+    broken: tuple[TestRun, ...] = ()
+    passing: tuple[TestRun, ...] = ()
+
+
+@dataclass
+class Suite:
+    bench: Workbench
+    failure: Failure
+    before: dict[str, TestRun] = field(default_factory=dict)
+    reached: dict[str, frozenset[Place]] = field(default_factory=dict)
+    """For each test, the suspects' statements that it executes."""
+    seconds: float = 0.0
+    flaky: set[str] = field(default_factory=set)
+    _unrun: list[str] = field(default_factory=list)
+    _social: set[str] = field(default_factory=set)
+    """Tests that pass only after others."""
+    _steady: set[str] = field(default_factory=set)
+    _witnesses: set[str] = field(default_factory=set)
+    """Tests that a change has broken, though they were not seen to reach its function."""
+
+    async def survey(self, suspects: Sequence[Function]) -> None:
+        """Run the suite as it is, with a mark on each statement of the suspects."""
+        mark: dict[str, list[tuple[int, int]]] = {}
+        for function in suspects:
+            mark.setdefault(function.module.name, []).append((function.node.lineno, function.last))
+        late = self.failure.first.late
+        began = time.monotonic()
+        session = await run_pytest(
+            self.bench,
+            cpu=_LEAST_CPU if late else _FIRST_CPU,
+            also=self.failure.file,
+            skip=self.failure.nodes if late else [],
+            mark=mark,
+        )
+        self.seconds = time.monotonic() - began
+        self.before = {n: run for n, run in session.tests.items() if n not in self.failure.nodes}
+        known = {*session.tests, *self.failure.nodes}
+        self._unrun = [*session.uncollected, *(n for n in session.collected if n not in known)]
+        if not session.transcript.of("collected"):
+            self._unrun = ["the whole suite, which pytest could not collect"]
+        files = dict(enumerate(mark))
+        for node, run in self.before.items():
+            self.reached[node] = frozenset((files.get(file, ""), line) for file, line in run.hits)
+
+    def reaching(self, function: Function) -> list[str]:
+        """The tests worth running for every change to a function, in the suite's order."""
+        name, lines = function.module.name, range(function.first, function.last + 1)
+        return [
+            node
+            for node, run in self.before.items()
+            if not (run.late or run.obstacle or run.outcome == "skipped" or node in self._social)
+            and (
+                node in self._witnesses
+                or any(p == name and n in lines for p, n in self.reached[node])
+            )
+        ]
+
+    async def try_some(self, overlay: Overlay, nodes: Sequence[str]) -> Regressions:
+        """Run these tests on a change, until one proves broken."""
+        passing: list[TestRun] = []
+        while nodes:
+            failing = sum(not self.before[node].passed for node in nodes)
+            session = await self._only(nodes, overlay, most_failures=failing + _AT_A_TIME)
+            passing += [run for n in nodes if (run := session.of(n)).passed]
+            tried = [n for n in nodes if n in session.tests] or list(nodes)
+            broken, unclear = await self._blamed(self._lapsed(session, tried), overlay)
+            if broken:
+                return Regressions(broken, tuple(passing))
+            self._social.update(unclear)
+            nodes = [node for node in nodes if node not in set(tried)]
+        return Regressions((), tuple(passing))
+
+    async def try_all(self, overlay: Overlay) -> Regressions:
+        """Run the whole suite on a change."""
+        if not self.before:
+            return Regressions()
+        session = await self._whole(overlay)
+        broken, unclear = await self._blamed(self._lapsed(session, list(self.before)), overlay)
+        if unclear and not broken:  # they depend on the tests before them, so run those too
+            again, original = await self._whole(overlay), await self._whole(NO_CHANGE)
+            guilty = [n for n in unclear if original.of(n).passed and not again.of(n).passed]
+            broken = tuple(again.of(node) for node in guilty)
+            self.flaky.update(set(unclear) - set(guilty))
+        self._witnesses.update(run.node for run in broken)
+        passing = (run for node, run in session.tests.items() if run.passed and node in self.before)
+        return Regressions(broken, tuple(passing))
+
+    def caveats(self, after: Regressions) -> list[str]:
+        """What the suite could not say about a change."""
+        passing = {run.node for run in after.passing}
+        failed = [
+            run for n, run in self.before.items() if run.outcome == "failed" and n not in passing
+        ]
+        groups = {
+            "Failing both before and after, so not blamed on the fix": [
+                run.node for run in failed if not run.obstacle
+            ],
+            "Flaky, so not counted": sorted(self.flaky),
+            "Not checked, because the sandbox stopped them": [
+                f"{run.node} ({run.obstacle})" for run in failed if run.obstacle
+            ],
+            "Not checked, because they could not be collected or run": self._unrun,
+        }
+        return [f"{title}: {_listed(names)}." for title, names in groups.items() if names]
+
+    def _lapsed(self, session: Session, nodes: Sequence[str]) -> list[str]:
+        """A test that is now skipped, or sends no report, has lapsed as one that fails has."""
+        counted = (n for n in nodes if self.before[n].passed and n not in self.flaky)
+        return [node for node in counted if not session.of(node).passed]
+
+    async def _blamed(
+        self, lapsed: Sequence[str], overlay: Overlay
+    ) -> tuple[tuple[TestRun, ...], list[str]]:
+        """Run lapsed tests again, with and without the change. Return the first that the change
+        breaks, and those that do the same either way when run alone."""
+        unclear: list[str] = []
+        for start in range(0, len(lapsed), _AT_A_TIME):
+            nodes = lapsed[start : start + _AT_A_TIME]
+            # A test that has proved steady need not do so for every candidate.
+            repeats = 1 if self._steady.issuperset(nodes) else _REPEATS
+            changed = [await self._only(nodes, overlay) for _ in range(repeats)]
+            original = [await self._only(nodes, NO_CHANGE) for _ in range(repeats)]
+            broken = []
+            for node in nodes:
+                after, before = ({s.of(node).passed for s in side} for side in (changed, original))
+                if (before, after) == ({True}, {False}):
+                    broken.append(changed[0].of(node))
+                    self._steady.add(node)
+                elif len(before) > 1 or len(after) > 1:
+                    self.flaky.add(node)
+                else:
+                    unclear.append(node)
+            if broken:
+                return tuple(broken), unclear
+        return (), unclear
+
+    async def _only(self, nodes: Sequence[str], overlay: Overlay, **request: Any) -> Session:
+        files = list(dict.fromkeys(node.partition("::")[0] for node in nodes))
+        return await run_pytest(
+            self.bench, overlay, nodes=files, only=nodes, cpu=self._cpu(nodes), **request
+        )
+
+    async def _whole(self, overlay: Overlay) -> Session:
+        cpu = max(self._cpu(list(self.before)), self.failure.cpu)
+        return await run_pytest(self.bench, overlay, cpu=cpu, also=self.failure.file)
+
+    def _cpu(self, nodes: Sequence[str]) -> float:
+        usual = [self.before[node].cpu for node in nodes if not self.before[node].late]
+        return max(_LEAST_CPU, 10 * max(usual, default=0))
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
+    return ", ".join(names[:_NAMED]) + more
