@@ -21,6 +21,8 @@ _HIGHEST_CEILING = 10.5
 _WITH_REFERENCE = 16.0
 
 _SMELL = 4.0
+_GRAVE = ("ignored parameter", "unreachable code")
+_GRAVE_SMELL = 9.0
 _DEAD_BLOCK = 3.0
 _CRASHES = 3.0
 _FURTHER_GUESS = 1.0
@@ -61,7 +63,7 @@ class Vetting:
         guessed = variant.guesses > 0
         with self._trials.thinking():
             unknown = names.undefined_names(source) if variant.steps else []
-            price += _SMELL * self._added_smells(source) if guessed else 0
+            price += self._price_of_smells(source) if guessed else 0
         price += _FURTHER_GUESS * max(0, variant.count("logic") - 1)
         if price > limit:
             return None
@@ -77,10 +79,11 @@ class Vetting:
             price += _DEAD_BLOCK * self._makes_dead(source, standing, conduct)
         return Finalist(variant, price, conduct) if price <= self.ceiling else None
 
-    def _added_smells(self, source: Source) -> int:
+    def _price_of_smells(self, source: Source) -> float:
         if self._smells is None:
             self._smells = smells(self._start[0]) if self._start else Counter()
-        return (smells(source) - self._smells).total()
+        added = smells(source) - self._smells
+        return sum(_GRAVE_SMELL if smell in _GRAVE else _SMELL for smell in added.elements())
 
     def _makes_dead(self, source: Source, standing: Standing, conduct: Conduct) -> bool:
         """Whether tests and probes together reach less than the tests alone did at the start."""

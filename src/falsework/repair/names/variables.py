@@ -63,7 +63,7 @@ def _from_namespace(source: Source, use: ast.Name) -> Iterator[Edit]:
     if isinstance(node, ast.Attribute):
         python = library.FOREIGN_MEMBERS.get(node.attr, node.attr)
         if python != node.attr or python in library.BUILT_IN or library.import_of(python):
-            yield source.replace(node, python, 0.9)
+            yield source.replace(node, python, 0.95)
 
 
 def _annotations(source: Source, name: str) -> Iterator[Edit]:

@@ -1,0 +1,101 @@
+import pytest
+
+from falsework.languages.python.lexing import rewrite
+from falsework.languages.python.parsing import parse
+from falsework.outcome import Outcome
+from falsework.repair.evidence import strength
+from falsework.repair.logic import logic_edits
+from falsework.repair.names import name_edits
+from falsework.repair.smells import smells
+from falsework.repair.source import Source
+from falsework.task import Case
+
+
+def function(body):
+    return "def f(xs, n):\n" + "".join(f"    {row}\n" for row in body.split("\n"))
+
+
+def variants(code):
+    edits = logic_edits(Source(code), lambda _: 1.0, Case((), 1), Outcome("returned"))
+    return [rewrite(code, edit.changes) for edit in edits]
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("return 'é' if n < 3 else xs", "return 'é' if n <= 3 else xs"),
+        ("return xs[n]", "return xs[n - 1]"),
+        ("return 2 * (n + 1)", "return 2 * (n)"),
+        ("return n + 4 // 2", "return (n + 4) // 2"),
+        ("return n - xs[0]", "return abs(n - xs[0])"),
+        ("return min(xs)", "return max(xs)"),
+        ("return sorted(xs)", "return sorted(xs, reverse=True)"),
+        ("return xs.sort()", "return sorted(xs)"),
+        ("print(n)", "return n"),
+        ("n == 3\nreturn n", "n = 3\nreturn n"),
+        ("m = n * 2", "m = n * 2\nreturn m"),
+        ("# n += 1\nreturn n", "n += 1\nreturn n"),
+        ("for x in xs:\n    n += x\n    return n", "for x in xs:\n    n += x\nreturn n"),
+        ("return xs[n + 1] * xs[-n + 1]", "return xs[n] * xs[-n]"),
+    ],
+)
+def test_the_edit_is_on_offer(wrong, right):
+    assert function(right) in variants(function(wrong))
+
+
+def test_nearly_every_edit_gives_a_program_that_parses():
+    body = (
+        "best, i = [0] * (n + 1), 0\nwhile i < len(xs) and not best[i]:\n"
+        "    best[i] = max(best[i - 1], -xs[i] ** 2); i += 1\n"
+        "    if xs[i:] in (1, 2): break\nreturn [x for x in best[1:n] if x % 2 == 0]"
+    )
+    found = variants(function(body))
+    assert len(found) > 100
+    assert sum(parse(code) is None for code in found) < len(found) / 50
+
+
+def test_the_tests_in_a_file_are_never_edited():
+    tail = "\ndef test_f():\n    assert f([1], 2) == 3\n\nassert f([], 0) == 0\n"
+    found = variants(function("return n + 1") + tail)
+    assert found
+    assert all(code.endswith(tail) for code in found)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "error", "right"),
+    [
+        (function("total = 1\nreturn totl"), "totl", function("total = 1\nreturn total")),
+        (function("n = 1\nreturn true"), "true", function("n = 1\nreturn True")),
+        (function("n = 1\nreturn Math.max(xs)"), "Math", function("n = 1\nreturn max(xs)")),
+        (
+            function("n = 4\nreturn sqrt(n)"),
+            "sqrt",
+            "from math import sqrt\n" + function("n = 4\nreturn sqrt(n)"),
+        ),
+        (
+            "class A:\n  def f(self):\n    return g()\n  def g(self): pass\n",
+            "g",
+            "class A:\n  def f(self):\n    return self.g()\n  def g(self): pass\n",
+        ),
+    ],
+)
+def test_the_likeliest_edit_for_an_unknown_name_is_the_plain_one(wrong, error, right):
+    edits = name_edits(Source(wrong), f"NameError: name '{error}' is not defined", 3)
+    assert rewrite(wrong, max(edits, key=lambda edit: edit.weight).changes) == right
+
+
+@pytest.mark.parametrize(
+    ("body", "smell"),
+    [
+        ("return xs", "ignored parameter"),
+        ("m = n\nreturn xs", "unused variable"),
+        ("return xs\nreturn n", "unreachable code"),
+        ("return xs[n - n]", "operand twice"),
+    ],
+)
+def test_what_nobody_writes_on_purpose_is_noticed(body, smell):
+    assert list(smells(Source(function(body)))) == [smell]
+
+
+def test_varied_answers_are_stronger_evidence_than_one_truth_value_repeated():
+    assert strength([Case((i,), True) for i in range(5)]) < strength([Case((), [3, 1, 4])])
