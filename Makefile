@@ -1,0 +1,35 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: demo test lint install-check
+
+demo: $(VENV)/.product
+	$(BIN)/falsework fix examples/longest_streak/solution.py --spec examples/longest_streak/problem.md
+
+# The embedded model crawls beside other work, so its tests run last and alone.
+test: $(VENV)/.development
+	$(BIN)/pytest -q -n auto --dist loadfile -m "not embedded"
+	$(BIN)/pytest -q -m embedded
+
+lint: $(VENV)/.development
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install-check:
+	PYTHON=$(PYTHON) bash .ci/install-check
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit("Falsework needs Python 3.11 or newer. Name one: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
+	$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
+
+$(VENV)/.product: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+$(VENV)/.development: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[dev]'
+	touch $@ $(VENV)/.product
