@@ -56,6 +56,12 @@ class Source:
         tops = [x for x in self.tree.body if not any(s.first <= x.lineno <= s.last for s in shown)]
         return [node for top in tops for node in _editable(top)]
 
+    @cached_property
+    def numbers(self) -> list[int]:
+        """The integers that it mentions."""
+        values = (node.value for node in self.nodes if isinstance(node, ast.Constant))
+        return list(dict.fromkeys(v for v in values if type(v) is int and v < 10**18))
+
     def offset(self, line: int, column: int = 0) -> int:
         """`column` counts bytes, as the parser does."""
         row = self.rows[line - 1] if line <= len(self.rows) else ""

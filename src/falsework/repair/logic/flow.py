@@ -136,7 +136,7 @@ def missing_step(source: Source, node: ast.stmt) -> Iterator[Edit]:
         if source.scopes[node].owner(name) and source.scopes[node].sort(name) != "collection":
             steps = [f"{name} += 1", f"{name} -= 1", f"{name} //= 10", f"{name} //= 2"]
             for text in [f"{name} = {name}.next"] if f"{name}." in source.code else steps:
-                weight = 0.3 if name in changed else 5
+                weight = (0.3 if name in changed else 5) * (0.4 if "//" in text else 1)
                 yield from source.insert(node.body[-1], text, weight, after=True)
 
 

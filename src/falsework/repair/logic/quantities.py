@@ -10,7 +10,7 @@ from falsework.repair.source import Source
 
 def _integer(node: ast.AST) -> int | None:
     match node:
-        case ast.Constant(value=int(value)) if not isinstance(value, bool):
+        case ast.Constant(value=int(value)) if not isinstance(value, bool) and value < 10**30:
             return value
         case ast.UnaryOp(op=ast.USub(), operand=operand) if inner := _integer(operand):
             return -inner
@@ -25,10 +25,11 @@ def other_number(source: Source, node: ast.expr) -> Iterator[Edit]:
     if value in (1, -1):
         options |= {0: 2.5, 2 * value: 0.7, -value: 0.7}
     elif value == 0:
-        options |= {1: 1.8, -1: 0.8}
+        options |= {1: 1.8, -1: 0.8, 2: 0.2}
     else:
         options[value - (1 if value > 0 else -1)] = 3.0
         options = {0: 0.4, 1: 0.5, -value: 0.2, 2: 0.2, 10: 0.1, value * 10: 0.1} | options
+    options = dict.fromkeys(source.numbers[:6], 0.1) | options
     if isinstance(parent, ast.BinOp | ast.AugAssign) and isinstance(parent.op, ast.Add | ast.Sub):
         options = {number: weight for number, weight in options.items() if number > 0}
     in_table = isinstance(parent, ast.List | ast.Tuple | ast.Dict) and len(source.text(parent)) > 20
@@ -55,7 +56,7 @@ def other_literal(source: Source, node: ast.expr) -> Iterator[Edit]:
             options = {str(not value): 2.5}
         case ast.Constant(value=None) if isinstance(source.parents[node], ast.Return):
             options = dict.fromkeys(("0", "-1", "[]", '""', "False"), 0.4)
-        case ast.Constant(value=float(value)):
+        case ast.Constant(value=float(value)) if value < 1e30:
             options = {str(number): 0.5 for number in (int(value), value - 1, value + 1, 0.0)}
         case ast.Constant(value=str(value)) if text[1:-1] == value:
             options = {text[0] + new + text[0]: w for new, w in _other_texts(value).items()}

@@ -78,14 +78,20 @@ def _other_reading(source: Source, node: ast.Name, scope: Scope) -> Iterator[Edi
     if scope.sort(node.id) == "number":
         sized_names = [v for v in scope.visible(node.lineno) if scope.sort(v) == "collection"]
         yield from (source.replace(node, f"len({v})", 0.2 / len(sized_names)) for v in sized_names)
-    if scope.sort(node.id) == "number" and not isinstance(parent, ast.Subscript | ast.Slice):
-        for loop in source.ancestors(node):
-            if isinstance(loop, ast.For) and source.text(loop.target) == node.id:
-                sized = [
-                    x for x in ast.walk(loop.iter) if isinstance(x, ast.Call) and callee(x) == "len"
-                ]
-                for call in (x for x in sized if x.args):
-                    yield source.replace(node, f"{source.text(call.args[0])}[{node.id}]", 0.3)
+    if not isinstance(parent, ast.Subscript | ast.Slice):
+        for item in _current_items(source, node):
+            yield source.replace(node, item, 0.4 if item.endswith(f"[{node.id}]") else 0.15)
+
+
+def _current_items(source: Source, node: ast.expr) -> list[str]:
+    """`xs[i]`, for each loop around a node in which `i` runs over the positions of `xs`."""
+    return [
+        f"{source.text(call.args[0])}[{loop.target.id}]"
+        for loop in source.ancestors(node)
+        if isinstance(loop, ast.For) and isinstance(loop.target, ast.Name)
+        for call in ast.walk(loop.iter)
+        if isinstance(call, ast.Call) and callee(call) == "len" and call.args
+    ]
 
 
 def variable_for_number(source: Source, node: ast.expr) -> Iterator[Edit]:
