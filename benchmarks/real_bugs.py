@@ -141,10 +141,11 @@ def without_holdout(text: str) -> str:
 
 
 def holdout_passes(project: Path, test: str) -> bool:
-    command = [sys.executable, "-m", "pytest", "-q", "-c", "/dev/null", "--rootdir=.", test]
+    command = [sys.executable, "-m", "pytest", "-q", test]
     with Sandbox() as sandbox, sandbox.scratch() as folder:
         shutil.copytree(project, folder, dirs_exist_ok=True)
-        return sandbox.run([*command, "--noconftest"], profile=PROJECT, scratch=folder).ok
+        (folder / "pytest.ini").touch()
+        return sandbox.run(command, profile=PROJECT, scratch=folder).ok
 
 
 async def measure(case: dict[str, str], data: Path, work: Path, model: str) -> dict[str, Any]:

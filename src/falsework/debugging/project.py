@@ -149,7 +149,7 @@ class _Repair:
         mended = len(regressions.passing) - kept
         tests = "It makes the command succeed" if failure.command else "It passes the failing test"
         tests += f", {mended} more that failed" if mended else ""
-        tests += f", and the {kept} that passed before," if kept else ""
+        tests += f" and the {kept} that passed before," if kept else ""
         summary = _TESTS_PASSED.sub(tests, result.summary).replace(",;", ";").replace(",,", ",")
         caveats = map(Doubt, self._suite.caveats(regressions))
         return replace(result, summary=summary, doubts=(*result.doubts, *caveats))

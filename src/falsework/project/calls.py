@@ -97,8 +97,7 @@ async def replay(
     overlay = Overlay(function.module.name, function.module.source.encode(graft.code))
     transcript = await bench.ask(request, overlay, _LOADING + 3 * cpu)
     outcomes = [_outcome(message, graft) for message in transcript.of("outcome")][: len(inputs)]
-    late = sum(outcome.ending == "time-limit" for outcome in outcomes)
-    if len(outcomes) < len(inputs) and late < patience:
+    if len(outcomes) < len(inputs) and not transcript.of("done"):
         outcomes.append(Outcome("crashed", error=transcript.ending))
     return outcomes
 

@@ -158,6 +158,7 @@ def _definitions(
     for statement in statements(scope):
         if isinstance(statement, ast.ClassDef):
             yield from _definitions(statement, (*classes, statement))
-        elif isinstance(statement, Definition):
-            if not any(ast.unparse(d).endswith("overload") for d in statement.decorator_list):
-                yield statement, classes
+        elif isinstance(statement, Definition) and not any(
+            ast.unparse(decorator).endswith("overload") for decorator in statement.decorator_list
+        ):
+            yield statement, classes

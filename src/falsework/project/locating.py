@@ -13,12 +13,31 @@ from falsework.project.trail import Trail
 _INNERMOST = 4.0
 _ON_TRACEBACK = 1.5
 _NAMED_BY_TEST = 2.0
-_CALLED_BY_TEST = 1.5
+_CALLED_BY_TEST = 2.0
 _EARLIER_IN_TEST = 0.4
 _WRAPPER = 0.5
 _CONSTRUCTOR = 0.6
 _ONLY_LOADING = 0.05
 _LARGEST_STATEMENT = 12
+_OPERATORS = {
+    ast.Add: "add",
+    ast.Sub: "sub",
+    ast.Mult: "mul",
+    ast.Div: "truediv",
+    ast.FloorDiv: "floordiv",
+    ast.Mod: "mod",
+    ast.Pow: "pow",
+    ast.BitAnd: "and",
+    ast.BitOr: "or",
+    ast.BitXor: "xor",
+    ast.Lt: "lt",
+    ast.LtE: "le",
+    ast.Gt: "gt",
+    ast.GtE: "ge",
+    ast.In: "contains",
+    ast.NotIn: "contains",
+    ast.Subscript: "getitem",
+}
 
 
 def rank(
@@ -43,7 +62,7 @@ def rank(
     def score(function: Function) -> float:
         executed = list(_executed(function, trail.executed[function]))
         # A fault is as likely in one piece of code as in another, until tests clear some.
-        mass = sum(_size(s) * suspicion((function.module.name, s.lineno)) ** 2 for s in executed)
+        mass = sum(_size(s) * suspicion((function.module.name, s.lineno)) for s in executed)
         return (
             math.sqrt(mass) * _by_traceback(function, trail) * _by_calls(function, executed, trail)
         )
@@ -77,7 +96,15 @@ def _by_calls(function: Function, executed: Sequence[ast.stmt], trail: Trail) ->
         during = range(failing.lineno, last_line(failing) + 1)
         if any(line in during for line in trail.callers.values()):
             factor *= 1.0 if trail.callers.get(function, 0) in during else _EARLIER_IN_TEST
-    return factor * (_CALLED_BY_TEST if function.name in names_in(trail.test.node) else 1.0)
+    return factor * (_CALLED_BY_TEST if function.name in _called_in(trail.test.node) else 1.0)
+
+
+def _called_in(test: ast.AST) -> set[str]:
+    """The names in a test, and the special methods behind its operators and builtins."""
+    names = names_in(test)
+    kinds = set(map(type, ast.walk(test)))
+    operators = {name for kind, name in _OPERATORS.items() if kind in kinds}
+    return names | {f"__{name}__" for name in names | operators}
 
 
 def _executed(function: Function, lines: set[int]) -> Iterator[ast.stmt]:

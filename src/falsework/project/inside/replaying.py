@@ -46,8 +46,7 @@ def replay(request: dict[str, Any], work: Path) -> None:
     function = defined(path, request["function"])
     if function is None or loaded is None:
         return
-    send(kind="loaded")
-    late = 0
+    late, end = 0, time.process_time() + max(10 * request["cpu"], 2.0)
     for text in request["inputs"]:
         tracer = Tracer(str(work)) if request["cover"] else None
         began = time.process_time()
@@ -55,8 +54,9 @@ def replay(request: dict[str, Any], work: Path) -> None:
         lines = tracer.report()["lines"].get(request["path"], []) if tracer else []
         send(kind="outcome", cpu=time.process_time() - began, lines=lines, **result)
         late += result["ending"] == "time-limit"
-        if late >= request["patience"]:
-            return
+        if late >= request["patience"] or time.process_time() > end:
+            break
+    send(kind="done")
 
 
 def _outcome(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import json
 import os
@@ -25,7 +26,8 @@ def main() -> None:
     setup = json.loads(channel.receive())
     pristine, work = Path(setup["pristine"]), Path(setup["work"])
     tree.restore(pristine, work, keep="")
-    has_pytest = _warm_pytest()
+    has_pytest = _warm_pytest(work.parent.parent / "bytecode")
+    gc.freeze()
     imports.redirect(setup["root"], str(work), setup["paths"])
     send(kind="ready", pytest=has_pytest)
     while True:
@@ -39,11 +41,17 @@ def main() -> None:
         _serve(request, work)
 
 
-def _warm_pytest() -> bool:
+def _warm_pytest(bytecode: Path) -> bool:
     try:
         importlib.import_module(".testing", __package__)
     except ImportError:
         return False
+    for name in getattr(sys.modules["_pytest.config"], "default_plugins", ()):
+        with suppress(ImportError):
+            importlib.import_module(f"_pytest.{name}")
+    # An installation without bytecode cannot be written to, and would be compiled for every run.
+    if not Path(getattr(sys.modules["pytest"], "__cached__", None) or "/none").exists():
+        sys.pycache_prefix = str(bytecode)
     return True
 
 

@@ -25,6 +25,8 @@ _SWITCHED_OFF = {"xdist": "-n0", "pytest_cov": "--no-cov"}
 def run(request: dict[str, Any], work: Path) -> int:
     plugin = _Plugin(request, work)
     arguments = [*_OPTIONS, "-p", "no:randomly", f"--rootdir={work}", *request["nodes"]]
+    if int(pytest.__version__.partition(".")[0]) >= 6:
+        arguments.insert(0, "--no-summary")  # some plugins import much to write theirs
     sys.argv = ["pytest", *arguments]
     code = int(pytest.main(arguments, plugins=[plugin]))
     plugin.close()

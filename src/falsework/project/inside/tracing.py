@@ -45,6 +45,8 @@ class Tracer:
         code = frame.f_code
         if not code.co_filename.startswith(self._prefix) or not code.co_flags & _FUNCTION:
             return None
+        if code.co_name == "__repr__" and _by_pytest(frame):
+            return None
         if self._test is not None:
             self._callers[code.co_filename, code.co_firstlineno] = self._test.f_lineno or 0
         elif code.co_name == self._test_name:
@@ -57,3 +59,9 @@ class Tracer:
             return stepped
 
         return stepped
+
+
+def _by_pytest(frame: FrameType) -> bool:
+    """Whether a call only serves to word a failure that has happened already."""
+    caller = frame.f_back.f_globals.get("__name__", "") if frame.f_back else ""
+    return str(caller).startswith(("_pytest", "reprlib", "pprint", "unittest"))

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 
@@ -56,5 +57,7 @@ def _remove(path: Path) -> None:
         return
     path.unlink(missing_ok=True)
     # Bytecode is matched to its source by size and second, which two variants may share.
-    for cached in (path.parent / "__pycache__").glob(f"{path.stem}.*.pyc"):
-        cached.unlink()
+    apart = [Path(f"{sys.pycache_prefix}{path.parent}")] if sys.pycache_prefix else []
+    for folder in (path.parent / "__pycache__", *apart):
+        for cached in folder.glob(f"{path.stem}.*.pyc"):
+            cached.unlink()
