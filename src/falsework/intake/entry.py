@@ -38,8 +38,8 @@ def choose_entry(
     for example in examples:
         if example.called and example.called[0] in classes:
             return classes[example.called[0]], None
-    latest = {s.qualified: _adopted(s, classes) for s in signatures if s.kind != "design"}
-    choices = [s for s in latest.values() if not s.name.startswith("__")] or list(classes.values())
+    callables = [_adopted(s, classes) for s in signatures if s.kind != "design"]
+    choices = [s for s in callables if not s.name.startswith("__")] or list(classes.values())
     if not choices:
         raise InputError(
             f"{file} defines no function. Put the code in one, and name it with --function."
@@ -55,7 +55,7 @@ def choose_entry(
     ]
     for score in evidence:
         choices = _best(choices, score)
-    rivals = {signature.name for signature in latest.values() if signature.name != "main"}
+    rivals = {signature.name for signature in callables if signature.name != "main"}
     callers = [d for d in definitions if d.name in rivals and not d.name.startswith("test_")]
     if design := _stateful_class(choices, classes):
         return design, None
@@ -65,8 +65,8 @@ def choose_entry(
     choices = _best(choices, lambda s: not s.name.startswith("_"))
     # LeetCode's own stub is the method with annotations.
     choices = _best(choices, lambda s: s.owner == "Solution" and bool(s.returns.spelled))
-    if len(choices) == 1:
-        return choices[0], None
+    if len({choice.qualified for choice in choices}) == 1:
+        return choices[-1], None  # of overloads, a language lists the likeliest last
     # A submission has one entry point. The rest are drafts, named after it or left above it.
     if not all(s.owner == "Solution" and any(fit(e, s) for e in examples) for s in choices):
         raise _ambiguous(choices, file)

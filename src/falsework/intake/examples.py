@@ -20,6 +20,8 @@ _COMMENT = r"(?:#|//)[^\n]*"
 _OUTPUT_END = rf"[ \t]*[.;]?[ \t]*(?:{_COMMENT}|\([^\n]*\)\.?|(?i:expla\w+)\b[^\n]*)?(?:\n|\Z)"
 _SEPARATOR = rf"[ \t]*(?:[,;.]?[ \t]*(?:{_COMMENT})?(?=\n|\Z)|[,;]|and\b|(?=\w+ *=))"
 _LONE_WORD = r"\s*(?!(?i:str|string|text|word)\b)([A-Za-z]\w*)[ \t]*(?=\n|\Z)"
+_NAMED_NODE = r"(?i)\s*(?:intersected at|tail connects to node index) '?(-?\d+)'?"
+_NO_NODE = r"(?i)\s*no (intersection|cycle)\b"
 _DATA = re.compile(r"""^\s*[-\d\[({"']|=\s*[-\d\[({"']""", re.M)
 
 
@@ -95,11 +97,20 @@ def _example(name: str, block: str, language: str) -> Example:
         arguments.append(_argument(reader))
         if not (reader.take(_SEPARATOR) or reader.sees(_OUTPUT)):
             raise UnreadableError("its input is not a list of values")
-    _, expected = _argument(reader)
+    expected = _output(reader)
     kept = _kept(reader, expected)
     if not reader.take(_OUTPUT_END) or reader.sees(r"""[ \t]*[-\d\[\]"., ]*[\d\]"][ \t]*(\n|\Z)"""):
         raise UnreadableError("its output is not one value")
     return Example(name, tuple(arguments), expected, kept=kept)
+
+
+def _output(reader: Reader) -> Value:
+    """A node of a linked list may be given in words: by its value, or by its position."""
+    if named := reader.take(_NAMED_NODE):
+        return int(named[1])
+    if absent := reader.take(_NO_NODE):
+        return -1 if absent[1].lower() == "cycle" else None
+    return _argument(reader)[1]
 
 
 def _takes_output_label(reader: Reader) -> bool:

@@ -84,6 +84,8 @@ class Reader:
     def _scalar(self) -> Value:
         if found := self.take(_STRING):
             return _string(found[0])
+        if self.take(r"#(?=\s*[,\]])"):  # how LeetCode ends a level of a tree
+            return "#"
         if found := self.take(_BITS):  # how LeetCode shows a 32-bit word
             return int(found[0], 2)
         if found := self.take(_POWER):

@@ -9,6 +9,7 @@ from falsework.errors import InputError
 from falsework.intake.binding import bind
 from falsework.intake.calls import call_examples, doctest_examples
 from falsework.intake.constraints import read_constraints
+from falsework.intake.conventions import with_conventions
 from falsework.intake.description import clean_description, without_code
 from falsework.intake.entry import choose_entry, named_entry
 from falsework.intake.examples import Example, Findings, labelled_examples
@@ -114,6 +115,8 @@ def read_task(
     body = file.body(file.definition(entry.name, entry.owner))
     entry = with_variadics(entry, max((len(e.arguments) for e in examples + tabled), default=0))
     entry = with_nodes(entry, code, body, [e.expected for e in examples + tabled])
+    if language != "python":  # its harness cannot join arguments up
+        entry, examples = with_conventions(entry, examples, code)
     wording = "\n".join(dict.fromkeys([stated, *docstrings[:1]]))
     answers = read_answers(wording, entry, examples + tabled, bool(_RETURNS_VALUE.search(body)))
     shown = _bound(examples, entry, answers, language, findings)
