@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from falsework.languages.native import grammar
 from falsework.languages.native.dialect import Dialect
-from falsework.languages.native.lexing import joined, lex, split
+from falsework.languages.native.lexing import comments, joined, lex, split
 from falsework.languages.native.outline import Item, name_position, outline, walk
 from falsework.languages.native.provided import provided_classes
 from falsework.languages.native.types import Scope, Words
@@ -67,7 +67,17 @@ def declarations(dialect: Dialect, code: str) -> Declarations:
 
 def signatures(dialect: Dialect, code: str) -> list[Signature]:
     """Of overloads, the likeliest entry point comes last."""
-    declared = declarations(dialect, code)
+    found = _signatures(dialect, declarations(dialect, code))
+    # A misplaced comment mark may have swallowed them all.
+    for remark in [r for r in comments(code) if r[0].startswith("/*")][::-1][:3]:
+        if not found:
+            freed = re.sub(r"(?m)^[ \t]*\*.*", "", remark[0][2:-2])
+            text = code[: remark.start()] + freed + code[remark.end() :]
+            found = _signatures(dialect, declarations(dialect, text))
+    return found
+
+
+def _signatures(dialect: Dialect, declared: Declarations) -> list[Signature]:
     found: list[Signature] = []
     for owner in dict.fromkeys(function.signature.owner for function in declared.functions):
         own = [f for f in declared.functions if f.signature.owner == owner and not f.is_main]

@@ -16,9 +16,9 @@ Kind: TypeAlias = Literal["function", "class", "namespace", "directive", "label"
 
 ACCESS = ("public", "protected", "private")
 _CLASSES = ("class", "struct", "union", "interface", "enum", "record")
-_NOT_NAMES = word_set(
+KEYWORDS = word_set(
     "if else for while do switch catch try return new delete throw sizeof decltype "
-    "alignas noexcept synchronized static_assert __attribute__ case assert"
+    "alignas noexcept synchronized static_assert __attribute__ case assert super this"
 )
 _HEADER = r"(?:[\w$]+ (?:(?:[\w$]+|::|[<>,.?*&\[\]]|&&) )*)[\w$]+ \( "
 _DEEPEST = 40
@@ -75,7 +75,7 @@ def name_position(header: Sequence[str]) -> int | None:
             return at
         if word == "=" and not depth:
             return None
-        named = re.fullmatch(r"[^\W\d][\w$]*", word) and word not in _NOT_NAMES
+        named = re.fullmatch(r"[^\W\d][\w$]*", word) and word not in KEYWORDS
         if named and not depth and header[at + 1] == "(" and header[at - 1 : at] != ("@",):
             return at
         depth = max(0, depth + (word in ("(", "<")) - (word in (")", ">")))
@@ -133,7 +133,7 @@ class _Outliner:
             return True
         prefix = set(so_far) <= {"static", "inline", "constexpr", "final", "const", "virtual"}
         own = " ".join(x.text for x in self.lexemes[at : at + 60] if x.line == lexeme.line) + " "
-        return not prefix and lexeme.text not in _NOT_NAMES and bool(re.match(_HEADER, own))
+        return not prefix and lexeme.text not in KEYWORDS and bool(re.match(_HEADER, own))
 
     def _block(self, start: int, brace: int, end: int, depth: int) -> Item | None:
         """The item that this brace is the body of, unless it is only part of an expression."""
@@ -205,11 +205,17 @@ def _with_braces(lexemes: Sequence[Lexeme]) -> Sequence[Lexeme]:
 def _closed(lexemes: Sequence[Lexeme], missing: int) -> list[Lexeme]:
     mended: list[Lexeme] = []
     indents: list[int] = []
-    for lexeme in lexemes:
+    for at, lexeme in enumerate(lexemes):
+        if missing and len(indents) > 1 and lexeme.leads and _heads_function(lexemes, at):
+            closers = min(missing, len(indents) - 1)
+            mended += [_supplied("}", mended[-1])] * closers
+            del indents[-closers:]
+            missing -= closers
         flush = lexeme.kind == "directive" or lexeme.text in (*ACCESS, "case", "default", "{")
         while missing and indents and lexeme.leads and not (flush and not lexeme.indent):
             own = lexeme.text in ("}", "{", "case", "default")
-            if lexeme.indent + own > indents[-1]:
+            member = len(indents) == 1 and mended[0].text in ("class", "struct", "public")
+            if member or lexeme.indent + own > indents[-1]:
                 break
             mended.append(_supplied("}", mended[-1]))
             indents.pop()
@@ -222,6 +228,12 @@ def _closed(lexemes: Sequence[Lexeme], missing: int) -> list[Lexeme]:
     return mended + [_supplied("}", mended[-1])] * len(indents)
 
 
+def _heads_function(lexemes: Sequence[Lexeme], at: int) -> bool:
+    text = " ".join(lexeme.text for lexeme in lexemes[at : at + 80])
+    named = lexemes[at].text not in KEYWORDS
+    return named and bool(re.match(rf"{_HEADER}[^;{{}}()]*\) \{{", text))
+
+
 def _opened(lexemes: Sequence[Lexeme], missing: int) -> list[Lexeme]:
     lines: list[list[Lexeme]] = []
     for lexeme in lexemes:
@@ -232,7 +244,8 @@ def _opened(lexemes: Sequence[Lexeme], missing: int) -> list[Lexeme]:
     indents: list[int] = []
     for line, following in zip(lines, [*lines[1:], lines[-1]], strict=True):
         for lexeme in line:
-            early = lexeme.leads and indents and lexeme.indent > indents[-1]
+            deeper = bool(indents) and lexeme.indent > indents[-1]
+            early = deeper and (lexeme.leads or len(indents) == 1)
             if lexeme.text == "}" and missing and (early or not indents):
                 mended.append(replace(lexeme, text="", kind="stray"))
                 missing -= 1
@@ -244,7 +257,7 @@ def _opened(lexemes: Sequence[Lexeme], missing: int) -> list[Lexeme]:
                 indents.pop()
         text = " ".join(lexeme.text for lexeme in line)
         heads = re.fullmatch(rf"(?:public )?class \w+(?: :)?|{_HEADER}[^;{{]*\)(?: :)?", text)
-        if missing and heads and following[0].text != "{" and line[0].text not in _NOT_NAMES:
+        if missing and heads and following[0].text != "{" and line[0].text not in KEYWORDS:
             if line[-1].text == ":":
                 mended.pop()
             mended.append(_supplied("{", line[-1]))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from falsework.languages.native.declarations import declarations
 from falsework.languages.native.dialect import Dialect
 from falsework.languages.native.lexing import comments, lex, names, split
-from falsework.languages.native.outline import Item, name_position, outline, walk
+from falsework.languages.native.outline import KEYWORDS, Item, name_position, outline, walk
 from falsework.languages.native.provided import provided_classes
 from falsework.languages.native.reading import diagnose
 from falsework.signature import Signature
@@ -212,6 +212,9 @@ class _Merge:
     ) -> Iterator[_Change]:
         theirs = [x for x in theirs if not self._is_surplus(x, owner) and x.words != ("...",)]
         pairs = _pair(ours, theirs)
+        for old in ours:
+            if old not in pairs.values() and self._is_remnant(old, owner):
+                yield len(self.original[: old.start].rstrip()), old.end, ""
         for at, new in enumerate(theirs):
             if at in pairs:
                 yield from self._replace(pairs[at], new)
@@ -219,6 +222,30 @@ class _Merge:
                 yield self._import(ours, new)
             elif new.kind != "label" and new.words != (";",) and not self._is_placeholder(new):
                 yield self._insert(at, ours, theirs, pairs, owner)
+
+    def _is_remnant(self, old: Item, owner: Item | None) -> bool:
+        """Whether the proposal leaves something out on purpose, because it cannot compile."""
+        words = old.words
+        restated = owner is None or owner.name in names(self.proposal)
+        if not restated or _is_abridged(self.proposal):
+            return False
+        if old.kind == "statement":
+            called = name_position(words) == 0 and words[0][0].islower()
+            return called or words[0] in ("return", "if", "for", "while", "}")
+        if old.kind != "function" or old.name in ("main", "operator", owner and owner.name):
+            return False
+        others = (x for _, x in walk(outline(self.original)) if x.kind == "function" and x != old)
+        kept = _function_names(outline(self.original)) - _function_names(outline(self.proposal))
+        used = names(self.proposal).union(*(x.mentions for x in others if x.name in kept))
+        if old.name in used or (self.entry and old.name == self.entry.name):
+            return False
+        body = words[len(old.header) :]
+        hollow = body == ("{", "}") and "void" not in old.header and old.name[0] != "~"
+        # The standard library has no name in camel case, and a Java method is never free.
+        unknown = r"[a-z]+[A-Z]\w*" if self.dialect.labelled_access else r"[a-z]\w*"
+        calls = re.findall(rf"(?:[;{{}}=(,]|return) ({unknown}) \(", " ".join(body))
+        known = _function_names(outline(self.original)) | names(self.proposal) | KEYWORDS
+        return hollow or not known.issuperset(calls)
 
     def _is_placeholder(self, item: Item) -> bool:
         body = item.words[len(item.header) :]
@@ -279,7 +306,8 @@ class _Merge:
         earlier = [old for n, old in solid.items() if n < at]
         gap = "\n\n" if new.kind in ("function", "class") else "\n"
         # Outside a class, C++ wants a thing declared before it is used.
-        users = [old for old in ours if _key(new)[-1] in old.mentions and owner is None]
+        versions = [*((old, old) for old in ours), *((old, theirs[n]) for n, old in solid.items())]
+        users = [old for old, item in versions if _key(new)[-1] in item.mentions and owner is None]
         following = later + users or ([] if earlier else [x for x in ours if x.kind == "function"])
         if not following:
             last = max(earlier or ours, key=lambda old: old.end)

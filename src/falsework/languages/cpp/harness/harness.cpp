@@ -359,6 +359,7 @@ bool fw_serve(const fw_target* targets) {
         set_timer(std::atof(seconds));
         return false;
     }
+    std::ios_base::Init streams;  // this file's own globals are not made yet
     dup2(::open("/dev/null", O_WRONLY), 1);
     for (send("ready");;) {
         std::string message = receive();

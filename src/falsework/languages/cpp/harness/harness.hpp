@@ -87,8 +87,8 @@ template <class T> void* make() {
     if constexpr (requires { new T(); }) return new T();
     else if constexpr (requires { new T({}, {}); }) return new T({}, {});
     else if constexpr (requires { new T({}, {}, {}); }) return new T({}, {}, {});
-    else if constexpr (requires { new T(0); }) return new T(0);
     else if constexpr (requires { new T(""); }) return new T("");
+    else if constexpr (requires { new T(0); }) return new T(0);
     else unfit("a class that can be constructed");
 }
 

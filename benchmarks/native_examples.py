@@ -1,0 +1,116 @@
+"""How many of DebugBench's C++ and Java solutions pass their own examples through `check`.
+
+One solution for each problem is checked from the description alone, with no model. Results are
+saved item by item, so a run can be stopped and taken up again. Some solutions that the dataset
+files under Java are written in Python: they are checked as Python, and counted apart.
+
+    python benchmarks/native_examples.py --data DIR --out results.jsonl [--retry]
+"""
+
+import argparse
+import asyncio
+import json
+import os
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from pathlib import Path
+from typing import Any
+
+import falsework
+from falsework.bench.datasets import load
+from falsework.bench.datasets.items import Item
+from falsework.checking.file_checker import FileChecker
+from falsework.intake.task import read_task
+from falsework.languages import language_named
+from falsework.result import Result
+from falsework.sandbox import Sandbox
+
+VERSION = 1
+LANGUAGES = ("cpp", "java")
+Row = dict[str, Any]
+
+
+def reason(result: Result) -> str:
+    """Why the solution does not count as passing, or nothing if it does."""
+    if result.status == "no-bug-found" and result.evidence == "tested":
+        return next((text for text in result.warnings if text.startswith("Could not use")), "")
+    found = [result.error, result.counterexample and result.counterexample.describe()]
+    found += [*result.warnings, *(doubt.text for doubt in result.doubts), result.summary]
+    return f"{result.status}: {next(filter(None, found), '')}"[:600]
+
+
+def is_python(item: Item) -> bool:
+    return language_named("python").diagnose(item.solution) is None
+
+
+def passes_examples(item: Item, language: str) -> bool:
+    """A result that shows a crash on a generated input does not say how the examples went."""
+    task = read_task(item.solution, language=language, description=item.description)
+    with Sandbox() as sandbox:
+        report = asyncio.run(FileChecker(task, sandbox).test(task.program))
+    return report.passes_all and not task.warnings
+
+
+def checked(item: Item) -> Row:
+    language = "python" if is_python(item) else item.language
+    result = falsework.check(item.solution, item.description, language=language, model="none")
+    why, doubts = reason(result), [doubt.text[:600] for doubt in result.doubts]
+    failure = result.counterexample
+    if (
+        failure
+        and failure.kind == "error"
+        and not failure.source
+        and passes_examples(item, language)
+    ):
+        why, doubts = "", [f"convicted on a generated input: {failure.describe()}"]
+    row = {"version": VERSION, "language": item.language, "slug": item.slug}
+    return {**row, "reason": why, "doubts": doubts, "seconds": round(result.seconds, 2)}
+
+
+def saved(path: Path) -> dict[tuple[str, str], Row]:
+    lines = path.read_text("utf-8").splitlines() if path.exists() else []
+    rows = [json.loads(line) for line in lines if line.endswith("}")]
+    return {(row["language"], row["slug"]): row for row in rows if row["version"] == VERSION}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, help="a clone of DebugBench")
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--retry", action="store_true", help="run the saved failures again")
+    parser.add_argument("--only", nargs="+", metavar="SLUG")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    options = parser.parse_args()
+
+    items: dict[tuple[str, str], Item] = {}
+    for language in LANGUAGES:
+        for item in load("debugbench", language, options.data):
+            if not options.only or item.slug in options.only:
+                items.setdefault((language, item.slug), item)
+    done = saved(options.out)
+    due = [k for k in items if k not in done or (options.retry and done[k]["reason"])]
+    with ProcessPoolExecutor(options.jobs) as pool, options.out.open("a", encoding="utf-8") as out:
+        work = [pool.submit(checked, items[key]) for key in sorted(due, key=lambda key: key[1])]
+        for finished in as_completed(work):
+            print(json.dumps(finished.result()), file=out, flush=True)
+
+    groups: dict[str, list[Row]] = {}
+    for key, row in sorted(saved(options.out).items()):
+        if key in items:
+            misfiled = is_python(items[key])
+            for group in ["Python, misfiled"] if misfiled else [key[0], "C++ and Java"]:
+                groups.setdefault(group, []).append(row)
+            if row["reason"] or misfiled:
+                print(*key, "(written in Python)" * misfiled, row["reason"] or "passes")
+    for group, rows in groups.items():
+        passed = sum(not row["reason"] for row in rows)
+        undecided = sum("allows several answers" in row["reason"] for row in rows)
+        convicted = sum(text.startswith("convicted") for row in rows for text in row["doubts"])
+        print(
+            f"{group}: {passed} of {len(rows)} pass ({passed / len(rows):.1%}), {undecided} are "
+            f"undecided, {len(rows) - passed - undecided} fail. {convicted} of those that pass "
+            "crash on a generated input."
+        )
+
+
+if __name__ == "__main__":
+    main()
