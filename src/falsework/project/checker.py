@@ -176,14 +176,10 @@ class ProjectChecker:
         if self._slow_screening > _SLOW_SCREENING:
             return Outcome("time-limit", error="not run, for lack of time", cpu=1.0)
         began = time.monotonic()
-        cpu = max(1.0, self._failure.cpu / 10 + 2 * self._failure.first.cpu * (not self._hangs))
+        cpu = self._failure.cpu / 3
         runs = self._goal_runs(await self._failure.run(self._bench, self._overlay(graft), cpu=cpu))
         self._slow_screening += time.monotonic() - began
         return replace(self.check_of(min(runs, key=lambda run: run.passed), graft).outcome, cpu=0.0)
-
-    @property
-    def _hangs(self) -> bool:
-        return self._failure.first.late
 
     async def _on_case(self, code: str, case: Case, cpu: float) -> Check:
         (outcome,) = await self._replay(code, [case.args], cpu, False, 1)

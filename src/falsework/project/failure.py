@@ -107,7 +107,8 @@ async def _of_node(bench: Workbench, node: str) -> Failure:
         return await _first_in_suite(bench, [node])
     session = await run_pytest(bench, nodes=[node], cpu=_FIRST_CPU)
     if not session.tests:
-        _refuse_if_uncollected(session, bench)
+        if session.uncollected or "ERROR: not found" not in session.transcript.output:
+            _refuse_if_uncollected(session, bench)
         raise await _no_such_test(bench, node, session)
     failed = [run for run in session.tests.values() if run.outcome == "failed"]
     if not failed:

@@ -85,7 +85,7 @@ def is_environment(folder: Path) -> bool:
 
 def _roots(start: Path, here: Path) -> Iterator[Path]:
     """The folders that may be the root, the likeliest first."""
-    too_wide = {Path.home().resolve(), *Path.home().resolve().parents, Path("/tmp")}
+    too_wide = {Path.home().resolve(), *map(Path, ("/", "/tmp", "/home", "/Users"))}
     for folder in (start, *start.parents):
         if folder in too_wide:
             break

@@ -86,11 +86,12 @@ class Suite:
             session = await self._only(nodes, overlay, most_failures=failing + _AT_A_TIME)
             passing += [run for n in nodes if (run := session.of(n)).passed]
             tried = [n for n in nodes if n in session.tests] or list(nodes)
-            broken, unclear = await self._blamed(self._lapsed(session, tried), overlay)
+            broken, unclear = await self._blamed(session, tried, overlay)
             if broken:
                 return Regressions(broken, tuple(passing))
             self._social.update(unclear)
-            nodes = [node for node in nodes if node not in set(tried)]
+            done = set(tried)
+            nodes = [node for node in nodes if node not in done]
         return Regressions((), tuple(passing))
 
     async def try_all(self, overlay: Overlay) -> Regressions:
@@ -98,7 +99,7 @@ class Suite:
         if not self.before:
             return Regressions()
         session = await self._whole(overlay)
-        broken, unclear = await self._blamed(self._lapsed(session, list(self.before)), overlay)
+        broken, unclear = await self._blamed(session, list(self.before), overlay)
         if unclear and not broken:  # they depend on the tests before them, so run those too
             again, original = await self._whole(overlay), await self._whole(NO_CHANGE)
             guilty = [n for n in unclear if original.of(n).passed and not again.of(n).passed]
@@ -132,17 +133,19 @@ class Suite:
         return [node for node in counted if not session.of(node).passed]
 
     async def _blamed(
-        self, lapsed: Sequence[str], overlay: Overlay
+        self, session: Session, tried: Sequence[str], overlay: Overlay
     ) -> tuple[tuple[TestRun, ...], list[str]]:
         """Run lapsed tests again, with and without the change. Return the first that the change
         breaks, and those that do the same either way when run alone."""
+        lapsed = self._lapsed(session, tried)
+        # A test that has proved steady need not do so for every candidate.
+        if steady := [session.of(node) for node in lapsed if node in self._steady]:
+            return tuple(steady), []
         unclear: list[str] = []
         for start in range(0, len(lapsed), _AT_A_TIME):
             nodes = lapsed[start : start + _AT_A_TIME]
-            # A test that has proved steady need not do so for every candidate.
-            repeats = 1 if self._steady.issuperset(nodes) else _REPEATS
-            changed = [await self._only(nodes, overlay) for _ in range(repeats)]
-            original = [await self._only(nodes, NO_CHANGE) for _ in range(repeats)]
+            changed = [await self._only(nodes, overlay) for _ in range(_REPEATS)]
+            original = [await self._only(nodes, NO_CHANGE) for _ in range(_REPEATS)]
             broken = []
             for node in nodes:
                 after, before = ({s.of(node).passed for s in side} for side in (changed, original))
