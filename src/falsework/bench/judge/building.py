@@ -19,8 +19,9 @@ _BY_ANSWER, _BY_PATH, _BY_CHANCE = 90, 30, 40
 _ROUNDS = 2
 _SMALL_CPU, _LARGE_CPU = 0.2, 2.0
 """An input on which the solution itself is this slow is beyond what LeetCode tests."""
-_LARGE = ((100, 12), (1000, 6), (15_000, 3), (100_000, 1))
+_LARGE = ((100, 10), (1000, 4), (10_000, 2), (100_000, 1))
 """The most items in an argument, and how many such inputs."""
+_EFFORT = 150_000
 _FEWEST_ANSWERED = 0.5
 
 
@@ -72,8 +73,7 @@ class _Builder:
         tests: list[Test] = []
         largest = 0
         for cells, count in _LARGE:
-            cells = min(cells, self.problem.rule.largest or cells)
-            drawn = self.domain.large(count, self.seed(), cells)
+            drawn = self.domain.large(count, self.seed(), cells, _EFFORT)
             inputs = drawn + self.ruled([cells] * (1 + count // 3))
             size = max((len(repr(args)) for args in inputs), default=0)
             if cells > 1000 and size < 1.5 * largest:
@@ -115,7 +115,7 @@ class _Builder:
             if outcome.ending == "time-limit" and not patient:
                 outcomes.close()
                 break
-            if not outcome.returned and (problem.erratum is None or outcome.ending == "time-limit"):
+            if not outcome.returned:  # LeetCode accepted the solution, so it has no such test
                 trials.append(None)
                 continue
             expected = problem.erratum.answer(*args) if problem.erratum else problem.answer(outcome)

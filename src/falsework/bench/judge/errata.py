@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from string import digits
+from string import ascii_lowercase, digits
 
 from falsework.values import Args, Value
 
@@ -37,7 +37,14 @@ def _sortable_into(source: str, target: str) -> bool:
     return True
 
 
+def _in_alien_order(words: list[str], order: str) -> bool:
+    return words == sorted(words, key=lambda word: list(map(order.index, word)))
+
+
 ERRATA: dict[str, Erratum] = {
+    "verifying-an-alien-dictionary": Erratum(
+        _in_alien_order, (["aab", "ab"], ascii_lowercase), True
+    ),
     "check-if-string-is-transformable-with-substring-sort-operations": Erratum(
         _sortable_into, ("0111", "0101"), False
     ),

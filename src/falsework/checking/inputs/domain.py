@@ -9,7 +9,7 @@ from random import Random
 from falsework.checking.inputs import style as styles
 from falsework.checking.inputs.assumptions import assumed
 from falsework.checking.inputs.conformity import conforms
-from falsework.checking.inputs.drawing import Drawing
+from falsework.checking.inputs.drawing import Drawing, Effort
 from falsework.checking.inputs.listing import every_input
 from falsework.checking.inputs.mutating import mutated
 from falsework.checking.inputs.plan import Plan, sides
@@ -33,7 +33,6 @@ _CORNERS = (
     Style(1, "highest", ceiling=100),
     Style(3, "bounds", ceiling=100),
 )
-_MOST_CELLS = 100_000
 
 
 class _Check:
@@ -68,18 +67,20 @@ class Domain:
         """
         rng = Random(seed)
         found: dict[str, Args] = {}
-        repeats = 0
+        repeats, effort = 0, Effort(100 * (count + 20) * max(size, 10))
         for turn in range(6 * count + 30 if self._signature.kind != "program" else 0):
             if len(found) >= count:
                 break
             progress = min(1.0, max(len(found) / count, turn / (3 * count)))
             length = 2 + round((size - 2) * progress)
             if turn < len(_CORNERS):
-                args = self._draw(_CORNERS[turn], rng)
+                args = self._draw(_CORNERS[turn], rng, effort)
             elif self._examples and self._signature.kind == "function" and rng.random() < 0.12:
                 args = mutated(rng.choice(self._examples), rng)
             else:
-                args = self._draw(styles.moderate(length, 2 + length + repeats // 2, rng), rng)
+                args = self._draw(
+                    styles.moderate(length, 2 + length + repeats // 2, rng), rng, effort
+                )
             if args is None:
                 continue
             if (key := repr(args)) in found:
@@ -88,8 +89,18 @@ class Domain:
                 found[key] = args
         return list(found.values())
 
-    def large(self, count: int, seed: int = 0, cells: int = _MOST_CELLS) -> list[Args]:
-        """Inputs near the stated limits, with at most about `cells` items in an argument."""
+    def large(
+        self, count: int, seed: int = 0, cells: int = 30_000, effort: int = 12_000
+    ) -> list[Args]:
+        """Inputs near the stated limits, with at most about `cells` items in an argument.
+
+        `effort` bounds the parts, of all the inputs together, that are drawn one by one, as rows
+        and calls are. Where it runs short, there are fewer inputs or smaller ones.
+        """
+        slots = self._plan.slots.values()
+        if laborious := sum(slot.is_laborious for slot in slots) + len(self._signature.methods[:1]):
+            cells = min(cells, effort // (5 * laborious * max(count, 1)))
+        budget = Effort(effort)
         limited = self._constraints.calls or any(
             rule.comparator in ("<", "<=") and isinstance(rule.right, Number)
             for rule in sides(self._constraints.rules)
@@ -97,13 +108,14 @@ class Domain:
         rng = Random(seed)
         found: list[Args] = []
         for turn in range(count + 3 if limited else 0):
-            if len(found) >= count:
+            if len(found) >= count or budget.left < 0:
                 break
             style = styles.large(turn, cells, rng)
             # A limit on a sum or a product is met by trying smaller inputs.
             for divisor in (1, 2, 5, 20, 100, 1000):
                 room = max(cells // divisor, 10)
-                args = self._draw(replace(style, size=room, cells=room), rng)
+                args = self._draw(replace(style, size=room, cells=room), rng, budget)
+                budget.left -= room // 20
                 if args is not None and args not in found and self._usual(args):
                     found.append(args)
                     break
@@ -195,8 +207,8 @@ class Domain:
             for called, values in made
         )
 
-    def _draw(self, style: Style, rng: Random) -> Args | None:
-        drawing = Drawing(self._plan, style, rng)
+    def _draw(self, style: Style, rng: Random, effort: Effort) -> Args | None:
+        drawing = Drawing(self._plan, style, rng, effort)
         try:
             first = drawing.arguments(self._drawn_names(self._signature, rng))
             if self._signature.kind == "function":

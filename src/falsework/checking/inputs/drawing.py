@@ -22,11 +22,23 @@ _GRAPHS = frozenset(["tree-edges", "connected", "acyclic", "no-repeated-edges"])
 _UNSTATED_LENGTH = 12
 
 
+class Effort:
+    """How many more parts may be drawn one by one. Rules that are hard to meet use it up."""
+
+    def __init__(self, parts: int) -> None:
+        self.left = parts
+
+    def spend(self) -> None:
+        self.left -= 1
+        if self.left < 0:
+            raise LookupError("drawing has taken too long")
+
+
 class Drawing:
     """One input in the making. Later parts see the earlier ones, in `given`."""
 
-    def __init__(self, plan: Plan, style: Style, rng: Random) -> None:
-        self.plan, self.style, self.rng = plan, style, rng
+    def __init__(self, plan: Plan, style: Style, rng: Random, effort: Effort) -> None:
+        self.plan, self.style, self.rng, self.effort = plan, style, rng, effort
         self.given: Named = {}
         self.numbers = Numbers(style, rng)
         self.taken: dict[Distinct, set[Hashable]] = {}
@@ -52,6 +64,7 @@ class Drawing:
     def put(self, slot: Slot, path: Path, holder: Value, key: Value) -> None:
         """Draw straight into the holder, so that a rule can look at the items drawn so far."""
         for attempt in range(40):
+            self.effort.spend()
             if slot.item is None or slot.choices or slot.within or slot.key:
                 holder[key] = self.single(slot, path, insist=attempt > 2)
             else:
@@ -67,6 +80,7 @@ class Drawing:
                 for pool in taken:
                     pool.add(mark)
                 return
+            self.numbers.widen()
         raise NoValueError
 
     def single(self, slot: Slot, path: Path, insist: bool = False) -> Value:
@@ -113,7 +127,7 @@ class Drawing:
             room = self.cells ** rng.choice((0.5, 0.5, 0.8, 1)) if slot.nested else self.cells
             room /= max(1, len(slot.item.columns) if slot.item else 1)
             length = max(low, min(high, int(room)))
-            if (path or slot.length.bounds) and rng.random() < 0.5:
+            if (path or (slot.item and slot.item.pools)) and rng.random() < 0.5:
                 length = rng.randint(low, length)
         else:
             size = min(style.size, _UNSTATED_LENGTH) if style.large else style.size
@@ -147,7 +161,7 @@ class Drawing:
         unique = "unrepeated" in slot.traits
         # A rule may bound the items by the length, so the list has its length from the start.
         items += [0 if slot.type.kind in TREES else None] * length
-        free = not (slot.columns or item.pools or item.value.by_position or item.nullable)
+        free = slot.has_free_items
         if free and item.type.kind == "int" and not (item.choices or item.within):
             items[:] = self.numbers.several(item, self.given, length, unique)
         elif free and item.choices and not unique:
@@ -174,7 +188,7 @@ class Drawing:
         columns = dict(slot.columns)
         marks: set[Hashable] = set()
         at, misses = 0, 0.0
-        while at < length and misses < 20 + length:
+        while at < length and misses < 20 + length // (1 if length < 100 else 4):
             cells = self.cells
             try:
                 self.put(columns.get(at, item), (*path, at), items, at)

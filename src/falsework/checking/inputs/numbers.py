@@ -30,7 +30,6 @@ class Numbers:
             raise NoValueError
         if insist:
             self.slack += 2
-            self.widen()
         if fractional:
             return self._fraction(low, high)
         value = self._item(low, high) if path else self._lone(slot, low, high)

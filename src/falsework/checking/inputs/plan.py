@@ -114,6 +114,21 @@ class Slot:
     nested: int = 0
     """How many levels of sequences of open length lie below."""
 
+    @property
+    def has_free_items(self) -> bool:
+        """No item depends on its position or on another."""
+        item = self.item
+        return not (
+            item is None or self.columns or item.pools or item.value.by_position or item.nullable
+        )
+
+    @property
+    def is_laborious(self) -> bool:
+        """Its items are drawn one by one, which takes ten times as long."""
+        if self.item is None or self.type.kind == "str":
+            return False
+        return not (self.has_free_items and (self.item.type.kind == "int" or self.item.choices))
+
 
 def _governs(pattern: Term, place: Place) -> bool:
     if not isinstance(pattern, Place) or len(pattern.steps) != len(place.steps):

@@ -276,7 +276,10 @@ def _unique(place: Place, sentence: _Sentence) -> Rule:
         return Trait(scope.leaves(place), "unrepeated")
     inside = re.search(r"\b(?:values|elements|integers|numbers) (?:of|in)\b|contain", text)
     if place.steps and not (inside and scope.kind(place) in SEQUENCES):
-        return Distinct((place,))
+        whole = Place(place.name)
+        return (
+            Trait(whole, "unrepeated") if place.steps == whole.each().steps else Distinct((place,))
+        )
     if inside and not place.steps and scope.kind(place.each()) == "list" and "integers" in text:
         return Distinct((scope.leaves(place),))
     return Trait(place, "unrepeated")

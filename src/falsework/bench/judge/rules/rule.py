@@ -29,8 +29,6 @@ class Rule:
     any_order: bool = False
     driver: str | None = None
     """The name of a special calling convention."""
-    largest: int | None = None
-    """The most items in an argument, where LeetCode accepts programs too slow for the limits."""
 
 
 def fingerprint(*declarations: object) -> str:
