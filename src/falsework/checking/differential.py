@@ -25,6 +25,7 @@ PROGRAM_CPU = 3.0
 """Ten times the reference's limit, so running out of it means far slower, not a little."""
 _NOTICEABLE, _FAR_SLOWER = 0.5, 30
 _UNREACHED = Outcome("time-limit")
+_FIRST_BATCH = 50
 _SHRINK_ROUNDS = 60
 _SHRINK_BATCH = 40
 
@@ -170,7 +171,8 @@ def distinct(one: Program, other: Program, entry: Signature | None) -> bool:
 
 
 async def _batches(inputs: Inputs, *, large: bool = True) -> AsyncIterator[Sequence[Args]]:
-    yield inputs.usual
+    yield inputs.usual[:_FIRST_BATCH]  # most disagreements show here
+    yield inputs.usual[_FIRST_BATCH:]
     if large:
         yield await asyncio.to_thread(inputs.large)
 

@@ -18,7 +18,7 @@ from falsework.task import Program, Task
 from falsework.values import Args, Value, show
 
 DRAWN = 200
-USERS_DRAWN = 400
+USERS_DRAWN = 300
 WHOLE_DOMAIN = 400
 LARGE = 2
 ENOUGH = 30

@@ -3,9 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import product
 
 _ALIKE = 0.6
 _MOST_PAIRS = 2500
+_SMALL = 16
+_LONGEST_RUN = 8
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,17 @@ def _parts(hunk: Hunk, original: list[str], lines: list[str]) -> Iterator[Hunk]:
         if old < hunk.old.stop:
             yield Hunk(range(old, old + 1), range(new, new + 1))
         i, j = old + 1, new + 1
+    if len(hunk.old) * len(hunk.new) <= _SMALL:
+        yield from _respellings(hunk, original, lines)
+
+
+def _respellings(hunk: Hunk, original: list[str], lines: list[str]) -> Iterator[Hunk]:
+    """Each old line against each run of new lines that reads much like it."""
+    for i, start in product(hunk.old, hunk.new):
+        for stop in range(start + 1, min(start + _LONGEST_RUN, hunk.new.stop) + 1):
+            old, new = ("".join("".join(text).split()) for text in (original[i], lines[start:stop]))
+            if old and SequenceMatcher(None, old, new).ratio() >= _ALIKE:
+                yield Hunk(range(i, i + 1), range(start, stop))
 
 
 def paired(hunk: Hunk, original: list[str], lines: list[str]) -> list[tuple[int, int]]:

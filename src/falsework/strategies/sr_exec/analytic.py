@@ -21,14 +21,20 @@ _CAUSE_LENGTH = 600
 async def try_quick_repairs(standings: Standings) -> bool:
     """The fast first pass. True if it found a repair so plain that it needs no second opinion."""
     task, leader = standings.task, await standings.best()
-    if leader.settled:
-        return False
+    if leader.settled or (
+        leader.report.clean and leader.attempt.origin not in ("original", "quick")
+    ):
+        return False  # a candidate that passes the tests is not to be bent towards a reference
     emit(Started("quick", "Trying small edits"))
     reference = standings.references[0].program if standings.references else None
     repairs = await repair(replace(task, reference=reference), standings.checker)
     doubts = () if repairs.undecided is None else (_doubt(task, repairs.undecided),)
+    # An edit that was fitted to a model's reference cannot be a second opinion on it.
+    fitted = any(not each.supplied for each in standings.references[:1])
     for fix in (*repairs.fixes, *filter(None, [repairs.partial])):
-        await standings.enter(Attempt(fix.code, "quick", fix.cause, doubts=doubts))
+        await standings.enter(
+            Attempt(fix.code, "quick", fix.cause, doubts=doubts), blind=not fitted
+        )
     if not repairs.fixes:
         text = "Found a partial repair" if repairs.partial else "No small edit repairs it"
         emit(Finished("quick", text, repairs.partial.code if repairs.partial else ""))

@@ -25,17 +25,17 @@ async def integrate(standings: Standings, model: Model) -> None:
     if not standings.references and await _challenge(standings):
         await ask_second_opinion(standings, model)
     best = await standings.best()
+    if not best.settled and not await _worth_changing(standings, best, model):
+        return
     if not best.settled and any(not reference.supplied for reference in standings.references):
         await try_quick_repairs(standings)  # a reference lets them see bugs that the tests miss
         best = await standings.best()
-    if not best.settled and not await _worth_changing(standings, best, model):
-        return
     misses: list[str] = []
     for number in range(task.rounds):
         if best.settled:
             break
         attempt = await _revise(standings, best, misses, number, model)
-        fresh = await standings.enter(attempt)
+        fresh = await standings.enter(attempt, blind=False)
         if attempt and not fresh and best.report.clean:
             break  # the model stands by a program that passes the tests
         previous, best = best, await standings.best()

@@ -63,11 +63,10 @@ class Standings:
         if supplied:
             self.doubts.append(f"Your reference was not used. {failure.describe()}")
 
-    async def enter(self, attempt: Attempt | None) -> bool:
-        """Add a candidate, and say whether it is new."""
+    async def enter(self, attempt: Attempt | None, *, blind: bool = True) -> bool:
+        """Add a candidate, and say whether it is new. One that is not blind saw the reference."""
         if attempt is None or any(attempt.code == other.code for other in self.candidates):
             return False
-        blind = attempt.origin != "integration"
         seen = tuple(replace(r, blind=False) for r in self.references[:1] if not blind)
         self.candidates.append(replace(attempt, references=seen))
         if (await self.checker.test(self.program(attempt))).clean:
@@ -131,7 +130,17 @@ class Standings:
         agrees = standing.settled and standing.comparison.agreed > 0
         # The original keeps its place against all but a program that execution prefers.
         keeps = attempt.origin == "original" and standing.settled and bool(report.checks or agrees)
-        return (1, not copied, standing.settled, keeps, report.passed, attempt.origin != "original")
+        unconfirmed_guess = attempt.origin == "quick" and not agrees
+        changed = attempt.origin != "original"
+        return (
+            1,
+            not copied,
+            standing.settled,
+            keeps,
+            report.passed,
+            changed,
+            not unconfirmed_guess,
+        )
 
 
 def _summary(standing: Standing) -> str:
