@@ -2,16 +2,18 @@
 
 Its fix is the candidate, and its solution from the description is the reference. A result is
 scored by LeetCode's recorded verdict on the program that it came from; where there is no such
-verdict, as for the original or a quick repair, it counts as a failure.
+verdict, as for the original, it counts as a failure. LeetCode never saw a quick repair, so they
+are left out unless --quick is given, and then Falsework's own judge scores them.
 """
 
 import asyncio
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 
 from ledger import Row, parser, share, work_through
 
 from falsework.bench.datasets import Item, Record, load, recorded
+from falsework.bench.judge import Judge
 from falsework.debugging import loading
 from falsework.debugging.options import Options
 from falsework.debugging.running import Run
@@ -21,10 +23,11 @@ from falsework.sandbox import Sandbox
 sandbox = cache(Sandbox)
 
 
-def replay(job: tuple[Item, Record | None, Record | None]) -> Row:
+def replay(quick: bool, job: tuple[Item, Record | None, Record | None]) -> Row:
     item, fix, solution = job
     options = Options(
         model="none",
+        quick_repairs=quick,
         candidates=[fix.code] if fix and fix.code.strip() else [],
         reference=solution.code if solution and solution.code.strip() else None,
     )
@@ -48,14 +51,16 @@ def replay(job: tuple[Item, Record | None, Record | None]) -> Row:
 
 
 def main() -> None:
-    flags = parser(__doc__).parse_args()
+    options = parser(__doc__)
+    options.add_argument("--quick", action="store_true")
+    flags = options.parse_args()
     fixes = {record.item_id: record for record in recorded(flags.data, "python", "fix")}
     solutions: dict[str, Record] = {}
     for record in recorded(flags.data, "python", "solution"):
         solutions.setdefault(record.slug, record)
     items = load("debugbench", "python", flags.data)
     jobs = {item.id: (item, fixes.get(item.id), solutions.get(item.slug)) for item in items}
-    rows = work_through(jobs, replay, flags)
+    rows = work_through(jobs, partial(replay, flags.quick), flags)
 
     def verdict(key: str) -> bool | None:
         record = {"candidate": jobs[key][1], "reference": jobs[key][2]}.get(rows[key]["origin"])
@@ -70,6 +75,12 @@ def main() -> None:
     print("Cross-checked and right:", share(sum(bool(verdict(k)) for k in judged), len(judged)))
     print("Accepted fixes that are cross-checked:", share(len(earned), len(accepted)))
     print("Cross-checked but rejected:", [key for key in judged if not verdict(key)])
+    if repaired := [k for k, row in rows.items() if row["origin"] == "quick" and row["code"]]:
+        with Judge("debugbench", "python", flags.data) as judge:
+            right = sum(
+                bool(judge.judge(jobs[k][0].slug, rows[k]["code"]).passed) for k in repaired
+            )
+        print("Quick repairs that our judge accepts:", share(right, len(repaired)))
     kinds = Counter((row["status"], row["origin"], row["evidence"]) for row in rows.values())
     for kind, count in kinds.most_common():
         print(f"{count:6}", *kind)

@@ -91,6 +91,7 @@ class Task:
     """The user's program that says whether an answer is right."""
     rounds: int = 2
     thorough: bool = False
+    quick_repairs: bool = True
     seed: int = 0
     warnings: tuple[str, ...] = ()
     """What could not be read, such as an example, for the user to see."""

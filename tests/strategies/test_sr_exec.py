@@ -214,3 +214,8 @@ def test_quick_repairs_do_not_bend_a_passing_candidate_towards_a_wrong_reference
     result = fix(STREAK_FIXED.replace("else:", "else"), STREAK, model="none", **options)
     assert (result.origin, result.evidence, result.code) == ("candidate", "tested", STREAK_FIXED)
     assert result.counterexample.program == "result"
+
+
+def test_quick_repairs_can_be_left_out():
+    broken = STREAK_FIXED.replace("else:", "else")
+    assert fix(broken, STREAK, model="none", quick_repairs=False).status == "not-fixed"

@@ -28,6 +28,7 @@ def fix(
     timeout: flags.Timeout = None,
     max_cost: flags.MaxCost = None,
     thorough: flags.Thorough = False,
+    no_quick: flags.NoQuick = False,
     seed: flags.Seed = 0,
     no_sandbox: flags.NoSandbox = False,
     write: flags.Write = False,
@@ -74,6 +75,7 @@ def fix(
         timeout=timeout,
         max_cost=max_cost,
         thorough=thorough,
+        quick_repairs=not no_quick,
         seed=seed,
         sandbox=not no_sandbox,
     )

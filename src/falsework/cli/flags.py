@@ -108,6 +108,9 @@ MaxCost: TypeAlias = Annotated[
 Thorough: TypeAlias = Annotated[
     bool, _option(_MODEL, "Spend more time on cross-checking.", "--thorough")
 ]
+NoQuick: TypeAlias = Annotated[
+    bool, _option(_MODEL, "Leave the quick repairs out of sr-exec.", "--no-quick")
+]
 Seed: TypeAlias = Annotated[int, _option(_MODEL, "Seeds the generated inputs.", metavar="N")]
 NoSandbox: TypeAlias = Annotated[
     bool, _option(_MODEL, "Run code unconfined, with access to all your files.", "--no-sandbox")

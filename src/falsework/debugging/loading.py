@@ -72,6 +72,7 @@ def with_options(task: Task, options: Options, settings: Settings) -> Task:
         answer_checker=_program(options.get("checker"), "python"),
         rounds=settings.rounds,
         thorough=options.get("thorough", False),
+        quick_repairs=options.get("quick_repairs", True),
         seed=options.get("seed", 0),
     )
 

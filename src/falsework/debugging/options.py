@@ -28,6 +28,7 @@ class Options(TypedDict, total=False):
     timeout: float | None
     max_cost: float | None
     thorough: bool
+    quick_repairs: bool
     seed: int
     sandbox: bool
     on_event: Listener | None

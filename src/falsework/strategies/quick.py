@@ -11,6 +11,9 @@ from falsework.task import Task
 
 
 async def quick(task: Task, model: Model | None, checker: Checker) -> Attempt:
-    standings = await start(replace(task, candidates=()), checker)
+    standings = await start(replace(task, candidates=(), quick_repairs=True), checker)
     await try_quick_repairs(standings)
-    return standings.completed((await standings.best()).attempt)
+    best = await standings.best()
+    # It passes the tests, but crashes on a valid input, and there is no model to go on from it.
+    refuted = best.report.passes_all and not best.settled and not standings.references
+    return standings.completed(standings.candidates[0] if refuted else best.attempt)

@@ -21,6 +21,8 @@ _CAUSE_LENGTH = 600
 async def try_quick_repairs(standings: Standings) -> bool:
     """The fast first pass. True if it found a repair so plain that it needs no second opinion."""
     task, leader = standings.task, await standings.best()
+    if not task.quick_repairs:
+        return False
     if leader.settled or (
         leader.report.clean and leader.attempt.origin not in ("original", "quick")
     ):
