@@ -1,6 +1,7 @@
 """Run programs side by side on generated inputs, and shrink the input that tells them apart."""
 
 import asyncio
+import math
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice
@@ -19,10 +20,9 @@ from falsework.signature import Signature
 from falsework.task import Program
 from falsework.values import Args
 
-REFERENCE_CPU = 0.3
-"""A reference may be brute force: an input that takes it longer than this is passed over."""
-PROGRAM_CPU = 3.0
-"""Ten times the reference's limit, so running out of it means far slower, not a little."""
+_PROGRAM_CPU = 3.0
+_SLACK = 10
+"""A program gets at least this many times the reference's time, so running out means far slower."""
 _NOTICEABLE, _FAR_SLOWER = 0.5, 30
 _UNREACHED = Outcome("time-limit")
 _FIRST_BATCH = 50
@@ -104,7 +104,7 @@ class Differential:
             return not {"raise", "assert", "throw"}.isdisjoint(line.replace("(", " ").split())
 
         async def search(batch: Sequence[Args]) -> Counterexample | None:
-            outcomes = await self.checker.run(program, batch, cpu=REFERENCE_CPU)
+            outcomes = await self._as_reference(program, batch)
             for args, outcome in zip(batch, outcomes, strict=False):
                 if outcome.ending in ("raised", "crashed") and not meant(outcome):
                     return from_outcome(self.entry, args, outcome)
@@ -123,13 +123,19 @@ class Differential:
         self, program: Program, reference: Program, batch: Sequence[Args]
     ) -> list[_Row]:
         """The inputs that the reference answers, with its outcome and the program's."""
-        expected = await self.checker.run(reference, batch, cpu=REFERENCE_CPU, patience=3)
+        expected = await self._as_reference(reference, batch)
         answered = [pair for pair in zip(batch, expected, strict=False) if pair[1].returned]
+        slowest = max((outcome.cpu for _, outcome in answered), default=0)
+        cpu = max(_PROGRAM_CPU, math.ceil(_SLACK * slowest))
         actual = await self.checker.run(
-            program, [args for args, _ in answered], cpu=PROGRAM_CPU, patience=1
+            program, [args for args, _ in answered], cpu=cpu, patience=1
         )
         actual = [*actual, *[_UNREACHED] * (len(answered) - len(actual))]
         return [(*pair, outcome) for pair, outcome in zip(answered, actual, strict=True)]
+
+    async def _as_reference(self, program: Program, batch: Sequence[Args]) -> list[Outcome]:
+        cpu = (await self.checker.inputs(self.suggestions)).reference_cpu
+        return await self.checker.run(program, batch, cpu=cpu, patience=3)
 
     async def _match(self, args: Args, expected: Outcome, actual: Outcome) -> Match:
         if not actual.returned:
@@ -141,7 +147,7 @@ class Differential:
     ) -> bool:
         position = next(index for index, other in enumerate(batch) if other is args)
         for program in programs:
-            outcomes = await self.checker.run(program, batch, cpu=REFERENCE_CPU, patience=3)
+            outcomes = await self._as_reference(program, batch)
             if position >= len(outcomes):
                 return False
             if await self._match(args, expected, outcomes[position]) != "same":
@@ -154,7 +160,11 @@ class Differential:
         return from_outcome(self.entry, args, actual, expected.value, "the reference")
 
     def _too_slow(self, args: Args, expected: Outcome, actual: Outcome) -> Counterexample:
-        took = f"took {actual.cpu:.1f}" if actual.returned else f"was stopped after {PROGRAM_CPU:g}"
+        took = (
+            f"took {actual.cpu:.1f}"
+            if actual.returned
+            else f"was stopped after {max(actual.cpu, _PROGRAM_CPU):.0f}"
+        )
         error = f"it {took} s of CPU, far slower than the reference's {expected.cpu:.3f} s"
         call = show_call(self.entry, args)
         return Counterexample("too-slow", "the reference", call, args, expected.value, error=error)

@@ -24,6 +24,8 @@ LARGE = 2
 ENOUGH = 30
 """Agreement on this many distinct inputs is what `cross-checked` asks for."""
 
+_STRESS_CPU = 3.0
+"""The user's generator draws what their reference can answer, however slow that is."""
 _GENERATE = Signature("generate", parameters=(Parameter("seed", Type("int")),))
 
 
@@ -81,7 +83,9 @@ def _from_users_generator(
         generator, range(task.seed * count + 1, (task.seed + 1) * count + 1), sandbox
     )
     if entry.kind == "program":
-        return Inputs(_fresh(((text,) for text in printed), known), trusted=True)
+        return Inputs(
+            _fresh(((text,) for text in printed), known), trusted=True, reference_cpu=_STRESS_CPU
+        )
     drawn = []
     for text in printed:
         try:
@@ -94,7 +98,7 @@ def _from_users_generator(
                 "the arguments as a JSON list."
             )
         drawn.append(args)
-    return Inputs(_fresh(drawn, known), trusted=True)
+    return Inputs(_fresh(drawn, known), trusted=True, reference_cpu=_STRESS_CPU)
 
 
 def _generate(

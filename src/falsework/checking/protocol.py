@@ -60,6 +60,8 @@ class Inputs:
     """With the user's tests, they are all the inputs that there are."""
     trusted: bool = False
     """Constraints were stated and all understood, so even a crash on one of them convicts."""
+    reference_cpu: float = 0.3
+    """A reference may be brute force: an input that takes it longer than this is passed over."""
     large: Callable[[], Sequence[Args]] = tuple
     smaller: Callable[[Args], Iterable[Args]] = lambda _: ()
 

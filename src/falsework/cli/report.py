@@ -1,12 +1,14 @@
 """A result as text on stdout."""
 
 import sys
+from contextlib import suppress
 
 from rich.console import Console
 from rich.text import Text
 
 from falsework.cli.terminal import console, inert
 from falsework.debugging.loading import Subject
+from falsework.errors import InputError
 from falsework.intake.source import with_lf
 from falsework.patch.diff import unified_diff
 from falsework.result import Result
@@ -69,10 +71,12 @@ def _rows(result: Result, subject: Subject, hint: bool) -> list[tuple[str, str]]
 def _print_diff(out: Console, diff: str, code: str, subject: Subject) -> None:
     if not sys.stdout.isatty() and inert(diff) == diff.replace("\r\n", "\n"):
         # The very bytes, so that the output can be piped into `git apply`.
-        sys.stdout.flush()
-        sys.stdout.buffer.write(unified_diff(subject.source, with_lf(code), subject.task.name))
-        sys.stdout.buffer.flush()
-        return
+        with suppress(InputError):  # the file's encoding cannot hold the fix
+            exact = unified_diff(subject.source, with_lf(code), subject.task.name)
+            sys.stdout.flush()
+            sys.stdout.buffer.write(exact)
+            sys.stdout.buffer.flush()
+            return
     for line in inert(diff).removesuffix("\n").split("\n"):
         style = next((s for start, s in _DIFF_STYLES.items() if line.startswith(start)), "")
         out.print(Text(line, style))

@@ -33,6 +33,10 @@ class Weight:
         return "tested" if self.report.passes_all else None
 
     @property
+    def disputed(self) -> bool:
+        return any(doubt.counterexample for doubt in self.doubts)
+
+    @property
     def summary(self) -> str:
         total, passed = len(self.report.checks), self.report.passed
         share = (
@@ -44,14 +48,13 @@ class Weight:
             inputs = "every valid input" if whole else f"{count} generated inputs"
             agrees = f"agrees with an independent reference on {inputs}"
             return f"It passes {tests} and {agrees}." if total else f"It {agrees}."
+        if self.independent and self.agreed < ENOUGH and not self.disputed:
+            few = f"a reference agreed on {self.agreed} generated inputs, too few for a cross-check"
+            return f"It passes {tests}; {few}." if total else f"There were no tests, and {few}."
         if not total:
             return "There were no tests to run, and no independent reference confirmed it."
-        if any(doubt.counterexample for doubt in self.doubts):
+        if self.disputed:
             return f"It passes {tests}, but another input leaves a doubt."
-        if self.independent and self.agreed < ENOUGH:
-            return (
-                f"It passes {tests}; {self.agreed} agreeing inputs are too few for a cross-check."
-            )
         if self.agreed and not self.independent:
             return f"It passes {tests}; its agreement with a reference is no independent check."
         return f"It passes {tests}; no independent reference confirmed it."

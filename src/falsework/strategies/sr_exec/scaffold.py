@@ -58,7 +58,9 @@ def _request(spec: Spec, entry: Signature, language: str, approach: str, brief: 
         approach = "" if approach == _FIRST else approach
         text = prompt("scaffold_brief", problem=problem_of(spec), approach=approach)
         beginning = entry.stub.rstrip().removesuffix("...").rstrip() if _opens(entry) else ""
-        if entry.stub and not beginning:
+        if entry.kind == "program":
+            text += " It reads stdin and writes to stdout."
+        elif entry.stub and not beginning:
             text += f"\n{fenced(entry.stub, language)}"
         asked = for_code(request("S2", language, text), language, "", beginning=beginning)
         return replace(asked, expected_tokens=_BRIEF_TOKENS)
@@ -66,7 +68,9 @@ def _request(spec: Spec, entry: Signature, language: str, approach: str, brief: 
         "scaffold",
         problem=problem_of(spec),
         approach=approach,
-        stub=fenced(entry.stub, language) if entry.stub else "read stdin, and write to stdout.",
+        stub=fenced(entry.stub, language)
+        if entry.kind != "program"
+        else "read stdin, and write to stdout.",
         args=_shape(entry),
     )
     return replace(request("S2", language, text), expected_tokens=_FULL_TOKENS)
