@@ -27,7 +27,7 @@ def only(candidate):
 def test_a_fault_behind_a_wrapper_is_found_fixed_and_cross_checked(tmp_path):
     others = "def test_old():\n    assert 1 == 2\n"
     write(tmp_path, {**SHOP, "tests/test_old.py": others})
-    model = ScriptedModel(A1=FIX, S2=REFERENCE)
+    model = ScriptedModel(A1=FIX, I3=FIX, S2=REFERENCE)
     subject, result = repair(
         tmp_path / "tests", {"model": model}, pytest="test_shop.py::test_three"
     )
@@ -44,6 +44,12 @@ def test_a_fault_behind_a_wrapper_is_found_fixed_and_cross_checked(tmp_path):
     emitted = project_regression_test(subject, result)
     assert "def test_three" in emitted and "import discounted" in emitted
     assert "test_others" not in emitted
+
+
+def test_a_slip_is_repaired_without_a_model(tmp_path):
+    _, result = repair(write(tmp_path, SHOP), pytest=NODE)
+    assert (result.status, result.origin) == ("fixed", "quick")
+    assert "9" in result.cause and result.lines == (9,)
 
 
 def test_special_casing_the_failing_input_is_not_cross_checked(tmp_path):

@@ -25,7 +25,6 @@ from falsework.project.functions import Function
 from falsework.project.grafting import Graft, Stock
 from falsework.project.investigation import Findings, investigate
 from falsework.project.regression import copied_test, running_test
-from falsework.project.screening import Screen
 from falsework.project.suite import Regressions
 from falsework.result import Counterexample, Doubt, Result
 from falsework.task import Program, Script, Task
@@ -47,10 +46,9 @@ async def debug_project(run: Run, target: Target, options: Options) -> tuple[Sub
         findings = await run.bounded(lambda: investigate(run.sandbox, target, stack))
         if findings is None:
             raise FalseworkError(f"Stopped ({run.stopped}) while the project's tests first ran.")
-        screen = Screen(findings.suite.bench, findings.suite.failure)
         tried: list[tuple[_Repair, Result]] = []
         for function in findings.suspects[:SUSPECTS_TRIED]:
-            repair = _Repair(run, target, options, findings, function, screen)
+            repair = _Repair(run, target, options, findings, function)
             tried.append((repair, await repair.result()))
             if tried[-1][1].status != "not-fixed" or run.stopped:
                 break
@@ -91,13 +89,12 @@ class _Repair:
         options: Options,
         findings: Findings,
         function: Function,
-        screen: Screen,
     ) -> None:
         self.function = function
         self._run, self._findings, self._suite = run, findings, findings.suite
         self._stock = Stock(function)
         seed, cutting = options.get("seed", 0), self._stock.cutting
-        self._checker = ProjectChecker(self._stock, self._suite, findings.index, screen, seed)
+        self._checker = ProjectChecker(self._stock, self._suite, findings.index, seed)
         reader = Reader(run.model.context, run.model.local) if run.model else None
         test = test_in_words(self._suite.failure, findings.trail)
         spec = spec_of(function, cutting, test, target.spec, reader)
@@ -159,7 +156,7 @@ class _Repair:
         if result.status != "not-fixed" or not result.proposal or self._run.stopped:
             return result
         failures = (await self._checker.test(Program(result.proposal))).failures
-        if not failures or failures[0].test in self._task.tests:
+        if not failures or failures[0].test.name in self._suite.failure.nodes:
             return result
         return replace(
             result, doubts=(*result.doubts, self._refused(from_check(failures[0], None)))

@@ -25,6 +25,9 @@ from falsework.task import Answers, Case, Program, Script, Test
 from falsework.values import Args, Value, show
 
 _EXITS = frozenset({"exit", "_exit", "quit", "SystemExit", "abort", "execv", "skip", "SkipTest"})
+_NEARBY = Script("", "some tests that passed before")
+"""Many small edits pass one test, and these tell most of them apart."""
+_NEARBY_TESTS = 20
 _ERROR_LINES = 6
 _SIFTING_CPU = 0.1
 _SLOW_SCREENING = 20.0
@@ -35,8 +38,8 @@ class ProjectChecker:
     """Its programs are cuttings. `test` runs the failing test, then those that reach the
     function; `confirm` runs the whole suite."""
 
-    def __init__(self, stock: Stock, suite: Suite, index: Index, screen: Screen, seed: int) -> None:
-        self._stock, self._suite, self._index, self._screen = stock, suite, index, screen
+    def __init__(self, stock: Stock, suite: Suite, index: Index, seed: int) -> None:
+        self._stock, self._suite, self._index = stock, suite, index
         self._function, self._bench, self._failure = stock.function, suite.bench, suite.failure
         self._seed = seed
         self._reports: dict[tuple[str, bool], Report] = {}
@@ -44,10 +47,14 @@ class ProjectChecker:
         self._inputs: dict[str, Inputs] = {}
         self._recording: calls.Recording | None = None
         self._slow_screening = 0.0
+        reaching = [suite.before[node] for node in suite.reaching(self._function)]
+        self._nearby = [run for run in reaching if run.passed and run.cpu < 0.2][:_NEARBY_TESTS]
+        self._on_failing = Screen(self._bench, self._function, self._failure.runs)
+        self._on_nearby = Screen(self._bench, self._function, self._nearby)
 
     @property
     def goals(self) -> tuple[Script, ...]:
-        return tuple(Script("", node) for node in self._failure.nodes)
+        return (Script("", self._failure.first.node), *([_NEARBY] if self._nearby else []))
 
     async def test(self, program: Program, *, cover: bool = False) -> Report:
         graft = self._graft(program.code)
@@ -68,9 +75,16 @@ class ProjectChecker:
     async def screen(self, codes: Sequence[str], test: Test, *, cpu: float) -> list[Check]:
         if isinstance(test, Case):
             return [await self._on_case(code, test, cpu) for code in codes]
-        outcomes = await self._screen.try_variants(self._function, codes, cpu)
+        if test == _NEARBY:
+            tried = await self._on_nearby.try_variants(codes, cpu)
+            unscreened = [Check(test, Outcome("returned"), "undecided")] * (len(codes) - len(tried))
+            return [*(_screened(test, outcome) for outcome in tried), *unscreened]
+        if list(codes) == [self._stock.cutting]:  # its error and its lines guide the search
+            traced = await self.trace(Program(codes[0]), test)
+            return [Check(test, replace(traced, cpu=0.0), "failed")]
+        outcomes = [] if self._failure.command else await self._on_failing.try_variants(codes, cpu)
         outcomes += [await self._slowly(code) for code in codes[len(outcomes) :]]
-        return [Check(test, o, "passed" if o.returned else "failed") for o in outcomes]
+        return [_screened(test, outcome) for outcome in outcomes]
 
     async def run(
         self,
@@ -159,7 +173,8 @@ class ProjectChecker:
         report = await self.test(program)
         if self._failure.command:
             return report
-        session = await self._failure.run(self._bench, self._overlay(graft), trace=True)
+        cpu = self._failure.cpu if report.clean else self._failure.watching_cpu
+        session = await self._failure.run(self._bench, self._overlay(graft), trace=True, cpu=cpu)
         name = self._function.module.name
         ran = [n for t in session.transcript.of("trace") for n in t["lines"].get(name, ())]
         lines = frozenset(graft.origins[n] for n in ran if n in graft.origins)
@@ -210,6 +225,10 @@ class ProjectChecker:
             cover=cover,
             patience=patience,
         )
+
+
+def _screened(test: Test, outcome: Outcome) -> Check:
+    return Check(test, outcome, "passed" if outcome.returned else "failed")
 
 
 def _exits(code: str) -> set[str]:

@@ -55,7 +55,17 @@ class Stock:
         function, owner = self.function, self.function.owner
         rows = _rows_of(function.node, self._rows, self._margin if owner else "")
         kept = [text for text, line in rows if line not in self._docstring]
-        return "\n".join([*([f"class {owner.name}:"] if owner else []), *kept, ""])
+        return "\n".join([*self._borrowed, *([f"class {owner.name}:"] if owner else []), *kept, ""])
+
+    @property
+    def _borrowed(self) -> list[str]:
+        """A line that declares the module's names, which would otherwise look undefined."""
+        function = self.function
+        bound = {name for s in statements(function.module.tree) for name in bound_by(s)}
+        used = {node.id for node in ast.walk(function.node) if isinstance(node, ast.Name)}
+        own = function.owner.name if function.owner else function.name
+        names = sorted((used & bound) - {own})
+        return [f"from . import {', '.join(names)}", ""] if names else []
 
     def graft(self, cutting: str) -> Graft | Diagnostic:
         if problem := diagnose(cutting):

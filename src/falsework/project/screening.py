@@ -1,51 +1,45 @@
-"""Sift variants of a function in one warm process, on one test."""
+"""Sift variants of a function in one warm process, on a few tests."""
 
 from collections.abc import Sequence
 
 from falsework.outcome import Outcome
-from falsework.project.failure import Failure
 from falsework.project.functions import Function
+from falsework.project.runs import TestRun
 from falsework.project.workbench import NO_CHANGE, Overlay, Workbench
 
-_STARTING = 120.0
+_SILENCE = 120.0
 
 
 class Screen:
-    def __init__(self, bench: Workbench, failure: Failure) -> None:
-        self._main, self._failure = bench, failure
+    def __init__(self, bench: Workbench, function: Function, tests: Sequence[TestRun]) -> None:
+        self._main, self._function, self._tests = bench, function, tests
         self._bench: Workbench | None = None
-        self._warm_for: Function | None = None
 
-    async def try_variants(
-        self, function: Function, codes: Sequence[str], cpu: float
-    ) -> list[Outcome]:
+    async def try_variants(self, codes: Sequence[str], cpu: float) -> list[Outcome]:
         """One outcome for each cutting, or fewer where the function cannot be changed in place."""
-        if self._failure.command:
+        if self._bench is None:
+            self._bench = self._main.another()
+            await self._warm(self._bench)
+        if not self._bench.paused:
             return []
-        bench = self._bench = self._bench or self._main.another()
-        if self._warm_for != function:
-            self._warm_for = function
-            await self._warm(bench, function)
-        if not bench.paused:
-            return []
-        cpu = max(cpu, 0 if self._failure.first.late else 3 * self._failure.first.cpu)
-        transcript = await bench.ask({"variants": list(codes), "cpu": cpu}, NO_CHANGE, _STARTING)
+        cpu = max(cpu, 3 * sum(test.cpu for test in self._tests if not test.late))
+        answer = await self._bench.ask({"variants": list(codes), "cpu": cpu}, NO_CHANGE, _SILENCE)
         return [
             Outcome(
                 "returned" if m.get("passed") else "time-limit" if m.get("late") else "raised",
                 cpu=float(m.get("cpu", 0)),
             )
-            for m in transcript.of("variant")[: len(codes)]
+            for m in answer.of("variant")[: len(codes)]
         ]
 
-    async def _warm(self, bench: Workbench, function: Function) -> None:
-        bench.stop()
+    async def _warm(self, bench: Workbench) -> None:
+        function, nodes = self._function, [test.node for test in self._tests]
         request = {
             "do": "pytest",
-            "nodes": [self._failure.file],
-            "only": self._failure.nodes,
+            "nodes": list(dict.fromkeys(node.partition("::")[0] for node in nodes)),
+            "only": nodes,
+            "cpu": _SILENCE,
             "screen": {"name": function.name, "first": function.first},
         }
-        await bench.ask(
-            request, Overlay(function.module.name, function.module.source.raw), _STARTING
-        )
+        module = function.module
+        await bench.ask(request, Overlay(module.name, module.source.raw), _SILENCE)
