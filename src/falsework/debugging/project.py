@@ -121,9 +121,9 @@ class _Repair:
                 return self._in_file(replace(unsure, exit_code=1))
             if not regressions.broken:
                 return self._in_file(self._confirmed(result, regressions))
+            broken = from_check(self._checker.check_of(regressions.broken[0], graft), None)
         unfixed = Result("not-fixed", origin="original", exit_code=1, proposal=result.proposal)
         unfixed = replace(unfixed, counterexample=result.counterexample, steps=result.steps)
-        broken = from_check(self._checker.check_of(regressions.broken[0], graft), None)
         return self._in_file(replace(unfixed, usage=result.usage, doubts=(self._refused(broken),)))
 
     async def _confirm(self, graft: Graft) -> Regressions | None:
@@ -205,9 +205,9 @@ class _Repair:
                 cause = describe_change(module.source.text, fixed.code)
         return replace(
             result,
-            code=fixed and module.source.restore(fixed.code),
+            code=module.source.restore(fixed.code) if fixed else None,
             diff=readable_diff(module.source, fixed.code, module.name) if fixed else "",
-            proposal=proposed and proposed.code,
+            proposal=proposed.code if proposed else None,
             cause=cause,
             lines=lines,
             counterexample=moved(result.counterexample),

@@ -108,7 +108,7 @@ class Stock:
         named = [s for s in body if isinstance(s, Definition) and s.name == self.function.name]
         wanted = list(map(ast.dump, self.function.node.decorator_list))
         alike = [s for s in named if list(map(ast.dump, s.decorator_list)) == wanted]
-        return (alike or named or [None])[-1]
+        return (alike or named)[-1] if named else None
 
     def _version(self, node: Definition, rows: list[str]) -> list[_Row]:
         """The new function, with the original's docstring, and its decorators if it has none."""

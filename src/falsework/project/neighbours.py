@@ -63,7 +63,7 @@ class Neighbourhood:
                 yield from _numbers(value, seen)
             case str() | bytes():
                 yield from self._resized(value)
-                yield from (value.upper(), value.lower(), value[::-1], value + value)
+                yield from (value.upper(), value.lower(), value[::-1], value * 2)
             case list() | tuple():
                 yield from self._sequences(value, path)
             case set() | frozenset():
