@@ -29,6 +29,7 @@ class Labelled(NamedTuple):
 
 def labelled_sets(dataset: str, language: str, data: Path | None) -> dict[str, list[Labelled]]:
     items = load(dataset, language, data)
+    slugs = {item.slug for item in items}  # some records are of problems that the dataset dropped
     sets = {
         "solutions": [Labelled(item.slug, item.solution, True) for item in items],
         "buggy programs": [Labelled(item.slug, item.buggy_code, False) for item in items],
@@ -37,7 +38,7 @@ def labelled_sets(dataset: str, language: str, data: Path | None) -> dict[str, l
         sets[f"GPT-4 {kind}"] = [
             Labelled(record.slug, record.code, record.accepted)
             for record in recorded(data, language, kind)
-            if record.accepted is not None
+            if record.accepted is not None and record.slug in slugs
         ]
     return sets
 

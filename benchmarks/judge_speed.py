@@ -20,7 +20,6 @@ from pathlib import Path
 
 from falsework.bench.datasets import Item, load
 from falsework.bench.judge import Judge, submitting
-from falsework.bench.judge.errata import ERRATA
 from falsework.bench.judge.examiners import ByInputs
 from falsework.languages import Conditions
 from falsework.languages.python import requests
@@ -104,8 +103,7 @@ def main() -> None:
     parser.add_argument("--limit", type=int)
     parser.add_argument("--times", type=int, default=10)
     options = parser.parse_args()
-    items = [item for item in load("debugbench", "python", options.data) if item.slug not in ERRATA]
-    items = items[: options.limit]
+    items = load("debugbench", "python", options.data)[: options.limit]
     prepare(items, options.data)
     environment.implicit_names(True)
     start = time.perf_counter()

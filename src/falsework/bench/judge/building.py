@@ -115,11 +115,14 @@ class _Builder:
             if outcome.ending == "time-limit" and not patient:
                 outcomes.close()
                 break
-            if not outcome.returned:  # LeetCode accepted the solution, so it has no such test
+            answer = self.typed(problem.answer(outcome))
+            # LeetCode accepted the solution, so it has no test on which the solution fails.
+            if not outcome.returned or (
+                problem.erratum and problem.erratum.answer(*args) != answer
+            ):
                 trials.append(None)
-                continue
-            expected = problem.erratum.answer(*args) if problem.erratum else problem.answer(outcome)
-            trials.append(_Trial(Test(args, self.typed(expected), outcome.cpu), outcome.lines))
+            else:
+                trials.append(_Trial(Test(args, answer, outcome.cpu), outcome.lines))
         return trials
 
     def typed(self, answer: Value) -> Value:

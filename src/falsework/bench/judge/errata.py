@@ -1,4 +1,8 @@
-"""Problems whose solution in the dataset is wrong. Their expected values come from here."""
+"""Problems whose solution in the dataset is wrong, each with a right one.
+
+No test expects a wrong answer: an input is kept only where the two agree. LeetCode accepted the
+wrong solution, so it has none of the other inputs, and accepts its copies too.
+"""
 
 from bisect import bisect_left
 from collections import deque
@@ -41,7 +45,21 @@ def _in_alien_order(words: list[str], order: str) -> bool:
     return words == sorted(words, key=lambda word: list(map(order.index, word)))
 
 
+def _magic_squares(grid: list[list[int]]) -> int:
+    def is_magic(cells: list[int]) -> bool:
+        lines = [cells[0:3], cells[3:6], cells[6:9], cells[0::3], cells[1::3], cells[2::3]]
+        lines += [cells[0::4], cells[2:7:2]]
+        return sorted(cells) == [*range(1, 10)] and all(sum(line) == 15 for line in lines)
+
+    return sum(
+        is_magic([cell for row in grid[top : top + 3] for cell in row[left : left + 3]])
+        for top in range(len(grid) - 2)
+        for left in range(len(grid[0]) - 2)
+    )
+
+
 ERRATA: dict[str, Erratum] = {
+    "magic-squares-in-grid": Erratum(_magic_squares, ([[1, 5, 9], [6, 7, 2], [8, 3, 4]],), 0),
     "verifying-an-alien-dictionary": Erratum(
         _in_alien_order, (["aab", "ab"], ascii_lowercase), True
     ),

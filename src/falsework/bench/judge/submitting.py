@@ -23,11 +23,15 @@ def submitted(code: str, language: str, root: str, driver_name: str | None) -> s
 
 
 def _all_or_nothing(code: str, root: str) -> str:
-    """Our harness forgives a broken demo or import at the top of a file; LeetCode's does not."""
+    """Our harness forgives a broken demo or import at the top of a file; LeetCode's does not.
+
+    Loading under another module name also keeps the program's own node classes out of its inputs.
+    """
     return (
         "def _load():\n"
         "    globals()['__name__'] = '__main__'\n"
         f"    exec(compile({code.removeprefix(chr(0xFEFF))!a}, 'submission', 'exec'), globals())\n"
+        "    globals()['__name__'] = 'solution'\n"
         f"    return eval({root!a})\n"
         f"{root} = _load()\n"
     )

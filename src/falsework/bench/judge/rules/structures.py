@@ -120,6 +120,16 @@ def euler_trail(rng: Random, size: int) -> Args:
     return (rng.sample([list(pair) for pair in pairs], len(pairs)),)
 
 
+def many_paths(rng: Random, size: int) -> Args:
+    """A graph with no cycle, or one, in which the paths are exponentially many."""
+    count = min(size + 2, 2000)
+    order = rng.sample(range(count), count)
+    edges = [[order[at], later] for at in range(count) for later in order[at + 1 : at + 3]]
+    if size <= 12 and rng.random() < 0.4:
+        edges[rng.randrange(len(edges))].reverse()
+    return count, rng.sample(edges, len(edges))
+
+
 def equal_components(rng: Random, size: int) -> Args:
     """A tree that is made of parts of one value."""
     total = rng.randint(2, 12)
