@@ -77,6 +77,16 @@ def test_a_file_may_bring_its_own_main_macros_aliases_and_classes(sandbox):
     assert value("twice", [1, 2], 2) == ([2, 4], 2)
 
 
+def test_a_function_that_no_driver_can_call_does_not_stop_the_others(sandbox):
+    code = """#include <cstdio>
+struct Fixed { const int size; Fixed() = delete; };
+int odd(Fixed* it) { return it->size; }
+int plain(int n) { return n + 1; }
+int main() {}"""
+    assert CPP.compile(sandbox, code) is None
+    assert run(sandbox, code, "plain", (1,))[0].value == 2
+
+
 def test_an_ordinary_file_gets_no_includes_that_it_did_not_ask_for(sandbox):
     code = "#include <cstdio>\nint main() {\n    std::vector<int> items;\n}\n"
     assert CPP.compile(sandbox, code).line == 3

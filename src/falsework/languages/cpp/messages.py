@@ -36,12 +36,13 @@ def diagnostic(end: Exit, code: str) -> tuple[Diagnostic, bool]:
     # An error inside a template is traced back to the program: before it by g++, after by clang++.
     following = said[error.end() :].partition("error: ")[0]
     place = re.match(_PLACE, error[1])
+    in_driver = DRIVER in said[: error.end()] + ("" if place else following)
     if not error[1].startswith(DRIVER):
         place = place or re.search(_PLACE, said[: error.start()]) or re.search(_PLACE, following)
     if place is None:
         return Diagnostic(message), True
     last = code.rstrip().count("\n") + 1
-    return Diagnostic(message, min(int(place[1]), last), int(place[2] or 0) or None), False
+    return Diagnostic(message, min(int(place[1]), last), int(place[2] or 0) or None), in_driver
 
 
 def fault(said: str) -> Outcome | None:

@@ -93,7 +93,8 @@ def answers(
 def _standalone(runner: Runner, declared: Declarations, args: Args, seconds: float) -> Outcome:
     if declared.main is None:
         return Outcome("raised", error="the program does not define main")
-    given, argv, files = (*args, *("", (), {})[len(args) :])
+    defaults: Args = ("", (), {})
+    given, argv, files = tuple(args) + defaults[len(args) :]
     with runner.sandbox.scratch() as folder:
         for name, text in files.items():
             (folder / Path(name).name).write_bytes(_encoded(text))

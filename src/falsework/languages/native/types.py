@@ -91,7 +91,7 @@ class Scope:
         plain = Structure(fields=tuple(fields), by_value=self.dialect.labelled_access)
         label = next((label for label in LABELS if label in fields), None)
         if label is not None:
-            held = (self._read(self.expanded(fields[label]), depth),)
+            held: tuple[Type, ...] = (self._read(self.expanded(fields[label]), depth),)
             held = () if held[0].kind == "int" else held
             if "neighbors" in fields:
                 return replace(plain, kind="list", items=(Type("list", (_INT,)),), layout="graph")
