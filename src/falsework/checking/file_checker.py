@@ -100,6 +100,8 @@ class FileChecker:
             return "same" if accepted else "different"
         if self._entry.kind == "program":
             return answers.match_output(expected, actual, self._answers)
+        if self._entry.owner == "Solution" and [expected, actual] in ([None, []], [[], None]):
+            return "same"  # LeetCode writes None as an empty list, where a list is declared
         return answers.match(expected, actual, self._answers)
 
     def as_reference(self, program: Program) -> Program:

@@ -1,7 +1,7 @@
 """Examples that describe the arguments instead of listing them, as `pos = 1` describes a cycle.
 
 The entry point is given the parameters that the examples have, so that inputs are drawn and shown
-as the description shows them. languages/native/conventions.py joins the arguments up.
+as the description shows them. Each language's harness joins the arguments up.
 """
 
 import re

@@ -115,7 +115,7 @@ def read_task(
     body = file.body(file.definition(entry.name, entry.owner))
     entry = with_variadics(entry, max((len(e.arguments) for e in examples + tabled), default=0))
     entry = with_nodes(entry, code, body, [e.expected for e in examples + tabled])
-    if language != "python":  # its harness cannot join arguments up
+    if language != "python" or entry.owner == "Solution":
         entry, examples = with_conventions(entry, examples, code)
     wording = "\n".join(dict.fromkeys([stated, *docstrings[:1]]))
     answers = read_answers(wording, entry, examples + tabled, bool(_RETURNS_VALUE.search(body)))

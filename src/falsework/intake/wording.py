@@ -34,7 +34,7 @@ _MANY = re.compile(
 )
 _ALSO_RIGHT = re.compile(
     r"\balso (?:be )?(?:an? )?(?:considered )?(?:accepted|(?:valid|correct|possible) answer)"
-    r"|\b(?:another|other) (?:\w+ )?(?:accepted|valid|correct|possible) (?:answer|output)"
+    r"|\b(?:another|other|one) (?:\w+ )?(?:accepted|valid|correct|possible) (?:answer|output)"
 )
 _IN_PLACE = re.compile(r"\bin[- ]?place\b(?! of)|(?:not|n't) return anything|\bmutates?\b")
 _TOLERANCE = re.compile(

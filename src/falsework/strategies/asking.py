@@ -50,7 +50,7 @@ def failure_of(report: Report, task: Task, code: str) -> str:
     quoted = lines.get(failure.line or 0, "").strip()
     text = replace(failure, line=None).describe() + (f"\nAt this line: {quoted}" if quoted else "")
     script = next((c.test for c in report.failures if c.test.name == failure.source), None)
-    if script and not isinstance(script, Case) and len(script.source) < 1500:
+    if script and not isinstance(script, Case) and 0 < len(script.source) < 1500:
         text += f"\nThe test:\n{fenced(script.source, 'python')}"
     return text
 

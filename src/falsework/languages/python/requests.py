@@ -4,7 +4,7 @@ import marshal
 from collections.abc import Sequence
 
 from falsework.languages.protocol import Conditions
-from falsework.languages.python.worker import nodes, wire
+from falsework.languages.python.worker import conventions, nodes, wire
 from falsework.languages.python.worker.plan import Plan, Shapes
 from falsework.sandbox import MB, Limits
 from falsework.signature import Signature, Type
@@ -73,5 +73,8 @@ def _shapes(entry: Signature) -> Shapes:
 
 
 def _shape(type_: Type) -> nodes.Shape:
+    numbered = type_.kind == "int" or [item.kind for item in type_.items] == ["int"]
+    if numbered and type_.kind in ("int", "optional") and "Node" in type_.spelled:
+        return (conventions.LABEL, (), type_.spelled)
     items = tuple(map(_shape, type_.items))
     return (type_.kind, items, type_.spelled) if type_.kind in nodes.CLASSES or any(items) else None

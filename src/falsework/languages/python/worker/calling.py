@@ -3,16 +3,17 @@
 import marshal
 import random
 from collections.abc import Iterator
-from types import AsyncGeneratorType, CoroutineType
+from types import AsyncGeneratorType, CoroutineType, FunctionType
 from typing import Any
 
-from . import loading, nodes, reports, wire
+from . import conventions, loading, nodes, reports, wire
 from .clock import Clock
 from .observing import Observer
 from .plan import Plan, Shapes
 from .reports import Report
 
 _NO_NODES: Shapes = ((), None)
+_TAKES_ANY = 0x04  # CO_VARARGS
 
 
 class Program:
@@ -64,8 +65,12 @@ class Program:
     def _call_function(self, plain: tuple[Any, ...], seconds: float) -> Report:
         parameters, result = self.plan.shapes
         args = self._built(plain, parameters)
+        if self.plan.leetcode and self.plan.owner:
+            args = conventions.arrange(args, parameters, self._declared(len(args)), self.names)
         with self.observer:
             value = self.clock.limit(seconds, lambda: _settled(self.entry()(*args)))
+        if result and result[0] == conventions.LABEL:
+            value, result = conventions.named(value, args, len(plain)), None
         report = {"ending": "returned", "value": packed(value, result)}
         if self.plan.arguments:
             shapes = parameters + (None,) * len(args)
@@ -73,6 +78,13 @@ class Program:
                 _packed_argument(arg, shapes[at], value is None) for at, arg in enumerate(args)
             ]
         return report
+
+    def _declared(self, given: int) -> int:
+        """How many arguments the method takes, where it is plain enough to tell."""
+        method = getattr(self.names.get(self.plan.root), "__dict__", {}).get(self.plan.name)
+        if not isinstance(method, FunctionType) or method.__code__.co_flags & _TAKES_ANY:
+            return given
+        return method.__code__.co_argcount - 1
 
     def _call_design(self, plain: tuple[Any, ...], seconds: float) -> Report:
         names, lists = plain
@@ -97,7 +109,7 @@ class Program:
     def _built(self, args: Any, shapes: tuple[nodes.Shape, ...]) -> list[Any]:
         built = list(args or ())
         for at, shape in enumerate(shapes[: len(built)]):
-            if shape is not None:
+            if shape is not None and shape[0] != conventions.LABEL:
                 built[at] = nodes.build(built[at], shape, self.names)
         return built
 

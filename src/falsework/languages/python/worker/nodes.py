@@ -5,10 +5,13 @@ from __future__ import annotations
 import enum
 import re
 from collections import deque
+from operator import attrgetter
 from typing import Any
 
 Shape = Any
 """Where a type holds nodes: None for nowhere, or (kind, its items' shapes, its spelling)."""
+
+_QUAD = ("isLeaf", "topLeft", "topRight", "bottomLeft", "bottomRight")
 
 
 class ListNode:
@@ -25,9 +28,14 @@ class TreeNode:
 
 
 class Node:
-    def __init__(self, val: Any = None, children: Any = None) -> None:
+    """LeetCode gives this name to an n-ary tree's node and to a quad tree's."""
+
+    def __init__(self, val: Any = None, children: Any = None, *more: Any, **named: Any) -> None:
         self.val = val
-        self.children = [] if children is None else children
+        if more or named or isinstance(children, int):
+            vars(self).update(zip(_QUAD, (children, *more, *[None] * 4)), **named)  # noqa: B905
+        else:
+            self.children = [] if children is None else children
 
 
 class Cycle(Exception):
@@ -89,6 +97,8 @@ def notation(value: Any) -> Any:
 def _write(value: Any, label: str) -> Any:
     if hasattr(value, "left") and hasattr(value, "right"):
         return _write_tree(value, label)
+    if hasattr(value, "isLeaf") and hasattr(value, "topLeft"):
+        return _write_quad(value)
     if hasattr(value, "next") and not hasattr(value, "random"):
         return _write_list(value, label)
     if isinstance(getattr(value, "children", 0), (list, tuple, type(None))):
@@ -178,23 +188,31 @@ def _write_tree(root: Any, label: str) -> list[Any]:
     def below(node: Any) -> Any:
         return node.left, node.right
 
-    return _levels([root], below, label)
+    return _levels([root], below, attrgetter(label))
 
 
 def _write_nary(root: Any, label: str) -> list[Any]:
     def below(node: Any) -> Any:
         return *(node.children or ()), None
 
-    return _levels([root, None], below, label)
+    return _levels([root, None], below, attrgetter(label))
 
 
-def _levels(level: list[Any], below: Any, label: str) -> list[Any]:
+def _write_quad(root: Any) -> list[Any]:
+    def below(node: Any) -> Any:
+        return [getattr(node, corner) for corner in _QUAD[1:]]
+
+    # The value of a node that is no leaf means nothing, and is always written as 1.
+    return _levels([root], below, lambda n: [1, int(bool(n.val))] if n.isLeaf else [0, 1])
+
+
+def _levels(level: list[Any], below: Any, label: Any) -> list[Any]:
     """Subtrees may be shared; only a tree that is deeper than it has nodes holds a cycle."""
     items: list[Any] = []
     seen: set[int] = set()
     depth = 0
     while level:
-        items += [None if node is None else getattr(node, label) for node in level]
+        items += [None if node is None else label(node) for node in level]
         nodes = [node for node in level if node is not None]
         seen.update(map(id, nodes))
         depth += 1
