@@ -37,7 +37,11 @@ class Problem:
         return language_named(language).run(sandbox, program, entry, inputs, conditions)
 
     def answer(self, outcome: Outcome) -> Value:
-        return answer_of(outcome, self.spec.answers)
+        answers = self.spec.answers
+        if answers.counted and outcome.arguments and type(outcome.value) is int:
+            # LeetCode takes a slice, and so forgives a count that is too large.
+            return outcome.arguments[answers.in_place or 0][: outcome.value]
+        return answer_of(outcome, answers)
 
     def is_right(self, args: Args, expected: Value, actual: Value) -> bool:
         actual = _as_printed(actual, expected)
