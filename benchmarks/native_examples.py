@@ -52,7 +52,10 @@ def passes_examples(item: Item, language: str) -> bool:
 
 def checked(item: Item) -> Row:
     language = "python" if is_python(item) else item.language
-    result = falsework.check(item.solution, item.description, language=language, model="none")
+    try:
+        result = falsework.check(item.solution, item.description, language=language, model="none")
+    except Exception as error:  # a fault of ours counts against us, and the run goes on
+        result = Result("error", error=f"Falsework raised {error!r}")
     why, doubts = reason(result), [doubt.text[:600] for doubt in result.doubts]
     failure = result.counterexample
     if (
