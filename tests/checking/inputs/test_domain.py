@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from falsework.checking.inputs.shrinking import weight
+from falsework.checking.inputs.shrinking import simpler_arguments, weight
 from falsework.signature import Parameter, Signature
 from tests.support.domains import (
     ANY,
@@ -171,3 +171,24 @@ def test_shrinking_drops_calls_and_nodes():
 def test_a_whole_program_has_no_drawn_inputs():
     inputs = domain(listed("1 <= n <= 5"), Signature("main", "program"))
     assert (inputs.sample(5), inputs.large(1), inputs.whole(9)) == ([], [], None)
+
+
+@pytest.mark.parametrize(
+    ("bound", "type_", "examples"),
+    [
+        ("1 <= rows[0].length <= 9", ROWS, [[[1, 0], [0, 1]]]),
+        ("1 <= rows[i].length <= 9", WORDS, [["ab", "cd", "ef"], ["a", "b"], ["abc"] * 3]),
+    ],
+)
+def test_rows_stay_of_one_length_where_the_description_speaks_of_a_grid(bound, type_, examples):
+    stated = listed("1 <= rows.length <= 9", bound)
+    grids = domain(stated, entry(rows=type_), *[(example,) for example in examples])
+    drawn = grids.sample(40)
+    drawn += [smaller for args in drawn[-5:] for smaller in grids.smaller(args)]
+    assert len(drawn) > 40
+    assert all(len(set(map(len, rows))) == 1 for (rows,) in drawn)
+
+
+def test_lists_of_neighbours_are_not_shrunk_as_edges():
+    graph = ([[1, 2], [0], [0]],)
+    assert all(len(args) == 1 for args in simpler_arguments(graph, [ROWS], [0]))

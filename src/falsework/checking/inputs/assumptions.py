@@ -96,6 +96,9 @@ class _Assumer:
         length = self.scope.length(place)
         if not self.stated(length, ">", "=") and not self.constraints.empties:
             yield Relation(length, ">=", Number(1))
+        if place.steps and self.aligned(place):
+            first = Place(place.name, place.steps[:-1]).at(0)
+            yield Relation(length, "==", self.scope.length(first))
         if self.stated(length, "<", "=") or not seen or self.scope.kind(place) in NODES:
             return
         rows = bool(place.steps) and self.scope.kind(place) != "str"
@@ -108,6 +111,17 @@ class _Assumer:
                 yield Relation(length, "==", self.scope.length(parent))
         if len(seen) >= 4 and hasattr(seen[0], "__len__") and len(seen[0]):
             yield Relation(length, "==", Number(len(seen[0])))
+
+    def aligned(self, row: Place) -> bool:
+        """Whether the rows are meant to be of one length, though a bound seems to let them vary."""
+        whole, length = Place(row.name, row.steps[:-1]), self.scope.length(row)
+        if self.stated(length, "=") or not self.stated(length, "<"):
+            return False
+        relations = (rule for rule in self.constraints.rules if isinstance(rule, Relation))
+        if any(self.scope.length(whole.at(0)) in (rule.left, rule.right) for rule in relations):
+            return True  # to bound only the first row is to speak of a grid
+        tables = [table for table in seen_at(whole, self.shown) if len(table) > 1]
+        return len(tables) >= 3 and sum(map(len, tables)) >= 8
 
     def about_pairs(self) -> Iterator[Rule]:
         lengths = map(self.scope.length, self.scope.of_kind("list", "tuple", "str"))

@@ -126,6 +126,8 @@ def _following(args: Args, length: int, start: int, stop: int) -> Iterator[Args]
 def _fewer_nodes(args: Args, at: int) -> Iterator[Args]:
     """Merge the ends of an edge, which keeps a tree a tree, and close the gap in the labels."""
     edges = args[at]
+    if any(len(edge) < 2 for edge in edges):  # each node's neighbours, not a list of edges
+        return
     labels = {end for edge in edges for end in edge[:2]}
     for edge in edges[::-1]:
         for gone, kept in (edge[:2], edge[1::-1]):
