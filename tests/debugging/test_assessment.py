@@ -124,3 +124,12 @@ def test_a_skipped_test_is_no_evidence():
     tests = "import pytest\n\ndef test_it():\n    pytest.skip('later')\n    assert one() == 1\n"
     result = check("def one():\n    return 2\n", tests=tests, model="none")
     assert (result.status, result.evidence) == ("no-bug-found", None)
+
+
+@pytest.mark.parametrize("header", ["df longest_streaktemps:", "def longest_streak(extra, temps):"])
+@pytest.mark.parametrize("strategy", ["sr-exec", "sr"])
+def test_the_examples_still_count_when_the_bug_is_in_the_signature(header, strategy):
+    broken = header + STREAK_FIXED[STREAK_FIXED.index("\n") :]
+    options = {"model": ScriptedModel(STREAK_FIXED), "strategy": strategy}
+    result = fix(broken, STREAK, reference=STREAK_REFERENCE, **options)
+    assert (result.status, result.evidence) == ("fixed", "cross-checked")

@@ -35,6 +35,10 @@ def test_a_needless_change_is_undone(minimised, old, new):
 def test_a_change_that_no_input_executes_is_kept(minimised):
     guard = "    if not temps:\n        return 0\n    best = current"
     guarded = STREAK_FIXED.replace("    best = current", guard)
+    documented = guarded.replace(
+        "    if not", '    """\n    Find it.\n\n    Fast.\n    """\n    if not'
+    )
+    assert minimised(documented) == guarded
     assert minimised(guarded) == guarded
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -56,7 +57,22 @@ def load(code: Text, spec: Text | None, options: Options, settings: Settings) ->
         pairs=folder_samples(folder) if folder else (),
         generated=options.get("generator") is not None,
     )
-    return Subject(source, with_options(read(source.text), options, settings), read)
+    task = with_options(read(source.text), options, settings)
+    if not task.tests and (task.spec.signature is None or task.warnings):
+        task = _with_borrowed_entry(task, read)
+    return Subject(source, task, read)
+
+
+def _with_borrowed_entry(task: Task, read: Callable[[str], Task]) -> Task:
+    """Where the bug is in the signature itself, a supplied program shows what the examples call."""
+    supplied = [Program(code, task.language) for code in task.candidates]
+    for program in [*filter(None, [task.reference]), *supplied]:
+        with suppress(InputError):
+            other = read(program.code) if program.language == task.language else task
+            # Only the user's own words go into a Spec, never another program's docstring.
+            if other.tests and other.spec.description == task.spec.description:
+                return replace(task, spec=other.spec, tests=other.tests, warnings=other.warnings)
+    return task
 
 
 def with_options(task: Task, options: Options, settings: Settings) -> Task:

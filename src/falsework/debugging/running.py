@@ -97,11 +97,13 @@ class Run:
         await checker.test(task.program)  # a sandbox that fails must do so before any request
         attempt = await self.bounded(lambda: work(task, self.model, checker))
         attempt = attempt or (journal.best if fixing else None) or original
-        if task.spec.signature is None and attempt.code != task.code and subject.reread:
+        unread = not task.tests and (task.spec.signature is None or task.warnings)
+        if unread and attempt.code != task.code and subject.reread:
             with suppress(InputError):  # nothing names one of several functions
                 read = subject.reread(attempt.code)
-                task = replace(task, spec=read.spec, tests=read.tests)
-                checker = FileChecker(task, self.sandbox)
+                if read.tests and read.spec.description == task.spec.description:
+                    task = replace(task, spec=read.spec, tests=read.tests)
+                    checker = FileChecker(task, self.sandbox)
         if result := await self.bounded(lambda: assess(task, attempt, checker, fixing=fixing)):
             return result
         try:

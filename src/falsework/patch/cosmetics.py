@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from difflib import SequenceMatcher
 from functools import lru_cache
 
@@ -10,6 +11,7 @@ from falsework.patch.hunks import hunks, paired, undo_while
 
 _REWRITE_LINES = 5
 _REWRITE_KEPT = 0.4
+_BLOCK_COMMENT = re.compile(r'(?ms)^[ \t]*(?:("{3}|\'{3}).*?\1|/\*.*?\*/)')
 _COMMENT_START = re.compile(r"\s*(#|//)")
 
 
@@ -36,7 +38,8 @@ def restore_layout(original: str, fixed: str, language: Language) -> str:
         return _texts(code, language) == wanted and language.diagnose(code) is None
 
     old = original.split("\n")
-    lines = undo_while(old, fixed.split("\n"), harmless)
+    lines = _without_new_docstrings(original, fixed.split("\n"), harmless)
+    lines = undo_while(old, lines, harmless)
     for hunk in hunks(old, lines):
         same_length = len(hunk.old) == len(hunk.new)
         for i, j in (
@@ -90,6 +93,18 @@ def _renamings(original: str, fixed: str, language: Language) -> list[tuple[str,
             (new[j + k].text, old[i + k].text) for k in range(size) if not masked[0][i + k]
         )
     return [pair for pair, _ in votes.most_common() if all(name.isidentifier() for name in pair)]
+
+
+def _without_new_docstrings(
+    original: str, lines: list[str], harmless: Callable[[list[str]], bool]
+) -> list[str]:
+    """Undone line by line, they would leave their empty quotes behind."""
+    for found in reversed(list(_BLOCK_COMMENT.finditer(code := "\n".join(lines)))):
+        first, last = (code.count("\n", 0, at) for at in found.span())
+        trial = [*lines[:first], *lines[last + 1 :]]
+        if found[0].strip() not in original and harmless(trial):
+            lines = trial
+    return lines
 
 
 def _without_new_comment(old: str, new: str) -> list[str]:

@@ -128,15 +128,18 @@ async def _revise(
     if best.report.clean and best.failure:
         failure = best.failure.describe()
     text = prompt(
-        "integration_brief" if model.local else "integration",
+        # A small model that is shown the reference only copies it.
+        "analytic_brief" if model.local else "integration",
         problem=asking.problem_of(task.spec),
         code=asking.shown(task, code),
         failure=failure,
-        reference=_reference_text(standings, model),
+        reference=_reference_text(standings),
         earlier="".join(f"This did no better:\n{asking.shown(task, m)}\n" for m in misses[-1:]),
     )
     asked = repair_request("I3", task, code, text, model)
-    if misses or (model.local and not standings.references):  # the same words would fail again
+    if misses or (
+        model.local and best.attempt.origin in ("original", "quick")
+    ):  # the same words would fail again
         asked = replace(asked, temperature=_RETRY_TEMPERATURE, seed=number + 1)
     reply = await model.answer(asked)
     comparison = read_sections(reply.text, ("Comparison", "Cause", "Fix")).get("Comparison", "")
@@ -150,14 +153,9 @@ async def _revise(
     return replace(attempt, origin="integration", cause=cause if attempt.cause else "")
 
 
-def _reference_text(standings: Standings, model: Model) -> str:
+def _reference_text(standings: Standings) -> str:
     if not standings.references:
         return ""
     program = standings.references[0].program
     code = excerpt(program.code, language_named(program.language), standings.task.spec.signature)
-    block = asking.fenced(code, program.language)
-    return (
-        f"\nAnother solution:\n{block}"
-        if model.local
-        else prompt("integration_reference", code=block)
-    )
+    return prompt("integration_reference", code=asking.fenced(code, program.language))

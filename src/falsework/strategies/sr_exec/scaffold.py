@@ -19,6 +19,9 @@ from falsework.values import Args, show
 _SECTIONS = ("Reference", "Explanation", "Cases", "Generator")
 _FIRST = "Prefer what is plainly correct to what is fast."
 _SECOND = "Use brute force that follows the description word for word, however slow."
+# A small model spends half of its words on a docstring and on showing how to call the function.
+_NO_DOCSTRING = r"""root ::= "\n" " "+ [^ "'\n] [^\x00]*"""
+_DEMONSTRATIONS = ("\n# Example", "\n# Test", "\n# Usage", "\n# Driver")
 _BRIEF_TOKENS = 360
 _FULL_TOKENS = 1500
 
@@ -63,7 +66,9 @@ def _request(spec: Spec, entry: Signature, language: str, approach: str, brief: 
         elif entry.stub and not beginning:
             text += f"\n{fenced(entry.stub, language)}"
         asked = for_code(request("S2", language, text), language, "", beginning=beginning)
-        return replace(asked, expected_tokens=_BRIEF_TOKENS)
+        grammar = _NO_DOCSTRING if beginning.endswith(":") else None
+        stop = (*asked.stop, *_DEMONSTRATIONS)
+        return replace(asked, expected_tokens=_BRIEF_TOKENS, stop=stop, grammar=grammar)
     text = prompt(
         "scaffold",
         problem=problem_of(spec),
