@@ -1,6 +1,6 @@
 """How near `bench run` comes to the request rate that a model allows, and how its memory grows.
 
-The model is a loopback server that hands the buggy code back. Each run is ended when its judging
+The model is a loopback server that hands the code back with one line changed. Each run is ended when its judging
 begins, unless --judge is given. Memory is that of the largest process.
 """
 
@@ -42,6 +42,7 @@ class Echo:
 def _response(request: dict[str, list[dict[str, str]]]) -> bytes:
     asked = request["messages"][-1]["content"]
     text = asked[asked.find("```python") : asked.rfind("```") + 3]
+    text = "return +".join(text.rsplit("return ", 1))
     choice = {"index": 0, "message": {"role": "assistant", "content": text}}
     usage = {"prompt_tokens": len(asked) // 4, "completion_tokens": len(text) // 4}
     reply = {"id": "1", "object": "chat.completion", "created": 1, "model": request["model"]}

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from falsework.intake.source import with_lf
 from falsework.languages import Definition
@@ -48,6 +49,7 @@ def is_page(text: str) -> bool:
     return _outside_quotes(_PAGE, "", text) != text
 
 
+@lru_cache(maxsize=256)
 def clean_description(text: str) -> str:
     """Without markup or typography. What stands in straight quotes is data, and stays."""
     text = re.sub(_COLOUR, "", with_lf(text)).translate(_SPACES)

@@ -7,7 +7,7 @@ from itertools import product
 
 _ALIKE = 0.6
 _MOST_PAIRS = 2500
-_SMALL = 16
+_SMALL = 40
 _LONGEST_RUN = 8
 
 

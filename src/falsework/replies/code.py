@@ -13,6 +13,7 @@ _ALIASES = {"py": "python", "python3": "python", "py3": "python", "c++": "cpp", 
 _NOT_PROGRAMS = frozenset(
     "bash sh shell console json jsonl yaml output diff patch pycon markdown md math".split()  # noqa: SIM905
 )
+_STARTS_CODE = re.compile(r"\s*(?:def|class|import|from|#include|public) ")
 _OLD = re.compile(r"\b(original|buggy|old|before|current|wrong|incorrect|faulty|broken)\b", re.I)
 _NEW = re.compile(r"\b(fix(ed)?|correct(ed)?|after|new|updated|final|revised|should be)\b", re.I)
 _EXAMPLE = re.compile(r"\b(usage|example|to test|alternative(ly)?)\b", re.I)
@@ -44,9 +45,12 @@ def read_code(
 
     A reply that was cut off cannot be told by its text, so the caller must check that first.
     """
-    blocks = _blocks(pieces(reply), language)
-    if not blocks:
-        return None
+    found = [piece for piece in pieces(reply) if piece.code or piece.text.strip()]
+    if len(found) == 1 and found[0].tag == language.name and _STARTS_CODE.match(found[0].text):
+        return _trimmed(found[0].text) + "\n"  # the usual reply: there is nothing to choose from
+    blocks = _blocks(found, language)
+    if len(blocks) < 2:
+        return blocks[0].code + "\n" if blocks else None
     old = _meaning(original, language)
     known = {definition.name for definition in language.definitions(original)}
     changed = [b for b in blocks if not _is_quotation(_meaning(b.code, language), old)]
@@ -98,15 +102,21 @@ def _blocks(found: Sequence[Piece], language: Language) -> list[_Block]:
         if _ALIASES.get(piece.tag, piece.tag) not in _NOT_PROGRAMS:
             texts.append((piece.text, lead))
         lead = ""
+    texts = [(_trimmed(text), lead) for text, lead in texts]
     if not any(language.definitions(text) for text, _ in texts):
         bare = [_unfenced(piece.text, language) for piece in found if not piece.code]
         texts += [(t, "") for t in bare if t and (not texts or language.definitions(t))]
     blocks = []
     for text, lead in texts:
-        code = re.sub(r"\A\s*\n", "", text).rstrip()
-        if language.tokens(code) and not code.lstrip().startswith(">>>"):
-            blocks.append(_Block(code, lead, frozenset(d.name for d in language.definitions(code))))
+        code = _trimmed(text)
+        defines = frozenset(d.name for d in language.definitions(code))
+        if (defines or language.tokens(code)) and not code.lstrip().startswith(">>>"):
+            blocks.append(_Block(code, lead, defines))
     return blocks
+
+
+def _trimmed(text: str) -> str:
+    return re.sub(r"\A\s*\n", "", text).rstrip()
 
 
 def _unfenced(text: str, language: Language) -> str | None:

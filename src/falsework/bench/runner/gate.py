@@ -47,6 +47,7 @@ class Pacer:
 class Gate:
     def __init__(self, model: Model, limits: Limits) -> None:
         self.model = Metered(model, limits.max_cost)
+        model.price(1, 1)  # loads the table of prices before requests are waiting on it
         self.stopped: BudgetError | ModelError | None = None
         self._cap = limits.max_cost
         self._slots = asyncio.Semaphore(limits.concurrency)

@@ -5,6 +5,7 @@ the model, or None. Both are pipes to the run's own process, so they carry pickl
 """
 
 import asyncio
+import gc
 import os
 import pickle
 import signal
@@ -21,6 +22,8 @@ from falsework.bench.runs import Exchange, Job, JobRecord, RunWriter
 from falsework.errors import FalseworkError
 
 HEADER = 8
+_COLLECT_AFTER = 50_000
+"""Allocations. A full collection walks all of a provider's SDK, and stalls every request."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,7 @@ class _Outbox:
 
 def main() -> None:
     signal.signal(signal.SIGINT, lambda *_: None)  # the run's own process decides
+    gc.set_threshold(_COLLECT_AFTER)
     with suppress(BrokenPipeError, EOFError):
         terms: Terms = pickle.load(sys.stdin.buffer)
         with Local(terms.experiment, _Outbox(terms.folder), terms.cores) as site:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 from falsework.constraints import Constraints, Number, Rule
 from falsework.intake.constraints import sentences
@@ -20,6 +22,7 @@ from falsework.intake.constraints.prose import define_rows, read_prose, read_tre
 from falsework.intake.constraints.scope import Scope
 from falsework.signature import Signature
 from falsework.task import Case
+from falsework.values import show
 
 _LONGEST_SENTENCE = 600
 _NO_CONDITION = re.compile(
@@ -39,7 +42,20 @@ def read_constraints(
     description: str, signature: Signature | None, examples: Sequence[Case]
 ) -> Constraints:
     """What is stated but not understood, or is contradicted by an example, is left in `unread`."""
-    text = sentences.split(description)
+    return _constraints(
+        description, signature, _Examples(show([case.args for case in examples], None), examples)
+    )
+
+
+@dataclass(frozen=True)
+class _Examples:
+    text: str
+    cases: Sequence[Case] = field(compare=False)
+
+
+@lru_cache(maxsize=256)  # a benchmark reads each description once for every bug
+def _constraints(description: str, signature: Signature | None, known: _Examples) -> Constraints:
+    text, examples = sentences.split(description), known.cases
     stated = [each for each in (*text.listed, *text.promised) if not _NO_CONDITION.search(each)]
     if signature is None or signature.kind == "program":
         return Constraints(tuple(stated))

@@ -1,5 +1,7 @@
 """Putting a proposal into a file, so that all it does not speak of stays as it was."""
 
+import re
+
 from falsework.languages.python import roles
 from falsework.languages.python.adapting import adapt
 from falsework.languages.python.lexing import logical_lines
@@ -13,8 +15,9 @@ from falsework.signature import Signature
 def splice(original: str, proposal: str, entry: Signature | None) -> str:
     if not logical_lines(proposal):
         return original
-    if _is_one_line_fix(original, proposal, entry):
-        return _ending_like(original, proposal)
+    aligned = original[: len(original) - len(original.lstrip("\n"))] + proposal.lstrip("\n")
+    if _is_one_line_fix(original, aligned, entry):
+        return _ending_like(original, aligned)
     adapted = adapt(proposal, original, entry)
     if _is_whole_program(original, adapted, entry):
         return _ending_like(original, adapted)
@@ -40,11 +43,26 @@ def _is_one_line_fix(original: str, proposal: str, entry: Signature | None) -> b
     differing = [n for n, (a, b) in enumerate(zip(old, new, strict=True), start=1) if a != b]
     if len(differing) != 1 or roles.is_abridged(new[differing[0] - 1]):
         return not differing
+    before, after = old[differing[0] - 1], new[differing[0] - 1]
+    if _is_plain(before) and _is_plain(after) and _within(entry, new, differing[0]):
+        return True
     defined = {item.name for _, item in walk(outline(proposal))}
     if any(item.name not in defined for _, item in walk(outline(original))):
         return False
     shown = any(x.first <= differing[0] <= x.last for x in roles.usage(proposal, entry))
     return not shown or diagnose(original) is not None
+
+
+def _is_plain(line: str) -> bool:
+    """Changing it can neither remove a definition nor hide one in a string."""
+    return not re.search(r"\b(?:def|class)\b|\"{3}|'{3}", line)
+
+
+def _within(entry: Signature | None, lines: list[str], number: int) -> bool:
+    """Whether the nearest line at the margin, from this one upwards, opens the entry point."""
+    margin = next((line for line in lines[number - 1 :: -1] if re.match(r"[^\s#]", line)), "")
+    opened = re.match(r"(?:class|def|async def) (\w+)", margin)
+    return bool(entry and opened and opened[1] == (entry.owner or entry.name))
 
 
 def _is_whole_program(original: str, proposal: str, entry: Signature | None) -> bool:

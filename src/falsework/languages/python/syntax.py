@@ -6,6 +6,7 @@ import inspect
 import re
 import typing
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from falsework.languages.protocol import Definition, Token
 from falsework.languages.python.lexing import (
@@ -29,6 +30,11 @@ _HEADER_AT_END = re.compile(r"\n\s*(?:async |def |class )[^\n]*:\s*\Z")
 
 
 def definitions(code: str) -> list[Definition]:
+    return list(_definitions(code))
+
+
+@lru_cache(maxsize=64)
+def _definitions(code: str) -> list[Definition]:
     return [
         Definition(
             item.name,
