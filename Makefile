@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 .PHONY: demo test lint install-check
 
 demo: $(VENV)/.product
-	$(BIN)/falsework fix examples/longest_streak/solution.py --spec examples/longest_streak/problem.md
+	$(BIN)/falsework fix examples/days_in_month/solution.py --spec examples/days_in_month/problem.md
 
 # The embedded model crawls beside other work, so its tests run last and alone.
 test: $(VENV)/.development
