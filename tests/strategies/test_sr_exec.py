@@ -219,3 +219,14 @@ def test_quick_repairs_do_not_bend_a_passing_candidate_towards_a_wrong_reference
 def test_quick_repairs_can_be_left_out():
     broken = STREAK_FIXED.replace("else:", "else")
     assert fix(broken, STREAK, model="none", quick_repairs=False).status == "not-fixed"
+
+
+def test_a_file_too_garbled_to_splice_into_is_replaced_by_the_reference():
+    garbled = "class Solution:dftop(sef,nums: List[int]) -> int :\n        n = len(nms)\n k = (n\n"
+    reference = "class Solution:\n    def top(self, nums):\n        return max(nums)\n"
+    result = fix(garbled, "Input: nums = [1,3]\nOutput: 3", model="none", reference=reference)
+    assert (result.status, result.rewrite, result.code.strip()) == (
+        "fixed",
+        True,
+        reference.strip(),
+    )

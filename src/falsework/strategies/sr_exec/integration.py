@@ -15,6 +15,7 @@ from falsework.strategies.prompts import prompt
 from falsework.strategies.sr_exec.analytic import read_repair, repair_request, try_quick_repairs
 from falsework.strategies.sr_exec.scaffold import second_reference
 from falsework.strategies.sr_exec.standings import Standing, Standings
+from falsework.task import Task
 
 _RETRY_TEMPERATURE = 0.7
 
@@ -112,11 +113,21 @@ async def _rewrite(standings: Standings) -> Attempt | None:
         if reference.program.language != task.language:
             continue
         language = language_named(task.language)
-        code = language.splice(task.code, reference.program.code, task.spec.signature)
-        attempt = Attempt(code, "reference", references=(reference,))
-        if (await standings.checker.test(standings.program(attempt))).clean:
-            return standings.completed(attempt)
+        codes = [language.splice(task.code, reference.program.code, task.spec.signature)]
+        if _is_garbled(task):
+            codes.append(reference.program.code)
+        for code in codes:
+            attempt = Attempt(code, "reference", references=(reference,))
+            if (await standings.checker.test(standings.program(attempt))).clean:
+                return standings.completed(attempt)
     return None
+
+
+def _is_garbled(task: Task) -> bool:
+    """The file does not parse, and has no whole function that replacing it would lose."""
+    language = language_named(task.language)
+    functions = [d for d in language.definitions(task.code) if d.kind == "function"]
+    return not functions and language.diagnose(task.code) is not None
 
 
 async def _revise(
