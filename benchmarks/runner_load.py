@@ -1,7 +1,7 @@
 """How near `bench run` comes to the request rate that a model allows, and how its memory grows.
 
-The model is a loopback server that hands the code back with one line changed. Each run is ended when its judging
-begins, unless --judge is given. Memory is that of the largest process.
+The model is a loopback server that hands the code back with one line changed. Each run is ended
+when its judging begins, unless --judge is given. Memory is that of the largest process.
 """
 
 import argparse

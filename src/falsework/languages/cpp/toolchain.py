@@ -18,7 +18,8 @@ LIMITS = Limits(cpu=60, wall=120, memory=2048 * MB, output=4 * MB, disk=512 * MB
 
 _HARNESS = Path(__file__).with_name("harness")
 _COMMON = ("-std=c++20", "-w", "-pipe", "-pthread", "-D_GLIBCXX_ASSERTIONS", "-DONLINE_JUDGE")
-_CHECKED = ("-O0", "-g1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+# addr2line names the wrong file for the DWARF 5 that clang 14 writes.
+_CHECKED = ("-O0", "-gdwarf-4", "-g1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 # Each is used where the compiler takes it. A fixed address also keeps older AddressSanitizers
 # clear of the wider address randomisation of newer kernels.
 _WELCOME = (
