@@ -46,7 +46,8 @@ def _show_long(value: Value) -> str:
         pairs = (f"{show(key, None)}: {show(item, None)}" for key, item in value.items())
         return "{" + ", ".join(pairs) + "}"
     items = "".join(f"{show(item, None)}, " for item in value)
-    return {list: "[%s]", tuple: "(%s)"}.get(type(value), "{%s}") % items
+    brackets = "[]" if isinstance(value, list) else "()" if isinstance(value, tuple) else "{}"
+    return brackets[0] + items + brackets[1]
 
 
 def to_json(value: Value) -> Value:

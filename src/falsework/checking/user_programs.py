@@ -20,7 +20,7 @@ _REFUSES = re.compile(r"\s*(wa|pe|no|wrong|incorrect|fail(ed)?|false|rejected)\b
 
 def draw_inputs(generator: Program, seeds: range, sandbox: Sandbox) -> list[str]:
     """What the generator prints for each seed, until it has had its share of time."""
-    calls = [("", (str(seed),), {}) for seed in seeds]
+    calls: list[Args] = [("", (str(seed),), {}) for seed in seeds]
     language = language_named(generator.language)
     drawn, spent = [], 0.0
     with closing(language.run(sandbox, generator.code, _PROGRAM, calls, Conditions(_CPU))) as runs:

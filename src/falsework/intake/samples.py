@@ -59,7 +59,7 @@ def described_samples(description: str) -> Samples:
     else:
         blocks = [block for block in blocks if len(_PROSE.findall(block.text)) < 2]
     cases: list[Case] = []
-    warnings = []
+    warnings: list[str] = []
     for block, following in zip(blocks, [*blocks[1:], None], strict=False):
         name = f"sample {len(cases) + len(warnings) + 1}"
         if block.side == "input" and following and following.side == "output":

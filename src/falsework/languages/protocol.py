@@ -1,6 +1,6 @@
 """What Falsework needs to know of a programming language."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -49,7 +49,7 @@ class Conditions:
     trace: bool = False
 
 
-class Language(Protocol):
+class Language(Hashable, Protocol):
     """Reading never executes anything, and works on code that does not parse.
 
     Running blocks, and may be done from several threads at once. Whatever the program does is an

@@ -64,7 +64,7 @@ async def react(task: Task, model: Model, checker: Checker) -> Attempt:
 async def _run(task: Task, program: Program, argument: str, checker: Checker) -> str:
     entry = task.spec.signature
     try:
-        args = entry and as_args(json.loads(argument.strip("` ")), entry)
+        args = as_args(json.loads(argument.strip("` ")), entry) if entry else None
     except (ValueError, RecursionError):
         args = None
     if args is None:

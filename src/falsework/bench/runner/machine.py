@@ -87,8 +87,8 @@ class Machine:
         try:
             while True:
                 size = int.from_bytes(await process.stdout.readexactly(shard.HEADER))
-                message: JobRecord | FalseworkError | None
-                message = pickle.loads(await process.stdout.readexactly(size))
+                data = await process.stdout.readexactly(size)
+                message: JobRecord | FalseworkError | None = pickle.loads(data)
                 if not isinstance(message, JobRecord):
                     ended = True
                     return message

@@ -310,7 +310,7 @@ def _membership(sentence: _Sentence) -> list[Rule]:
 def _graph(sentence: _Sentence) -> list[Rule]:
     scope = sentence.scope
     lists = [each for each in sentence.mentions if each in scope.edge_lists()]
-    edges = (lists or scope.edge_lists() or [None])[0]
+    edges = next(iter(lists or scope.edge_lists()), None)
     if not isinstance(edges, Place):
         return []
     rules: list[Rule] = []

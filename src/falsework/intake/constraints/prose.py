@@ -63,9 +63,9 @@ def read_prose(sentence: str, scope: Scope, opening: bool) -> Iterator[list[Rule
         r"(?::param )?(\w+)(?: \([^()]*\))?(?::| is| must be| --?) (.*)", sentence
     ):
         named = scope.find(entry[1])
-        words = re.match(rf"(?:an? |the )?((?:{_QUALITY}|{_NOUN}|of|,| )+)\b", entry[2], re.I)
-        if isinstance(named, Place) and words and not re.search(r"\b(?:if|when)\b", sentence):
-            yield from ([rule] for rule in _qualities(named, words[1].lower(), scope))
+        said = re.match(rf"(?:an? |the )?((?:{_QUALITY}|{_NOUN}|of|,| )+)\b", entry[2], re.I)
+        if isinstance(named, Place) and said and not re.search(r"\b(?:if|when)\b", sentence):
+            yield from ([rule] for rule in _qualities(named, said[1].lower(), scope))
     yield from _inline_formulas(sentence, scope)
     alike = re.match(r"All (?:the )?\w+ (?:of|in) (\w+) (?:are of|have) the same length$", sentence)
     if alike and isinstance(whole := scope.find(alike[1]), Place):

@@ -13,7 +13,7 @@ BRACKETS = {"(": ")", "[": "]", "{": "}"}
 def frozen(value: Value) -> Hashable:
     if isinstance(value, list | tuple):
         return tuple(map(frozen, value))
-    return repr(value) if isinstance(value, dict | set) else value  # type: ignore[no-any-return]
+    return repr(value) if isinstance(value, dict | set) else value
 
 
 def unrepeated(items: Value) -> bool:

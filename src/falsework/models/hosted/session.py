@@ -40,7 +40,7 @@ class Session:
         self._timeout = timeout
         self._http = httpx2.AsyncClient(
             timeout=None,
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=16),
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=32),
             trust_env=not endpoint.on_this_machine,
             event_hooks={"request": [self._prepare], "response": [_record]},
         )
