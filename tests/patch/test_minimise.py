@@ -69,3 +69,18 @@ def test_new_names_do_not_make_a_rewrite():
 )
 def test_a_change_is_put_into_words(fixed, cause):
     assert describe_change("a\nif x < y:\n", fixed) == cause
+
+
+def test_a_repair_of_the_files_own_demonstration_is_kept(sandbox):
+    demo = "print(longest_streak(week))\n"
+    task = read_task(STREAK_BUGGY + demo, description=STREAK)
+    fixed = f"{STREAK_FIXED}week = [1, 2]\n{demo}"
+    assert asyncio.run(minimise(task, fixed, FileChecker(task, sandbox))) == fixed
+
+
+def test_no_hunk_is_undone_where_no_input_tells_the_fix_from_the_original(sandbox):
+    task = read_task(STREAK_FIXED, description=STREAK)
+    fixed = STREAK_FIXED.replace("+= 1", "= current + 1").replace(
+        "(best, current)", "(current, best)"
+    )
+    assert asyncio.run(minimise(task, fixed, FileChecker(task, sandbox))) == fixed

@@ -18,6 +18,7 @@ from falsework.values import Args
 _MOST_TRIALS = 40
 _FIRST_BATCH = 30
 _CPU, _LEAST_CPU = 0.5, 0.2
+_TOP_LEVEL = re.compile(r"(?!(?:import|from|def|class)\b)\w")
 _NO_WORK = re.compile(r"(else|try|finally|do|global .*|nonlocal .*)?[\s:;,{}()\[\]]*")
 """A line that never shows as executed."""
 
@@ -41,7 +42,9 @@ async def minimise(
     inputs = await checker.inputs(suggestions)
     usual = [*decisive, *inputs.usual]
     quickly = await _Behaviour.of(task, fixed, checker, usual[:_FIRST_BATCH], usual[_FIRST_BATCH:])
-    small = await _reduce(task, (renamed, plain), quickly, hunks_too=bool(inputs.usual))
+    # Inputs that cannot tell the fix from the original cannot tell which of its changes matter.
+    telling = bool(inputs.usual) and not await quickly.kept_by(task.code)
+    small = await _reduce(task, (renamed, plain), quickly, hunks_too=telling)
     if small in (fixed, plain):
         return small
     # Large inputs are dear, so each step is tried on them only if the result fails them.
@@ -49,7 +52,7 @@ async def minimise(
     if await at_size.kept_by(small):
         return small
     fully = replace(quickly, batches=[*quickly.batches, *at_size.batches])
-    return await _reduce(task, (renamed, plain), fully, hunks_too=True)
+    return await _reduce(task, (renamed, plain), fully, hunks_too=telling)
 
 
 async def _reduce(
@@ -95,6 +98,10 @@ class _Behaviour:
     async def executes(self, code: str, span: range) -> bool:
         """Whether the tests and inputs execute every working line of the span."""
         waiting = _working_lines(self.task, code, span)
+        entry, lines = self.task.spec.signature, code.split("\n")
+        script = entry is not None and entry.kind == "program"
+        if not script and any(_TOP_LEVEL.match(lines[number - 1]) for number in waiting):
+            return False  # calling a function shows nothing of the file's own demonstration
         if waiting:
             report = await self.checker.test(Program(code, self.task.language), cover=True)
             waiting -= {line for check in report.checks for line in check.outcome.lines}
