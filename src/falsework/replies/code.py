@@ -13,7 +13,6 @@ _ALIASES = {"py": "python", "python3": "python", "py3": "python", "c++": "cpp", 
 _NOT_PROGRAMS = frozenset(
     "bash sh shell console json jsonl yaml output diff patch pycon markdown md math".split()  # noqa: SIM905
 )
-_STARTS_CODE = re.compile(r"\s*(?:def|class|import|from|#include|public) ")
 _OLD = re.compile(r"\b(original|buggy|old|before|current|wrong|incorrect|faulty|broken)\b", re.I)
 _NEW = re.compile(r"\b(fix(ed)?|correct(ed)?|after|new|updated|final|revised|should be)\b", re.I)
 _EXAMPLE = re.compile(r"\b(usage|example|to test|alternative(ly)?)\b", re.I)
