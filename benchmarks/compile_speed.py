@@ -17,14 +17,14 @@ from functools import partial
 from pathlib import Path
 
 from falsework.bench.datasets import load
-from falsework.intake.task import read_task
+from falsework.core.task import Task
+from falsework.intake.function_task import read_task
 from falsework.languages import Conditions, language_named
 from falsework.languages.cpp import toolchain
 from falsework.languages.cpp import unit as cpp_unit
 from falsework.languages.java import unit as java_unit
 from falsework.languages.native.stores import toolchains
 from falsework.sandbox import COMPILER, Sandbox
-from falsework.task import Task
 
 _SUPPLIED = ("Pair.java", "javafx/Pair.java")
 _PLAIN = replace(COMPILER, memory_rule="resident", environment={"ASAN_OPTIONS": "detect_leaks=0"})

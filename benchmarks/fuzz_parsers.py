@@ -18,13 +18,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 
-from falsework.checking.inputs import Domain
+from falsework.core.signature import Parameter, Signature, Type
 from falsework.errors import InputError
+from falsework.inputs import Domain
 from falsework.intake.constraints import read_constraints
-from falsework.intake.programs import read_either
+from falsework.intake.program_task import read_either
 from falsework.languages import language_named
-from falsework.replies import read_code, read_sections
-from falsework.signature import Parameter, Signature, Type
+from falsework.strategies.replies import read_code, read_sections
 
 _SHORT = 1500
 """Characters of a repeated stretch, in the shorter of the two texts."""

@@ -7,13 +7,13 @@ import argparse
 from pathlib import Path
 
 from falsework.bench.datasets import LANGUAGES, load
-from falsework.checking.answers import match
 from falsework.errors import InputError
 from falsework.intake.description import clean_description
 from falsework.intake.examples import labelled_examples
-from falsework.intake.task import read_task
+from falsework.intake.function_task import read_task
 from falsework.languages import Conditions, language_named
 from falsework.sandbox import Sandbox
+from falsework.workspace.answers import match
 
 
 def debugbench_examples(data: Path | None) -> None:

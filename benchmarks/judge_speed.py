@@ -19,20 +19,20 @@ from contextlib import suppress
 from pathlib import Path
 
 from falsework.bench.datasets import Item, load
-from falsework.bench.judge import Judge, submitting
+from falsework.bench.judge import Judge, submission
 from falsework.bench.judge.examiners import ByInputs
+from falsework.guest.calls import environment
+from falsework.guest.calls.clock import Clock
+from falsework.guest.calls.entry_point import LoadedProgram
+from falsework.guest.calls.plan import JobPlan
 from falsework.languages import Conditions
 from falsework.languages.python import requests
-from falsework.languages.python.worker import environment
-from falsework.languages.python.worker.calling import Program
-from falsework.languages.python.worker.clock import Clock
-from falsework.languages.python.worker.plan import Plan
 
 JUDGE = (
     "import sys, pathlib, falsework.bench.judge as j; data, *files = sys.argv[1:];"
     "j.judge_file('debugbench', pathlib.Path(data), *map(pathlib.Path, files))"
 )
-JOBS: list[tuple[str, Plan, bytes]] = []  # global, so that forks inherit it and nothing is sent
+JOBS: list[tuple[str, JobPlan, bytes]] = []  # global, so that forks inherit it and nothing is sent
 
 
 def prepare(items: list[Item], data: Path) -> None:
@@ -46,7 +46,7 @@ def prepare(items: list[Item], data: Path) -> None:
             if item.slug not in inputs:
                 tests = [test for tier in examiner.suite.tiers() for test in tier]
                 inputs[item.slug] = marshal.dumps([requests.encoded(test.args) for test in tests])
-            code = submitting.submitted(
+            code = submission.submitted(
                 item.solution, "python", entry.owner or entry.name, rule.driver
             )
             JOBS.append((code, requests.plan(entry, Conditions(), [30]), inputs[item.slug]))
@@ -58,7 +58,7 @@ def run_bare(number: int) -> int:
     if child := os.fork():
         return os.waitpid(child, 0)[1]
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    program = Program(code, plan, Clock())
+    program = LoadedProgram(code, plan, Clock())
     os._exit(any(program.answer(one, 30)["ending"] != "returned" for one in marshal.loads(inputs)))
 
 

@@ -8,13 +8,13 @@ from ledger import Row, parser, work_through
 
 from falsework.bench.datasets import Item, load, recorded
 from falsework.bench.judge import Judge
-from falsework.checking.file_checker import FileChecker
 from falsework.errors import InputError
-from falsework.intake.source import with_lf
-from falsework.intake.task import read_task
-from falsework.patch.diff import changed_lines
-from falsework.patch.minimise import minimise
+from falsework.intake.function_task import read_task
 from falsework.sandbox import Sandbox
+from falsework.text.diff import changed_lines
+from falsework.text.source import with_lf
+from falsework.verify.minimise import minimise
+from falsework.workspace.file.workspace import FileChecker
 
 sandbox = cache(Sandbox)
 

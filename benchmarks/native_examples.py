@@ -18,11 +18,11 @@ from typing import Any
 import falsework
 from falsework.bench.datasets import load
 from falsework.bench.datasets.items import Item
-from falsework.checking.file_checker import FileChecker
-from falsework.intake.task import read_task
+from falsework.core.result import Result
+from falsework.intake.function_task import read_task
 from falsework.languages import language_named
-from falsework.result import Result
 from falsework.sandbox import Sandbox
+from falsework.workspace.file.workspace import FileChecker
 
 VERSION = 1
 LANGUAGES = ("cpp", "java")

@@ -17,10 +17,10 @@ from pathlib import Path
 
 import psutil
 
-from falsework.attempt import Suggestions
-from falsework.checking.gathering import gather_inputs
-from falsework.intake.task import read_task
+from falsework.core.attempt import Suggestions
+from falsework.intake.function_task import read_task
 from falsework.sandbox import Sandbox
+from falsework.workspace.file.collect_inputs import gather_inputs
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "longest_streak"
 ORIGINAL = (EXAMPLE / "solution.py").read_text()

@@ -18,9 +18,9 @@ from pathlib import Path
 
 from real_bugs import CORRECT, scripted_repair, without_holdout
 
-from falsework.project import Target
-from falsework.result import Result
+from falsework.core.result import Result
 from falsework.sandbox import PROJECT, Limits, Sandbox
+from falsework.workspace.project import Target
 
 TEST = "test_more_itertools_range_slice.py"
 RELEASE = "more_itertools-10.8.0"

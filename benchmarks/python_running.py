@@ -13,11 +13,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+from falsework.core.signature import Signature
+from falsework.core.values import Args
 from falsework.languages.protocol import Conditions
-from falsework.languages.python.running import run, run_many
+from falsework.languages.python.runtime import run, run_many
 from falsework.sandbox import Sandbox
-from falsework.signature import Signature
-from falsework.values import Args
 
 ENTRY = Signature("sums", owner="Solution")
 CODE = """

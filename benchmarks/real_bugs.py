@@ -23,18 +23,18 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from falsework.debugging.loading import settings_for
-from falsework.debugging.options import Options
-from falsework.debugging.project import debug_project
-from falsework.debugging.running import open_run
+from falsework.core.result import Result
+from falsework.core.usage import Usage
 from falsework.models import Model, Reply, Request, open_model
-from falsework.project import Target
-from falsework.project.functions import Index
-from falsework.project.layout import Layout
-from falsework.result import Result
+from falsework.pipeline.load import settings_for
+from falsework.pipeline.options import Options
+from falsework.pipeline.project import debug_project
+from falsework.pipeline.run import open_run
 from falsework.sandbox import PROJECT, Sandbox
 from falsework.storage import write_atomically
-from falsework.usage import Usage
+from falsework.workspace.project import Target
+from falsework.workspace.project.functions import SourceIndex
+from falsework.workspace.project.layout import Layout
 
 FORMAT_VERSION = 2
 COLUMNS = ["Bug", "Rank", "Status", "Evidence", "Origin", "Holdout", "Rest of the file"]
@@ -191,7 +191,7 @@ def holdout_passes(project: Path, test: str) -> bool:
 def keeps_the_rest(project: Path, faulty: str, changed: str, code: str) -> bool:
     """Whether every line outside the faulty function is as it was."""
     path, _, name = faulty.partition("::")
-    module = Index(Layout(project, project, (project,))).module(path)
+    module = SourceIndex(Layout(project, project, (project,))).module(path)
     if module is None or changed != path:
         return False
     function = next(function for function in module.functions if function.qualified == name)

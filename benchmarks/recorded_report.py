@@ -14,8 +14,8 @@ from falsework.bench.datasets import LANGUAGES, Item, Record, load, recorded
 from falsework.bench.judge import Judge, suites
 from falsework.bench.report import read_studies, write_page
 from falsework.bench.runs import Cell, JobRecord, Manifest, PlannedItem, RunWriter
-from falsework.patch.diff import changed_lines
-from falsework.usage import Usage
+from falsework.core.usage import Usage
+from falsework.text.diff import changed_lines
 
 CELL = Cell("gpt-4", "recorded")
 ALLOWED_GAP = 0.005

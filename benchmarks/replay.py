@@ -14,10 +14,10 @@ from ledger import Row, parser, share, work_through
 
 from falsework.bench.datasets import Item, Record, load, recorded
 from falsework.bench.judge import Judge
-from falsework.debugging import loading
-from falsework.debugging.options import Options
-from falsework.debugging.running import Run
 from falsework.errors import InputError
+from falsework.pipeline import load as loading
+from falsework.pipeline.options import Options
+from falsework.pipeline.run import Run
 from falsework.sandbox import Sandbox
 
 sandbox = cache(Sandbox)

@@ -16,13 +16,13 @@ from functools import partial
 from multiprocessing.connection import Connection
 
 from falsework import check, fix
-from falsework.intake.source import source_from_text
-from falsework.intake.task import read_task
+from falsework.intake.function_task import read_task
 from falsework.languages import language_named
 from falsework.languages.reach import excerpt
-from falsework.patch.cosmetics import is_rewrite, restore_layout
-from falsework.patch.diff import readable_diff
-from falsework.replies import read_code
+from falsework.strategies.replies import read_code
+from falsework.text.diff import readable_diff
+from falsework.text.source import source_from_text
+from falsework.verify.cosmetics import is_rewrite, restore_layout
 
 Work = Callable[[], object]
 

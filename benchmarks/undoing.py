@@ -14,9 +14,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urljoin
 
-from falsework.project.functions import Function, Index
-from falsework.project.layout import Layout, is_test_file
 from falsework.sandbox import PROJECT, Limits, Sandbox
+from falsework.workspace.project.functions import Function, SourceIndex
+from falsework.workspace.project.layout import Layout, is_test_file
 
 _MOST_CHANGED_LINES = 12
 _TRIED_A_RELEASE = 5
@@ -92,7 +92,7 @@ def _unpack(address: str, folder: Path) -> None:
 
 
 def _functions(root: Path) -> dict[str, Function]:
-    index = Index(Layout(root, root, (root,)))
+    index = SourceIndex(Layout(root, root, (root,)))
     paths = (path.relative_to(root) for path in sorted(root.rglob("*.py")))
     names = (str(p) for p in paths if p.parts[0] not in _NO_SOURCE and not is_test_file(str(p)))
     return {f.label: f for name in names if (m := index.module(name)) for f in m.functions}

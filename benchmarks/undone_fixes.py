@@ -23,9 +23,9 @@ from real_bugs import rank_of, scripted_repair
 from undoing import Bug, bugs_between, releases
 
 from falsework.errors import FalseworkError
-from falsework.project import Target
 from falsework.sandbox import Sandbox
 from falsework.storage import write_atomically
+from falsework.workspace.project import Target
 
 PACKAGES = {
     "development": """

@@ -40,7 +40,7 @@ def fresh_user(tmp_path_factory, monkeypatch):
 @pytest.fixture(autouse=True)
 def unhurried(monkeypatch):
     """Quick repairs stop by their work alone, so that no test depends on the machine's speed."""
-    monkeypatch.setattr("falsework.repair.trials._BUSY", -1)
+    monkeypatch.setattr("falsework.quickfix.trials._BUSY", -1)
 
 
 @pytest.fixture

@@ -6,10 +6,10 @@ from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Unpack
 
-from falsework.debugging.entrance import debug
-from falsework.debugging.options import Options, Text
+from falsework.core.result import Result
 from falsework.errors import FalseworkError
-from falsework.result import Result
+from falsework.pipeline.debug import debug
+from falsework.pipeline.options import Options, Text
 
 
 def fix(code: Text, spec: Text | None = None, **options: Unpack[Options]) -> Result:

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from falsework.attempt import Attempt
+from falsework.core.attempt import Attempt
 
 
 @dataclass(frozen=True)

@@ -16,13 +16,13 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from falsework.debugging.entrance import debug
-from falsework.debugging.options import Options, Text
 from falsework.errors import FalseworkError
 from falsework.events import Event, Finished, Notice, Started
-from falsework.intake.source import with_lf
-from falsework.patch.writing import write_fix
-from falsework.project import Target
+from falsework.pipeline.debug import debug
+from falsework.pipeline.options import Options, Text
+from falsework.text.source import with_lf
+from falsework.text.write import write_fix
+from falsework.workspace.project import Target
 
 _File: TypeAlias = Annotated[str | None, Field(description="The source file's path.")]
 _Spec: TypeAlias = Annotated[

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from falsework.cli import driving
+from falsework.cli import drive
 from tests.support.chat_server import HANG, ChatServer, Raw, Say, refusal
 from tests.support.command import COMMAND, falsework
 
@@ -34,9 +34,9 @@ def test_any_failure_gives_one_json_object_and_is_not_taken_for_a_bug_found(
     async def fail(*_):
         raise error
 
-    monkeypatch.setattr(driving, "_run", fail)
+    monkeypatch.setattr(drive, "_run", fail)
     with pytest.raises(SystemExit) as caught:
-        driving.drive(folder / "f.py", None, driving.Delivery(as_json=True), fixing=True)
+        drive.drive(folder / "f.py", None, drive.Delivery(as_json=True), fixing=True)
     result = json.loads(capsys.readouterr().out)
     assert (caught.value.code, result["status"]) == (status, "error")
     assert cause in result["error"]

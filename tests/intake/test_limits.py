@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from falsework import check
-from falsework.intake import limits, samples
+from falsework.intake import samples
+from falsework.text import limits
 
 ECHO = "def f(x):\n    return x\n"
 

@@ -5,10 +5,10 @@ from decimal import Decimal
 
 import pytest
 
-from falsework.intake.programs import read_either
+from falsework.intake.answer_rules import ignores_case
+from falsework.intake.function_task import read_task
+from falsework.intake.program_task import read_either
 from falsework.intake.samples import described_samples, folder_samples
-from falsework.intake.task import read_task
-from falsework.intake.wording import ignores_case
 
 SCALE = "def scale(xs, k):\n    return xs\n"
 WANTED = [(([1, 2], 3), [3, 6])]

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from falsework.core.task import Answers, Script
 from falsework.errors import InputError
 from falsework.intake.description import clean_description
-from falsework.intake.task import read_task
-from falsework.task import Answers, Script
+from falsework.intake.function_task import read_task
 
 FIND = "def find(words, key):\n    return words.index(key)\n"
 ONE = "def f(n):\n    return n\n"

@@ -1,8 +1,8 @@
 import pytest
 
+from falsework.core.task import Case, Script
 from falsework.errors import InputError
-from falsework.intake.task import read_task
-from falsework.task import Case, Script
+from falsework.intake.function_task import read_task
 
 ADD = "def add(a, b=0):\n    return a - b\n"
 METHOD = "class Solution:\n    def add(self, a, b):\n        return a - b\n"

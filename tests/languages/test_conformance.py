@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from falsework.core.signature import Signature
 from falsework.languages import LANGUAGES, Conditions
 from falsework.sandbox import MB
-from falsework.signature import Signature
 from tests.support.toolchains import needs
 
 COUNTERS = {

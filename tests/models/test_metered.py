@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
+from falsework.core.usage import Usage
 from falsework.errors import BudgetError, InputError, ModelError
 from falsework.models import Message, Metered, Reply, Request
-from falsework.usage import Usage
 from tests.support.scripted_model import ScriptedModel
 
 REQUEST = Request((Message("user", "a" * 400),))

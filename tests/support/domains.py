@@ -1,9 +1,9 @@
 """Domains from a few lines of description."""
 
-from falsework.checking.inputs import Domain
+from falsework.core.signature import Parameter, Signature, Type
+from falsework.core.task import Case
+from falsework.inputs import Domain
 from falsework.intake.constraints import read_constraints
-from falsework.signature import Parameter, Signature, Type
-from falsework.task import Case
 
 INT, STR = Type("int"), Type("str")
 INTS, WORDS = Type("list", (INT,)), Type("list", (STR,))

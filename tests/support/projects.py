@@ -4,12 +4,12 @@ import asyncio
 import sys
 from pathlib import Path
 
-from falsework.debugging.loading import settings_for
-from falsework.debugging.project import debug_project
-from falsework.debugging.running import open_run
-from falsework.project import Target
-from falsework.project.functions import Index
-from falsework.project.layout import Layout
+from falsework.pipeline.load import settings_for
+from falsework.pipeline.project import debug_project
+from falsework.pipeline.run import open_run
+from falsework.workspace.project import Target
+from falsework.workspace.project.functions import SourceIndex
+from falsework.workspace.project.layout import Layout
 
 PRICES = '''"""Prices."""
 
@@ -59,7 +59,7 @@ def write(root, files):
 
 def function_in(root, code, qualified):
     write(root, {"m.py": code})
-    functions = Index(Layout(root, root, (root,))).module("m.py").functions
+    functions = SourceIndex(Layout(root, root, (root,))).module("m.py").functions
     return next(function for function in functions if function.qualified == qualified)
 
 

@@ -3,8 +3,8 @@
 import asyncio
 import inspect
 
+from falsework.core.usage import Usage
 from falsework.models.protocol import Reply
-from falsework.usage import Usage
 
 
 class ScriptedModel:

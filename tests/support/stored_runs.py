@@ -1,7 +1,7 @@
 """Small runs on disk, for testing what reads them."""
 
 from falsework.bench.runs import Cell, JobRecord, Manifest, PlannedItem, RunWriter
-from falsework.usage import Usage
+from falsework.core.usage import Usage
 
 EXECUTING = {"sr-exec", "react", "ldb", "quick"}
 

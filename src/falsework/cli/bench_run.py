@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_GRID, _LIMITS = "What to run", "Limits"
+_GRID, _LIMITS = "What to run", "RunLimits"
 _SECONDS_BETWEEN_LINES = 15
 _ASK_ABOVE_DOLLARS = 1.0
 _ERRORS_SHOWN = 3
@@ -78,7 +78,7 @@ def run(
     yes: Annotated[bool, _option(None, None, "Do not ask about the cost.", "--yes")] = False,
 ) -> None:
     """Run models and strategies on a dataset, and judge the results. The same command resumes."""
-    from falsework.bench.runner import PRESETS, Experiment, Limits, run_experiment
+    from falsework.bench.runner import PRESETS, Experiment, RunLimits, run_experiment
     from falsework.config import load_settings
 
     if unknown := [name for name in preset or () if name not in PRESETS]:
@@ -104,7 +104,7 @@ def run(
     if base_url and not any(map(experiment.base_url_for, models)):
         raise InputError("--base-url is for a hosted model. Pass --model openai:NAME with it.")
     cap = settings.max_cost if max_cost is None else max_cost
-    limits = Limits(concurrency, requests_per_minute, tokens_per_minute, cap, timeout)
+    limits = RunLimits(concurrency, requests_per_minute, tokens_per_minute, cap, timeout)
 
     def approve(estimate: "Estimate") -> bool:
         console(stderr=not dry_run).print(inert(_worded(estimate)))

@@ -38,8 +38,8 @@ def fix(
     as_json: flags.Json = False,
 ) -> None:
     """Repair a bug, and show how far the fix was checked."""
-    from falsework.cli.driving import Delivery, drive
-    from falsework.project import Target
+    from falsework.cli.drive import Delivery, drive
+    from falsework.workspace.project import Target
 
     target = Target(
         Path.cwd(),
@@ -100,7 +100,7 @@ def check(
     as_json: flags.Json = False,
 ) -> None:
     """Look for an input on which the code fails. Edits nothing."""
-    from falsework.cli.driving import Delivery, drive
+    from falsework.cli.drive import Delivery, drive
 
     drive(
         file,

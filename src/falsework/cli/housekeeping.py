@@ -34,9 +34,9 @@ def undo(
     file: Annotated[Path | None, typer.Argument(help="Default: the file last written.")] = None,
 ) -> None:
     """Reverse the latest `fix --write`."""
-    from falsework.patch import writing
+    from falsework.text import write
 
-    console().print(inert(f"Restored {writing.undo(file)}."))
+    console().print(inert(f"Restored {write.undo(file)}."))
 
 
 def doctor(

@@ -7,11 +7,11 @@ from rich.console import Console
 from rich.text import Text
 
 from falsework.cli.terminal import console, inert
-from falsework.debugging.loading import Subject
+from falsework.core.result import Result
 from falsework.errors import InputError
-from falsework.intake.source import with_lf
-from falsework.patch.diff import unified_diff
-from falsework.result import Result
+from falsework.pipeline.load import Subject
+from falsework.text.diff import unified_diff
+from falsework.text.source import with_lf
 
 _HEADLINES = {
     "fixed": ("Fixed", "bold green"),

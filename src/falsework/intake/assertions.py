@@ -6,18 +6,18 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from falsework.intake.binding import NODES, coerce, in_order
-from falsework.intake.limits import check_count
-from falsework.signature import Signature
-from falsework.task import Case
-from falsework.values import Value
+from falsework.core.signature import Signature
+from falsework.core.task import Case
+from falsework.core.values import Value
+from falsework.intake.bind_examples import NODES, coerce, in_order
+from falsework.text.limits import check_count
 
 Row = Mapping[str, Value]
 _NOT_LITERAL = (ValueError, TypeError, SyntaxError, LookupError, RecursionError)
 
 
 @dataclass(frozen=True)
-class Subject:
+class AssertedFunction:
     """The entry point, as a tests file spells it."""
 
     signature: Signature
@@ -37,7 +37,7 @@ class Subject:
                     return None
         return None
 
-    def with_instance(self, statement: ast.stmt) -> "Subject | None":
+    def with_instance(self, statement: ast.stmt) -> "AssertedFunction | None":
         """This subject after `s = Solution()`, if that is what the statement says."""
         match statement:
             case ast.Assign([target], ast.Call() as made) if self.stateless:
@@ -46,7 +46,7 @@ class Subject:
                     return self.also(f"{ast.unparse(target)}.{method}")
         return None
 
-    def also(self, spelling: str) -> "Subject":
+    def also(self, spelling: str) -> "AssertedFunction":
         return replace(self, spellings=self.spellings | {spelling})
 
     def cases(self, body: Sequence[ast.stmt], file: str) -> list[Case] | None:

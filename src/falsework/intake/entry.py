@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from falsework.core.signature import Signature
 from falsework.errors import InputError
-from falsework.intake.binding import fit
+from falsework.intake.bind_examples import fit
 from falsework.intake.examples import Example
 from falsework.languages import Definition
-from falsework.signature import Signature
 
 _NODE_CLASSES = ("ListNode", "TreeNode", "Node")
 _TELLING_EXAMPLES = 50

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-from falsework.intake.literals import Reader, UnreadableError
+from falsework.core.task import Script
+from falsework.core.values import Value
+from falsework.intake.literals import LiteralReader, UnreadableError
 from falsework.intake.tables import with_tables_spelled
-from falsework.task import Script
-from falsework.values import Value
 
 _LEAD = r"(?:^[ \t]*+(?:[-*•]|\d++[.)])?[ \t]*+(?:example[ \t]*+#?\d*+[ \t]*+[:.][ \t]*+)?)"
 _KIND = r"(?:(?:sample|example|expected|test)[ \t]++)?"
@@ -71,14 +71,14 @@ class Example:
 
 
 @dataclass
-class Findings:
+class FoundExamples:
     """What a text holds. Whatever looks like an example is in one of the three."""
 
     examples: list[Example] = field(default_factory=list)
     scripts: list[Script] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
-    def extend(self, other: "Findings") -> None:
+    def extend(self, other: "FoundExamples") -> None:
         self.examples += other.examples
         self.scripts += other.scripts
         self.warnings += other.warnings
@@ -87,8 +87,8 @@ class Findings:
         self.warnings.append(f"Could not use {name}: {reason}.")
 
 
-def labelled_examples(text: str, language: str = "python") -> Findings:
-    findings = Findings()
+def labelled_examples(text: str, language: str = "python") -> FoundExamples:
+    findings = FoundExamples()
     text = _OTHER_LABEL.sub(_usual_label, with_tables_spelled(text))
     labels = list(_INPUT.finditer(text))
     _name_lone_outputs(text[: labels[0].start()] if labels else text, findings)
@@ -96,7 +96,7 @@ def labelled_examples(text: str, language: str = "python") -> Findings:
     number = 0
     for label, end in zip(labels, ends, strict=False):
         block = _OBSERVED.sub("", text[label.end() : end])
-        reader = Reader(block, language=language)
+        reader = LiteralReader(block, language=language)
         name = f"example {number + 1}"
         try:
             findings.examples.append(_example(name, reader))
@@ -114,12 +114,12 @@ def _usual_label(found: re.Match[str]) -> str:
     return f"{found[1]}{found[2] or _LABELS[found[3]]}: "
 
 
-def _name_lone_outputs(text: str, findings: Findings) -> None:
+def _name_lone_outputs(text: str, findings: FoundExamples) -> None:
     for found in _LONE_OUTPUT.finditer(text):
         findings.skip(f"the example whose output is `{found[1]}`", "no `Input:` stands before it")
 
 
-def _example(name: str, reader: Reader) -> Example:
+def _example(name: str, reader: LiteralReader) -> Example:
     arguments: list[tuple[str | None, Value]] = []
     while not _takes_output_label(reader):
         if reader.sees(r"\s*\Z"):
@@ -134,7 +134,7 @@ def _example(name: str, reader: Reader) -> Example:
     return Example(name, tuple(arguments), expected, kept=kept)
 
 
-def _output(reader: Reader) -> Value:
+def _output(reader: LiteralReader) -> Value:
     """A node of a linked list may be given in words: by its value, or by its position."""
     if named := reader.take(_NAMED_NODE):
         return int(named[1])
@@ -143,12 +143,12 @@ def _output(reader: Reader) -> Value:
     return _argument(reader)[1]
 
 
-def _takes_output_label(reader: Reader) -> bool:
+def _takes_output_label(reader: LiteralReader) -> bool:
     reader.take(r"\s*\n")
     return reader.take(_OUTPUT) is not None
 
 
-def _argument(reader: Reader) -> tuple[str | None, Value]:
+def _argument(reader: LiteralReader) -> tuple[str | None, Value]:
     start = reader.position
     try:
         return reader.argument()
@@ -165,11 +165,11 @@ def _without_blanks(items: str) -> str:
     return items[:-1].rstrip(" \t_,") + "]"
 
 
-def _kept(reader: Reader, count: Value) -> tuple[str, list[Value]] | None:
+def _kept(reader: LiteralReader, count: Value) -> tuple[str, list[Value]] | None:
     found = reader.take(r"[ \t]*,[ \t]*(\w+)[ \t]*=[ \t]*(\[[^\n]*\])")
     if not found:
         return None
-    items = Reader(_without_blanks(found[2])).value()
+    items = LiteralReader(_without_blanks(found[2])).value()
     if type(count) is not int or not 0 <= count <= len(items):
         raise UnreadableError("its output is not a count and the items that count")
     return found[1], items[:count]

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from falsework.intake.binding import NODES
-from falsework.signature import Parameter, Signature, Type, TypeKind
-from falsework.task import Case
-from falsework.values import Value
+from falsework.core.signature import Parameter, Signature, Type, TypeKind
+from falsework.core.task import Case
+from falsework.core.values import Value
+from falsework.intake.bind_examples import NODES
 
 _LINKS: dict[TypeKind, str] = {"tree": "left|right", "nary-tree": "children", "linked-list": "next"}
 _USUAL_NAMES: dict[TypeKind, str] = {

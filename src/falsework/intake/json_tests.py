@@ -3,12 +3,12 @@
 import json
 import re
 
+from falsework.core.signature import Signature
+from falsework.core.values import Value
 from falsework.errors import InputError
 from falsework.intake.description import plain_typography
 from falsework.intake.examples import Example
-from falsework.intake.limits import check_count, is_too_deep, too_deep
-from falsework.signature import Signature
-from falsework.values import Value
+from falsework.text.limits import check_count, is_too_deep, too_deep
 
 _FORM = 'Write each test as {"args": [...], "expected": ...}.'
 _BETWEEN = re.compile(r"(?:[\s,]|(?:#|//)[^\n]*)*")

@@ -7,8 +7,8 @@ import re
 import warnings
 from contextlib import suppress
 
-from falsework.intake.limits import DEEPEST
-from falsework.values import Value
+from falsework.core.values import Value
+from falsework.text.limits import DEEPEST
 
 _SPACE = re.compile(r"\s*")
 _STRING = re.compile(r"""[rb]?(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')""")
@@ -30,7 +30,7 @@ class UnreadableError(ValueError):
     """An example that cannot be used. The message is the reason, as half a sentence."""
 
 
-class Reader:
+class LiteralReader:
     """A cursor over text. Nothing that it reads is executed."""
 
     def __init__(self, text: str, position: int = 0, language: str = "python") -> None:

@@ -11,12 +11,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from falsework.core.signature import Signature
+from falsework.core.task import Case, Script, Test
 from falsework.errors import InputError
-from falsework.intake.assertions import Subject, is_inert, table_rows
+from falsework.intake.assertions import AssertedFunction, is_inert, table_rows
 from falsework.intake.description import plain_typography
-from falsework.intake.limits import check_count
-from falsework.signature import Signature
-from falsework.task import Case, Script, Test
+from falsework.text.limits import check_count
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DECLARATIONS = (ast.Import, ast.ImportFrom, ast.ClassDef, *_FUNCTIONS)
@@ -80,17 +80,17 @@ def python_tests(
     statements = [s for s in statements if not _runs_tests(s, collected) and not is_inert(s)]
     hooked = any(_HOOKS.search(ast.unparse(s)) for s in statements if not isinstance(s, ast.Assert))
     spellings = _spellings(statements, entry) if literal and not hooked else frozenset()
-    subject = Subject(entry, spellings, stateless)
+    subject = AssertedFunction(entry, spellings, stateless)
     for statement in statements:
         subject = subject.with_instance(statement) or subject
-    return list(_File(file, statements, subject).tests())
+    return list(_TestsFile(file, statements, subject).tests())
 
 
 @dataclass(frozen=True)
-class _File:
+class _TestsFile:
     name: str
     statements: Sequence[ast.stmt]
-    subject: Subject
+    subject: AssertedFunction
 
     def tests(self) -> Iterator[Test]:
         yield from self._loose_tests()
@@ -120,7 +120,9 @@ class _File:
 
     def _class_tests(self, group: ast.ClassDef) -> Iterator[Test]:
         plain = all(ast.unparse(base).endswith("TestCase") for base in group.bases)
-        subject: Subject | None = self.subject if plain and not group.decorator_list else None
+        subject: AssertedFunction | None = (
+            self.subject if plain and not group.decorator_list else None
+        )
         for member in group.body:
             if isinstance(member, ast.FunctionDef) and member.name in ("setUp", "setup_method"):
                 for statement in member.body:
@@ -137,7 +139,7 @@ class _File:
     def _function_tests(
         self,
         test: ast.FunctionDef | ast.AsyncFunctionDef,
-        subject: Subject | None,
+        subject: AssertedFunction | None,
         group: ast.ClassDef | None = None,
     ) -> Iterator[Test]:
         path = f"{group.name}.{test.name}" if group else test.name
@@ -149,7 +151,7 @@ class _File:
             yield from cases
 
     def _cases(
-        self, test: ast.FunctionDef | ast.AsyncFunctionDef, subject: Subject
+        self, test: ast.FunctionDef | ast.AsyncFunctionDef, subject: AssertedFunction
     ) -> list[Case] | None:
         rows = table_rows(test.decorator_list, self._tables)
         parameters = {argument.arg for argument in test.args.args} - {"self"}

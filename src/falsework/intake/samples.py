@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from falsework.core.task import Case
 from falsework.errors import InputError
-from falsework.intake.limits import FOLDER_BYTES, MOST_PAIRS, too_large
-from falsework.intake.source import read_data
-from falsework.task import Case
+from falsework.text.limits import FOLDER_BYTES, MOST_PAIRS, too_large
+from falsework.text.source import read_data
 
 _MARKS = r"[ \t#*_`>=-]*+"
 _LABEL = re.compile(

@@ -4,11 +4,11 @@ from collections.abc import Generator, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from falsework.outcome import Diagnostic, Outcome
-from falsework.sandbox import Sandbox, Spare
-from falsework.signature import Signature
-from falsework.task import Script
-from falsework.values import Args
+from falsework.core.behaviour import Behaviour, Diagnostic
+from falsework.core.signature import Signature
+from falsework.core.task import Script
+from falsework.core.values import Args
+from falsework.sandbox import Sandbox, WarmJob
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Conditions:
     """Report the arguments as they are after the call."""
     cover: bool = False
     trace: bool = False
-    spare: Spare | None = None
+    spare: WarmJob | None = None
     """Where a language may keep its process for the next run, which then proves nothing."""
 
 
@@ -55,7 +55,7 @@ class Language(Hashable, Protocol):
     """Reading never executes anything, and works on code that does not parse.
 
     Running blocks, and may be done from several threads at once. Whatever the program does is an
-    `Outcome`; only a failure of the sandbox or the toolchain raises, as `SandboxError`.
+    `Behaviour`; only a failure of the sandbox or the toolchain raises, as `SandboxError`.
     """
 
     name: str
@@ -87,7 +87,7 @@ class Language(Hashable, Protocol):
         entry: Signature,
         inputs: Sequence[Args],
         conditions: Conditions,
-    ) -> Generator[Outcome, None, None]:
+    ) -> Generator[Behaviour, None, None]:
         """Yield one outcome for each input, in order. Closing the generator ends the run."""
 
     def run_many(
@@ -97,7 +97,7 @@ class Language(Hashable, Protocol):
         entry: Signature,
         args: Args,
         conditions: Conditions,
-    ) -> Generator[Outcome, None, None]:
+    ) -> Generator[Behaviour, None, None]:
         """Yield one outcome for each of many variants of a program, on one input, cheaply.
 
         The variants may share a process, so this sifts candidates and proves nothing.
@@ -105,5 +105,5 @@ class Language(Hashable, Protocol):
 
     def run_script(
         self, sandbox: Sandbox, code: str, entry: Signature, script: Script, conditions: Conditions
-    ) -> Outcome:
+    ) -> Behaviour:
         """Run a test in one process against the program in another. `returned` means a pass."""

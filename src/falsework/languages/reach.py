@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 
+from falsework.core.signature import Signature
 from falsework.languages.protocol import Definition, Language, Token
-from falsework.signature import Signature
 
 
 def unreached(code: str, language: Language, entry: Signature | None) -> list[Definition]:

@@ -4,9 +4,9 @@ import asyncio
 from bisect import bisect_right
 from dataclasses import replace
 
+from falsework.core.usage import Usage
 from falsework.errors import BudgetError, InputError
 from falsework.models.protocol import Model, Reply, Request
-from falsework.usage import Usage
 
 _LONGEST_REPLY = 16_384
 _SHORTEST_REPLY = 256

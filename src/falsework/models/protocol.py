@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from falsework.usage import Usage
+from falsework.core.usage import Usage
 
 
 @dataclass(frozen=True)

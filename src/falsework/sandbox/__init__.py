@@ -3,7 +3,7 @@
 from falsework.sandbox.channel import CHANNEL_FD, PEER_FD, Channel
 from falsework.sandbox.job import Job
 from falsework.sandbox.sandbox import Sandbox
-from falsework.sandbox.spare import Spare
+from falsework.sandbox.spare import WarmJob
 from falsework.sandbox.terms import (
     COMPILER,
     FUNCTION,
@@ -32,6 +32,6 @@ __all__ = [
     "Limits",
     "Profile",
     "Sandbox",
-    "Spare",
+    "WarmJob",
     "Worker",
 ]

@@ -13,12 +13,12 @@ from falsework.sandbox.terms import Layer
 
 
 @dataclass(frozen=True)
-class Findings:
+class ProbeResult:
     layers: tuple[Layer, ...]
     refusal: str = ""
 
 
-ON_WINDOWS = Findings(
+ON_WINDOWS = ProbeResult(
     (Layer("sandbox", False, "Windows has no back end; use WSL 2"),),
     "Programs cannot be run on Windows, even with --no-sandbox. Run Falsework under WSL 2.",
 )
@@ -36,7 +36,7 @@ def canaries(folder: Path) -> Iterator[tuple[str, int]]:
         yield str(canary), port
 
 
-def read(job: Job, confined: bool) -> Findings:
+def read(job: Job, confined: bool) -> ProbeResult:
     """Judge the report of a job that ran `inside.attempts`."""
     answer = job.receive(10)
     if answer is None:
@@ -47,11 +47,11 @@ def read(job: Job, confined: bool) -> Findings:
     report = json.loads(answer)
     layers = tuple(Layer(*row) for row in report["layers"])
     if not confined:
-        return Findings((Layer("sandbox", False, "switched off by --no-sandbox"), *layers))
+        return ProbeResult((Layer("sandbox", False, "switched off by --no-sandbox"), *layers))
     if not report["fault"]:
         held = Layer("probe", True, "reading, writing, chmod, TCP, signals and forks were refused")
-        return Findings((*layers, held))
-    return Findings(
+        return ProbeResult((*layers, held))
+    return ProbeResult(
         (*layers, Layer("probe", False, report["fault"])),
         f"No sandbox holds on this machine: {report['fault']}. It needs Linux 5.13 or later with "
         "Landlock on, or macOS. To run code that you trust without one, pass --no-sandbox.",

@@ -35,7 +35,7 @@ class Sandbox:
         self._probing = threading.Lock()
         self._launchers: dict[Worker | None, Launcher] = {}
         self._root: tuple[Path, int] | None = None
-        self._findings: dict[bool, probe.Findings] = {}
+        self._findings: dict[bool, probe.ProbeResult] = {}
         self._said: set[str] = set()
         self._numbers = itertools.count()
         self._closed = False
@@ -147,7 +147,7 @@ class Sandbox:
             self._said.add(text)
         emit(Notice(text))
 
-    def _probe(self, worker: Worker | None, loopback: bool) -> probe.Findings:
+    def _probe(self, worker: Worker | None, loopback: bool) -> probe.ProbeResult:
         """Namespaces are slow to make, so they are tried only for those who want them."""
         if sys.platform == "win32":
             return probe.ON_WINDOWS

@@ -7,7 +7,7 @@ from falsework.errors import SandboxError
 from falsework.sandbox.job import Job
 
 
-class Spare:
+class WarmJob:
     """Holds at most one idle job. The programs that take turns in it can disturb each other."""
 
     def __init__(self) -> None:

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from falsework.attempt import Attempt
-from falsework.checking.protocol import Checker
+from falsework.core.attempt import Attempt
+from falsework.core.task import Task
 from falsework.models import Model
 from falsework.strategies.sr_exec import start
 from falsework.strategies.sr_exec.analytic import try_quick_repairs
-from falsework.task import Task
+from falsework.workspace.protocol import Checker
 
 
 async def quick(task: Task, model: Model | None, checker: Checker) -> Attempt:

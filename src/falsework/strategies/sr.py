@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from falsework.attempt import Attempt
-from falsework.checking.protocol import Checker
+from falsework.core.attempt import Attempt
+from falsework.core.task import Task
 from falsework.events import Finished, Started, emit
 from falsework.languages import language_named
 from falsework.models import Model
-from falsework.strategies.asking import ask_for_code, attempt_of, buggy, request
+from falsework.strategies.ask import ask_for_code, attempt_of, buggy, request
 from falsework.strategies.prompts import prompt
-from falsework.task import Task
+from falsework.workspace.protocol import Checker
 
 STEPS = {
     "S1": "Write test cases for the problem, corner cases among them.",

@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 
 from falsework.bench.report import lay_out, read_studies
 from falsework.cli.bench_report import report
+from falsework.core.usage import Usage
 from falsework.errors import InputError
-from falsework.usage import Usage
 from tests.support.stored_runs import job, store
 
 FORMATS = ("terminal", "markdown", "csv", "latex", "json")

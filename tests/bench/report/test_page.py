@@ -5,9 +5,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from falsework.bench.report import read_studies, write_page
 from falsework.bench.runs import Exchange
+from falsework.core.result import Step
+from falsework.core.usage import Usage
 from falsework.models.protocol import Message, Reply, Request
-from falsework.result import Step
-from falsework.usage import Usage
 from tests.support.stored_runs import job, store
 
 MARKUP = '</script></pre><i id=loose title="\'">{{ 7 * 7 }}&amp;</i><!--'

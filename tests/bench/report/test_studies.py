@@ -1,7 +1,7 @@
 import pytest
 
 from falsework.bench.report import read_studies
-from falsework.usage import Usage
+from falsework.core.usage import Usage
 from tests.support.stored_runs import job, store
 
 

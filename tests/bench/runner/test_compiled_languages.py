@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from falsework.bench.report import as_markdown, lay_out, read_studies
-from falsework.bench.runner import Experiment, Limits, run_experiment
+from falsework.bench.runner import Experiment, RunLimits, run_experiment
 from tests.support.chat_server import ChatServer
 from tests.support.native_bench import RIGHT, solution, write_debugbench, write_humanevalfix
 from tests.support.tiny_bench import records
@@ -17,7 +17,7 @@ def run(dataset, language, data, out, code, item):
         plan = Experiment(
             dataset, language, data, ("openai:gpt-4o",), ("sr", "sr-exec"), server.url, (item,)
         )
-        summary = asyncio.run(run_experiment(plan, out, Limits()))
+        summary = asyncio.run(run_experiment(plan, out, RunLimits()))
     assert (summary.missing, summary.passed, dict(summary.errors)) == (0, 2, {})
     assert {record.status for record in records(out).values()} == {"fixed"}
     return "\n".join(request.text for request in server.requests)

@@ -8,15 +8,15 @@ import pytest
 from falsework.bench.datasets import Item
 from falsework.bench.runner import (
     Experiment,
-    Limits,
+    RunLimits,
     judge_again,
     machine,
     manifests,
     run_experiment,
 )
-from falsework.bench.runner.attempting import task_of
-from falsework.bench.runner.judging import labelled
-from falsework.bench.runs import Job, JobRecord, RunWriter, open_run
+from falsework.bench.runner.attempt_item import task_of
+from falsework.bench.runner.label_record import labelled
+from falsework.bench.runs import JobKey, JobRecord, RunWriter, open_run
 from falsework.errors import InputError
 from falsework.strategies import STRATEGIES, Strategy, prompts
 from tests.support.chat_server import ChatServer, Say, refusal
@@ -41,7 +41,7 @@ def run(tmp_path, out):
             "humanevalfix", "python", data, (MODEL,), ("base",), server and server.url
         )
         plan = replace(plan, item_ids=("Python/0", "Python/1"))
-        return asyncio.run(run_experiment(replace(plan, **changes), out, limits or Limits()))
+        return asyncio.run(run_experiment(replace(plan, **changes), out, limits or RunLimits()))
 
     return start
 
@@ -77,7 +77,7 @@ def test_resuming_asks_only_for_what_was_added(run, out):
     with ChatServer(mend_even) as server:
         run(server)
         before = records(out)
-        run(server, Limits(concurrency=1, max_cost=5), strategies=("base", "cot"))
+        run(server, RunLimits(concurrency=1, max_cost=5), strategies=("base", "cot"))
     assert len(server.requests) == 4
     assert before.items() < records(out).items()
     assert [cell.strategy for cell in open_run(out).manifest.cells] == ["base", "cot"]
@@ -121,7 +121,7 @@ def test_an_error_that_would_hit_every_request_stops_only_that_model(run, out, a
     with ChatServer(by_name) as server:
         summary = run(
             server,
-            Limits(concurrency=1),
+            RunLimits(concurrency=1),
             models=("openai:gone", MODEL),
             item_ids=tuple(f"Python/{n}" for n in range(5)),
         )
@@ -140,18 +140,18 @@ def test_the_cap_holds_across_commands_and_a_higher_one_finishes_the_run(run, ou
     six = tuple(f"Python/{n}" for n in range(6))
     with ChatServer(dear) as server:
         for _ in range(2):
-            summary = run(server, Limits(max_cost=0.025), item_ids=six)
+            summary = run(server, RunLimits(max_cost=0.025), item_ids=six)
             assert summary.missing
             assert 0 < summary.spent <= 0.025
             assert "--max-cost" in summary.stops[0]
-        assert run(server, Limits(max_cost=1), item_ids=six).missing == 0
+        assert run(server, RunLimits(max_cost=1), item_ids=six).missing == 0
     assert len(server.requests) == 6
 
 
 def test_a_reply_that_the_cap_cut_short_is_billed_but_is_no_result(run, out):
     with ChatServer(Say("```python\ndef", "length", output_tokens=900), mend_even) as server:
-        assert run(server, Limits(max_cost=0.01), item_ids=("Python/0",)).missing == 1
-        summary = run(server, Limits(max_cost=1), item_ids=("Python/0",))
+        assert run(server, RunLimits(max_cost=0.01), item_ids=("Python/0",)).missing == 1
+        summary = run(server, RunLimits(max_cost=1), item_ids=("Python/0",))
     (record,) = records(out).values()
     assert record.passed
     assert summary.spent == pytest.approx(record.usage.cost + record.unused[0].reply.usage.cost)
@@ -160,7 +160,7 @@ def test_a_reply_that_the_cap_cut_short_is_billed_but_is_no_result(run, out):
 def test_a_model_of_unknown_price_runs_but_takes_no_cap(run, out):
     with ChatServer(mend_even) as server:
         with pytest.raises(InputError, match="price"):
-            run(server, Limits(max_cost=1), models=("openai:homemade",))
+            run(server, RunLimits(max_cost=1), models=("openai:homemade",))
         run(server, models=("openai:homemade",))
     assert {record.usage.cost for record in records(out).values()} == {None}
 
@@ -177,7 +177,7 @@ def test_as_many_requests_are_in_flight_as_allowed_and_no_more(run):
         return mend_even(received)
 
     with ChatServer(count) as server:
-        run(server, Limits(concurrency=3), item_ids=(), limit=6)
+        run(server, RunLimits(concurrency=3), item_ids=(), limit=6)
     assert max(peaks) == 3
 
 
@@ -226,7 +226,7 @@ def test_a_run_is_judged_again_without_its_model(run, out, tmp_path):
     before = outcomes(out)
     with RunWriter(out) as writer:
         writer.plan(replace(writer.manifest, suite="0"))
-        writer.add(replace(writer.record(Job(MODEL, "base", "Python/1")), passed=True))
+        writer.add(replace(writer.record(JobKey(MODEL, "base", "Python/1")), passed=True))
     assert asyncio.run(judge_again(out, tmp_path / "data")).passed == 1
     assert outcomes(out) == before
     assert open_run(out).manifest.suite == manifests.SUITE
@@ -236,7 +236,7 @@ def test_a_problems_programs_all_meet_the_same_tests(run, out):
     with ChatServer(mend_even) as server:
         run(server, item_ids=("Python/0",))
         with RunWriter(out) as writer:
-            writer.add(replace(writer.record(Job(MODEL, "base", "Python/0")), suite="older"))
+            writer.add(replace(writer.record(JobKey(MODEL, "base", "Python/0")), suite="older"))
         run(server, item_ids=("Python/0",), strategies=("cot",))
     assert len({record.suite for record in records(out).values()}) == 1
 
@@ -253,10 +253,10 @@ def test_a_run_divided_among_processes_keeps_its_cap_and_asks_nothing_twice(run,
     monkeypatch.setattr(machine, "core_count", lambda: 2)
     monkeypatch.setattr(machine, "_SLOTS_A_PROCESS", 1)
     with ChatServer(lambda received: Say(mend_even(received), output_tokens=200)) as server:
-        capped = run(server, Limits(concurrency=2, max_cost=0.015), item_ids=())
+        capped = run(server, RunLimits(concurrency=2, max_cost=0.015), item_ids=())
         assert capped.missing
         assert 0 < capped.spent <= 0.015
-        summary = run(server, Limits(concurrency=2), item_ids=(), strategies=("base", "cot"))
+        summary = run(server, RunLimits(concurrency=2), item_ids=(), strategies=("base", "cot"))
     assert (summary.missing, summary.passed, len(server.requests)) == (0, 12, 24)
 
 

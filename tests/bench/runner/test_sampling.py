@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from falsework.bench.datasets import Item
-from falsework.bench.runner.sampling import choose
+from falsework.bench.runner.choose_items import choose
 from falsework.errors import InputError
 
 STRATA = {

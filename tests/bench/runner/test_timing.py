@@ -3,7 +3,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from falsework.bench.runner import gate, timing
+from falsework.bench.runner import gate
+from falsework.bench.runner import stopwatch as timing
 from falsework.bench.runner.cores import Seat
 
 

@@ -6,16 +6,16 @@ import pytest
 from falsework.bench.runs import (
     Cell,
     Exchange,
-    Job,
+    JobKey,
     JobRecord,
     Manifest,
     PlannedItem,
     RunWriter,
     open_run,
 )
+from falsework.core.usage import Usage
 from falsework.errors import InputError
 from falsework.models import Message, Reply, Request
-from falsework.usage import Usage
 
 MANIFEST = Manifest(
     "tiny", "python", tuple(PlannedItem(n, n, None, "logic") for n in "abc"), (Cell("m", "s"),)
@@ -52,7 +52,7 @@ def test_a_run_in_progress_shows_each_jobs_newest_record_and_what_is_missing(tmp
         writer.add(record("b", passed=True))
         run = open_run(tmp_path)
         assert [each.passed for each in run.records()] == [True]
-        assert run.missing() == [Job("m", "s", "a"), Job("m", "s", "c")]
+        assert run.missing() == [JobKey("m", "s", "a"), JobKey("m", "s", "c")]
 
 
 def test_a_closed_run_has_one_line_a_job_in_the_plans_order(tmp_path):
@@ -72,7 +72,7 @@ def test_a_line_that_a_kill_cut_short_costs_only_that_record(tmp_path, lost):
 
 
 def test_answers_are_kept_until_a_record_holds_them_and_are_billed_once(tmp_path):
-    job = Job("m", "s", "a")
+    job = JobKey("m", "s", "a")
     with RunWriter(tmp_path) as writer:
         writer.plan(MANIFEST)
         writer.note(job, exchange("one"))

@@ -1,6 +1,6 @@
 import pytest
 
-from falsework.signature import Signature
+from falsework.core.signature import Signature
 from tests.support.domains import INT, INTS, ROWS, STR, WORDS, domain, entry, listed, reading
 
 XS, S, GRID, WS = entry(xs=INTS), entry(s=STR), entry(grid=ROWS), entry(ws=WORDS)

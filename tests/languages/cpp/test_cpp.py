@@ -2,12 +2,12 @@ import shutil
 
 import pytest
 
+from falsework.core.signature import Signature
+from falsework.core.task import Script
 from falsework.errors import InputError, SandboxError
 from falsework.languages import Conditions, language_named
 from falsework.languages.cpp import toolchain
 from falsework.sandbox import Sandbox
-from falsework.signature import Signature
-from falsework.task import Script
 from tests.support.toolchains import needs
 
 pytestmark = needs("cpp")
@@ -170,7 +170,7 @@ def test_clang_serves_where_it_is_the_one_found(monkeypatch):
 @pytest.mark.skipif(not shutil.which("clang++"), reason="no clang++")
 def test_a_precompiled_header_that_was_moved_is_made_again(sandbox, tmp_path, monkeypatch):
     def compiles(root):
-        recipe = toolchain.Recipe(("clang++",), (), (), harness=False)
+        recipe = toolchain.BuildRecipe(("clang++",), (), (), harness=False)
         with sandbox.scratch() as scratch:
             tools = toolchain.find(sandbox, root, recipe)
             return tools.compile(sandbox, scratch, toolchain.Unit(("cstdio",), "int main() {}")).ok

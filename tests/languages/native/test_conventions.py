@@ -2,7 +2,7 @@
 
 import pytest
 
-from falsework.intake.task import read_task
+from falsework.intake.function_task import read_task
 from falsework.languages import Conditions, language_named
 from tests.support.toolchains import needs
 

@@ -4,17 +4,17 @@ import os
 import pytest
 
 from falsework.languages import language_named
-from falsework.languages.java.dialect import JAVA
+from falsework.languages.java.java_types import JAVA
 from falsework.languages.native import stores
 from falsework.languages.native.declarations import declarations
-from falsework.languages.native.wire import Request
+from falsework.languages.native.wire import HarnessRequest
 
 CODE = "class Solution { public ListNode f(ListNode head) { return head; } }"
 
 
 def outcome(report):
     entry = language_named("java").signatures(CODE)[0]
-    request = Request.of(declarations(JAVA, CODE), entry, ([1],), False)
+    request = HarnessRequest.of(declarations(JAVA, CODE), entry, ([1],), False)
     return request.outcome(report if isinstance(report, bytes) else json.dumps(report).encode())
 
 

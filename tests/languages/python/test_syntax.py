@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from falsework.languages.python.signatures import signatures
-from falsework.languages.python.splicing import splice
+from falsework.languages.python.splice import splice
 from falsework.languages.python.syntax import definitions, diagnose, tokens
 
 SHELF = '''\

@@ -1,4 +1,4 @@
-from falsework.models.embedded.looping import is_looping
+from falsework.models.embedded.repetition import is_looping
 
 
 def test_a_cycle_of_lines_is_a_loop():

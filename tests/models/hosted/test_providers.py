@@ -6,9 +6,9 @@ import time
 import pytest
 
 import falsework
-from falsework.debugging import running
 from falsework.errors import ModelError
 from falsework.models import describe
+from falsework.pipeline import run
 from tests.support.chat_server import ChatServer, Raw, refusal
 from tests.support.providers import KEY, ask
 
@@ -193,7 +193,7 @@ def test_a_runs_time_limit_lets_one_request_take_longer_than_usual(monkeypatch):
         time.sleep(0.2)
         return "def f(x):\n    return 2\n"
 
-    monkeypatch.setattr(running, "DEFAULT_TIMEOUT", 0.01)
+    monkeypatch.setattr(run, "DEFAULT_TIMEOUT", 0.01)
     with ChatServer(slowly) as server:
         asked = {"strategy": "base", "model": "openai:some", "base_url": server.url}
         results = [

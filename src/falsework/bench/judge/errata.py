@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 
 from falsework.bench.judge import corrections
-from falsework.values import Args, Value
+from falsework.core.values import Args, Value
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,16 @@ from functools import cached_property
 from typing import Protocol
 
 from falsework.bench.datasets import Item
-from falsework.bench.judge.building import build_tests
+from falsework.bench.judge.build_suite import build_tests
 from falsework.bench.judge.problems import read_problem
 from falsework.bench.judge.rules import fingerprint
 from falsework.bench.judge.suites import Suite, SuiteError, Test, Tiers, cached_suite
-from falsework.bench.judge.verdicts import OF_ENDING, Failure, Judgement, Verdict, uncompiled
+from falsework.bench.judge.verdicts import OF_ENDING, FailedTest, Judgement, Verdict, uncompiled
+from falsework.core.behaviour import Behaviour
+from falsework.core.task import Script
+from falsework.core.values import show
 from falsework.languages import Conditions, language_named
-from falsework.outcome import Outcome
 from falsework.sandbox import Sandbox
-from falsework.task import Script
-from falsework.values import show
 
 SLOWDOWN = 10
 """A program may take this many times the solution's CPU time, on top of a grace."""
@@ -84,19 +84,21 @@ class ByInputs:
                     allowed += SLOWDOWN * test.cpu
                     if spent > allowed:
                         error = f"over {allowed:.1f} s of CPU for all tests together"
-                        return self._failed(number, test, Outcome("time-limit", error=error), spent)
+                        return self._failed(
+                            number, test, Behaviour("time-limit", error=error), spent
+                        )
                     if not outcome.returned or not problem.is_right(
                         test.args, test.expected, problem.answer(outcome)
                     ):
                         return self._failed(number, test, outcome, spent)
         return Judgement("accepted", self.suite.version, cpu=spent)
 
-    def _failed(self, number: int, test: Test, outcome: Outcome, spent: float) -> Judgement:
+    def _failed(self, number: int, test: Test, outcome: Behaviour, spent: float) -> Judgement:
         verdict: Verdict = OF_ENDING[outcome.ending]
         if number == 1 and outcome.error.startswith(_COMPILE_ERRORS):
             verdict = "compile-error"
         actual = show(self.problem.answer(outcome), _SHOWN) if outcome.returned else ""
-        failure = Failure(
+        failure = FailedTest(
             number, show(list(test.args), _SHOWN), show(test.expected, _SHOWN), actual
         )
         return Judgement(verdict, self.suite.version, failure, outcome.error, spent)
@@ -111,7 +113,9 @@ class ByScript:
         if not entries:
             raise SuiteError(f"The solution of {item.slug} does not define {item.entry}.")
         self._entry = entries[-1]
-        self._solved: dict[str, Outcome] = {}  # the solution's run, if the suite was built just now
+        self._solved: dict[
+            str, Behaviour
+        ] = {}  # the solution's run, if the suite was built just now
         recipe = repr((item.solution, item.hidden_tests))
         self.suite = cached_suite(f"{item.language}-{item.slug}", recipe, self._time_solution)
 
@@ -127,10 +131,10 @@ class ByScript:
             verdict = "wrong-answer"
             if outcome.calls:
                 args, actual = outcome.calls[-1]
-                failure = Failure(1, show(list(args), _SHOWN), "", show(actual, _SHOWN))
+                failure = FailedTest(1, show(list(args), _SHOWN), "", show(actual, _SHOWN))
         return Judgement(verdict, self.suite.version, failure, outcome.error, outcome.cpu)
 
-    def _run(self, code: str, seconds: float) -> Outcome:
+    def _run(self, code: str, seconds: float) -> Behaviour:
         return self._language.run_script(
             self._sandbox, code, self._entry, self._script, Conditions(seconds)
         )

@@ -6,7 +6,7 @@ The Python solution gives the expected values, and its annotations give Java's d
 import re
 
 from falsework.bench.datasets import Item
-from falsework.signature import Signature, Type
+from falsework.core.signature import Signature, Type
 
 _TYPES = {
     "none": "void",

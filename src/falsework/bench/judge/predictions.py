@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 
 from falsework.bench.datasets import DATASETS
 from falsework.bench.datasets.items import require_language
-from falsework.bench.judge.judging import Judge
+from falsework.bench.judge.dataset_judge import Judge
 from falsework.bench.judge.suites import VERSION
 from falsework.bench.judge.verdicts import Judgement, Verdict
 from falsework.errors import InputError

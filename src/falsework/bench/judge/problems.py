@@ -5,20 +5,21 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 
 from falsework.bench.datasets import Item
-from falsework.bench.judge import misfiled, submitting
+from falsework.bench.judge import misfiled
+from falsework.bench.judge import submission as submitting
 from falsework.bench.judge.errata import ERRATA, Erratum
 from falsework.bench.judge.rules import RULES, Rule
 from falsework.bench.judge.suites import SuiteError
-from falsework.checking.answers import answer_of, match
-from falsework.intake.task import read_task
+from falsework.core.behaviour import Behaviour
+from falsework.core.signature import Signature
+from falsework.core.task import Spec
+from falsework.core.values import Args, Value
+from falsework.intake.function_task import read_task
 from falsework.languages import Conditions, language_named
 from falsework.languages.native.language import NativeLanguage
 from falsework.languages.native.submissions import Caller, Submission
-from falsework.outcome import Outcome
 from falsework.sandbox import Sandbox
-from falsework.signature import Signature
-from falsework.task import Spec
-from falsework.values import Args, Value
+from falsework.workspace.answers import answer_of, match
 
 _TOLERANCE = 1e-5
 
@@ -40,7 +41,7 @@ class Problem:
         inputs: Sequence[Args],
         conditions: Conditions,
         optimised: bool = False,
-    ) -> Generator[Outcome, None, None]:
+    ) -> Generator[Behaviour, None, None]:
         language, entry = language_named(self.item.language), self.entry
         conditions = replace(conditions, arguments=self.spec.answers.in_place is not None)
         if self.caller and isinstance(language, NativeLanguage):
@@ -52,12 +53,12 @@ class Problem:
 
     def solve(
         self, sandbox: Sandbox, inputs: Sequence[Args], conditions: Conditions
-    ) -> Generator[Outcome, None, None]:
+    ) -> Generator[Behaviour, None, None]:
         """Run the dataset's solution."""
         item = replace(self.item, language=misfiled.language_of_solution(self.item))
         return replace(self, item=item).run(sandbox, item.solution, inputs, conditions)
 
-    def answer(self, outcome: Outcome) -> Value:
+    def answer(self, outcome: Behaviour) -> Value:
         answers = self.spec.answers
         if answers.counted and outcome.arguments and type(outcome.value) is int:
             # LeetCode takes a slice, and so forgives a count that is too large.

@@ -10,9 +10,9 @@ from typing import NamedTuple, TypeAlias
 
 from filelock import FileLock
 
+from falsework.core.values import Args, Value
 from falsework.errors import FalseworkError
 from falsework.storage import cache_folder, write_atomically
-from falsework.values import Args, Value
 
 VERSION = 2
 """Raise this whenever the file's format changes, or the same seed would give other tests."""

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, TypeAlias
 
-from falsework.outcome import Ending
+from falsework.core.behaviour import Ending
 
 Verdict: TypeAlias = Literal[
     "accepted",
@@ -28,7 +28,7 @@ OF_ENDING: dict[Ending, Verdict] = {
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailedTest:
     """The first test that failed. Its values are text, cut short where they are long."""
 
     test: int
@@ -43,7 +43,7 @@ class Judgement:
     verdict: Verdict
     suite: str = ""
     """The version of the tests: equal versions mean equal tests."""
-    failure: Failure | None = None
+    failure: FailedTest | None = None
     error: str = ""
     cpu: float = 0.0
 

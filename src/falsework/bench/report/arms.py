@@ -8,7 +8,7 @@ from statistics import fmean
 from falsework.bench.report.statistics import Rate, rate
 from falsework.bench.report.trials import Trial
 from falsework.bench.runs import Cell
-from falsework.usage import Usage
+from falsework.core.usage import Usage
 
 NO_MODEL = "none"
 

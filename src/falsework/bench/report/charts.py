@@ -19,7 +19,7 @@ _Box: TypeAlias = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
-class Mark:
+class ChartMark:
     x: float
     y: float
     low: float
@@ -37,7 +37,7 @@ class Chart:
     height: float
     plot: _Box
     """Left, top, right and bottom."""
-    marks: Sequence[Mark]
+    marks: Sequence[ChartMark]
     x_ticks: Sequence[Tick]
     y_ticks: Sequence[Tick]
     """In the chart of intervals, these are the groups' headings."""
@@ -71,7 +71,7 @@ def interval_chart(study: Study) -> Chart | None:
         for arm, rate in rated:
             y += _ROW
             x, low, high = (axis.at(value) for value in (rate.value, rate.low, rate.high))
-            marks.append(Mark(x, y, low, high, arm, _colour(study, arm)))
+            marks.append(ChartMark(x, y, low, high, arm, _colour(study, arm)))
         y += 8
     plot = (axis.start, 24, axis.end, y + 8)
     ticks = axis.ticks("{:.0%}".format)
@@ -109,7 +109,9 @@ def _scatter(
     across = _Axis(_round_values(0, 1.1 * most, 5), plot[0] + 12, plot[2])
     up = _rate_axis([rate for _, rate, _ in points], plot[3], plot[1])
     marks = [
-        Mark(across.at(value), up.at(r.value), up.at(r.low), up.at(r.high), a, _colour(study, a))
+        ChartMark(
+            across.at(value), up.at(r.value), up.at(r.low), up.at(r.high), a, _colour(study, a)
+        )
         for a, r, value in points
     ]
     ticks = across.ticks(spell), up.ticks("{:.0%}".format)
@@ -140,7 +142,7 @@ def _round_values(low: float, high: float, steps: int, least_step: float = 0) ->
     return [n * step for n in range(math.floor(low / step), math.ceil(high / step - 1e-9) + 1)]
 
 
-def _labelled(marks: Sequence[Mark], plot: _Box) -> Iterator[Mark]:
+def _labelled(marks: Sequence[ChartMark], plot: _Box) -> Iterator[ChartMark]:
     """Put each label beside its mark. One that would cover anything is left to the tooltip."""
     taken = [(mark.x - 5, mark.y - 5, mark.x + 5, mark.y + 5) for mark in marks]
     for mark in marks:

@@ -15,7 +15,7 @@ _ANCHORS = ("sr", "sr-exec", "base")
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ArmComparison:
     question: Question
     first: Cell
     second: Cell
@@ -24,14 +24,14 @@ class Comparison:
     """By Holm's method, over all the comparisons of the study."""
 
 
-def compare(trials: Mapping[Cell, Sequence[Trial]]) -> tuple[Comparison, ...]:
+def compare(trials: Mapping[Cell, Sequence[Trial]]) -> tuple[ArmComparison, ...]:
     tested = [
         (question, first, second, found)
         for question, first, second in _pairs(list(trials))
         if (found := _paired(trials[first], trials[second]))
     ]
     adjusted = holm([test[-1].p for test in tested])
-    return tuple(Comparison(*test, p) for test, p in zip(tested, adjusted, strict=True))
+    return tuple(ArmComparison(*test, p) for test, p in zip(tested, adjusted, strict=True))
 
 
 def _pairs(cells: Sequence[Cell]) -> Iterator[tuple[Question, Cell, Cell]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from falsework.bench.report import paper
 from falsework.bench.report.arms import Arm, measure
-from falsework.bench.report.comparisons import Comparison, compare
+from falsework.bench.report.comparisons import ArmComparison, compare
 from falsework.bench.report.trials import Trial, planned_records, trial_of
 from falsework.bench.runs import Cell, Manifest, StoredRun, open_run
 
@@ -26,7 +26,7 @@ class Study:
     items: int
     problems: int
     arms: tuple[Arm, ...]
-    comparisons: tuple[Comparison, ...]
+    comparisons: tuple[ArmComparison, ...]
     warnings: tuple[str, ...]
 
     @property

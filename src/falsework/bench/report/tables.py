@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from falsework.bench.report import figures
 from falsework.bench.report.arms import Arm
-from falsework.bench.report.comparisons import Comparison, Question
+from falsework.bench.report.comparisons import ArmComparison, Question
 from falsework.bench.report.figures import ABSENT, dollars, number, share
 from falsework.bench.report.layout import Group, Row, Section, Table
 from falsework.bench.report.paper_tables import FAMILIES, by_model_and_family, paper_tables
@@ -90,7 +90,7 @@ def _outcomes(study: Study) -> Table:
     return Table("Pass rates", columns, _groups(study, row), note)
 
 
-def _comparisons(comparisons: Sequence[Comparison]) -> Table:
+def _comparisons(comparisons: Sequence[ArmComparison]) -> Table:
     groups = tuple(
         Group(title, rows)
         for question, title in _QUESTIONS.items()
@@ -98,7 +98,7 @@ def _comparisons(comparisons: Sequence[Comparison]) -> Table:
     )
     columns = (
         "Model",
-        "Comparison",
+        "ArmComparison",
         "Lead (points)",
         "95% interval",
         "Won/lost",
@@ -115,7 +115,7 @@ def _comparisons(comparisons: Sequence[Comparison]) -> Table:
     return Table("Paired comparisons", columns, groups, note, labels=2)
 
 
-def _comparison(comparison: Comparison) -> Row:
+def _comparison(comparison: ArmComparison) -> Row:
     first, second, found = comparison.first, comparison.second, comparison.difference
     if comparison.question == "models":
         labels = (f"{first.model} vs {second.model}", _marked(first))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from falsework.bench.runs import JobRecord, StoredRun
-from falsework.usage import Usage
+from falsework.core.usage import Usage
 
 Ending: TypeAlias = Literal[
     "passed", "rejected", "model error", "judge error", "other error", "not judged"

@@ -8,12 +8,12 @@ from typing import Any
 from distributed import Queue, get_client, get_worker
 
 from falsework.bench.datasets import Item
-from falsework.bench.runner.experiment import Experiment, Limits
+from falsework.bench.runner.experiment import Experiment, RunLimits
 from falsework.bench.runner.local import Local, while_wanted
 from falsework.bench.runner.manifests import installation
-from falsework.bench.runner.orders import Order
-from falsework.bench.runs import Exchange, Job, JobRecord
-from falsework.bench.runs.encoding import encode
+from falsework.bench.runner.orders import WorkOrder
+from falsework.bench.runs import Exchange, JobKey, JobRecord
+from falsework.bench.runs.json_lines import encode
 from falsework.errors import FalseworkError, InputError
 
 
@@ -25,8 +25,8 @@ class Batch:
     queue: str
     experiment: Experiment
     installation: Mapping[str, str]
-    limits: Limits
-    orders: Sequence[Order] = ()
+    limits: RunLimits
+    orders: Sequence[WorkOrder] = ()
     records: Sequence[tuple[Item, JobRecord]] = ()
 
     def run(self) -> FalseworkError | None:
@@ -43,7 +43,7 @@ class Batch:
             )
         queue = Queue(self.queue, client)  # type: ignore[no-untyped-call]
         try:
-            with Local(self.experiment, _Outbox(queue)) as site:
+            with Local(self.experiment, _QueueOutbox(queue)) as site:
                 return asyncio.run(while_wanted(self._on(site), _wanted(self.key)))
         finally:
             queue.close()  # type: ignore[no-untyped-call]
@@ -55,19 +55,19 @@ class Batch:
         return None
 
 
-class _Outbox:
+class _QueueOutbox:
     """The queue lies with the scheduler, so what is put in it outlives this worker."""
 
     def __init__(self, queue: Any) -> None:
         self._queue = queue
 
-    async def note(self, job: Job, exchange: Exchange) -> None:
+    async def note(self, job: JobKey, exchange: Exchange) -> None:
         await self._send("exchange", job, exchange)
 
     async def add(self, record: JobRecord) -> None:
         await self._send("record", record.job, record)
 
-    async def _send(self, kind: str, job: Job, content: object) -> None:
+    async def _send(self, kind: str, job: JobKey, content: object) -> None:
         await asyncio.to_thread(self._queue.put, [kind, list(job), encode(content)])
 
 

@@ -1,6 +1,6 @@
 """Store what a run's jobs hand in, and tell listeners how far the run has come."""
 
-from falsework.bench.runs import Exchange, Job, JobRecord, RunWriter
+from falsework.bench.runs import Exchange, JobKey, JobRecord, RunWriter
 from falsework.events import Progress, emit
 
 
@@ -8,10 +8,10 @@ class Books:
     def __init__(self, writer: RunWriter) -> None:
         self.writer = writer
         self._stage = ""
-        self._waiting: set[Job] = set()
+        self._waiting: set[JobKey] = set()
         self._total = 0
 
-    def begin(self, stage: str, jobs: list[Job]) -> None:
+    def begin(self, stage: str, jobs: list[JobKey]) -> None:
         self._stage, self._waiting, self._total = stage, set(jobs), len(jobs)
         self._tell()
 
@@ -19,10 +19,10 @@ class Books:
     def left(self) -> int:
         return len(self._waiting)
 
-    def awaits(self, job: Job) -> bool:
+    def awaits(self, job: JobKey) -> bool:
         return job in self._waiting
 
-    async def note(self, job: Job, exchange: Exchange) -> None:
+    async def note(self, job: JobKey, exchange: Exchange) -> None:
         self.writer.note(job, exchange)
 
     async def add(self, record: JobRecord) -> None:

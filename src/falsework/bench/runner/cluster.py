@@ -15,11 +15,11 @@ from distributed import Client, KilledWorker, Queue
 from falsework.bench.datasets import Item
 from falsework.bench.runner.batches import Batch
 from falsework.bench.runner.books import Books
-from falsework.bench.runner.experiment import Experiment, Limits
+from falsework.bench.runner.experiment import Experiment, RunLimits
 from falsework.bench.runner.manifests import digest, installation
-from falsework.bench.runner.orders import Order
-from falsework.bench.runs import Exchange, Job, JobRecord
-from falsework.bench.runs.encoding import decode
+from falsework.bench.runner.orders import WorkOrder
+from falsework.bench.runs import Exchange, JobKey, JobRecord
+from falsework.bench.runs.json_lines import decode
 from falsework.errors import BudgetError, FalseworkError, InputError
 from falsework.events import Notice, emit
 
@@ -36,8 +36,8 @@ class _Flight:
 
     future: Any
     worker: str
-    work: Sequence[tuple[Job, Item]]
-    limits: Limits
+    work: Sequence[tuple[JobKey, Item]]
+    limits: RunLimits
 
 
 class Cluster:
@@ -78,12 +78,12 @@ class Cluster:
         self._client.close()
 
     async def attempt(
-        self, model: str, orders: Iterator[Order], limits: Limits
+        self, model: str, orders: Iterator[WorkOrder], limits: RunLimits
     ) -> FalseworkError | None:
         work = deque((order.job, order.item) for order in orders)
         before = self._books.writer.spent()
 
-        def share(workers: int) -> Limits | None:
+        def share(workers: int) -> RunLimits | None:
             return self._share(limits, workers, self._books.writer.spent() - before)
 
         with _explaining():
@@ -95,10 +95,13 @@ class Cluster:
     async def judge(self, records: Iterator[tuple[Item, JobRecord]]) -> None:
         work = deque((record.job, item) for item, record in records)
         with _explaining():
-            await self._spread(work, lambda _: Limits(), judging=True)
+            await self._spread(work, lambda _: RunLimits(), judging=True)
 
     async def _spread(
-        self, work: deque[tuple[Job, Item]], share: Callable[[int], Limits | None], judging: bool
+        self,
+        work: deque[tuple[JobKey, Item]],
+        share: Callable[[int], RunLimits | None],
+        judging: bool,
     ) -> FalseworkError | None:
         """Keep one batch on each worker. What a batch leaves undone goes back into `work`."""
         stop: FalseworkError | None = None
@@ -129,7 +132,7 @@ class Cluster:
                 )
         return stop
 
-    def _share(self, limits: Limits, workers: int, spent: float) -> Limits | None:
+    def _share(self, limits: RunLimits, workers: int, spent: float) -> RunLimits | None:
         """A batch's part of the limits, or None while the batches in flight hold all of them."""
         free = limits.concurrency - sum(flight.limits.concurrency for flight in self._flights)
         slots = min(free, math.ceil(limits.concurrency / workers))
@@ -142,21 +145,21 @@ class Cluster:
         return replace(limits.part(slots), max_cost=cap)
 
     def _send(
-        self, work: list[tuple[Job, Item]], worker: str, limits: Limits, judging: bool
+        self, work: list[tuple[JobKey, Item]], worker: str, limits: RunLimits, judging: bool
     ) -> None:
         writer, key = self._books.writer, f"falsework-{uuid.uuid4().hex}"
         batch = Batch(key, self._name, self._experiment, self._installation, limits)
         if judging:
             batch = replace(batch, records=[(item, writer.record(job)) for job, item in work])
         else:
-            batch = replace(batch, orders=[Order(*each, writer.paid(each[0])) for each in work])
+            batch = replace(batch, orders=[WorkOrder(*each, writer.paid(each[0])) for each in work])
         future = self._client.submit(batch.run, key=key, workers=[worker], allow_other_workers=True)
         self._flights.append(_Flight(future, worker, work, limits))
 
     def _store(self, messages: Sequence[tuple[str, Sequence[str], bytes]]) -> None:
         """A job that is finished takes only a verdict: the rest comes from a batch given up on."""
         for kind, name, content in messages:
-            job = Job(*name)
+            job = JobKey(*name)
             unfinished = not self._books.writer.finished(job)
             if kind == "exchange" and unfinished:
                 self._books.writer.note(job, decode(Exchange, bytes(content)))

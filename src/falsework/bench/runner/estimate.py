@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from falsework.bench.datasets import Item
-from falsework.bench.runs import Job
+from falsework.bench.runs import JobKey
 from falsework.models import Model
 
 _CHARACTERS_A_TOKEN = 3.5
@@ -46,7 +46,7 @@ class Estimate:
 
 
 def estimate(
-    jobs: Iterable[Job],
+    jobs: Iterable[JobKey],
     finished: int,
     items: Mapping[str, Item],
     models: Mapping[str, Model | None],

@@ -28,7 +28,7 @@ def is_hosted(model: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Limits:
+class RunLimits:
     """They change how fast and how far a run goes, and none of its results."""
 
     concurrency: int = 8
@@ -45,11 +45,11 @@ class Limits:
                 wanted = "0 or more" if may_be_zero else "above 0"
                 raise InputError(f"--{name.replace('_', '-')} must be {wanted}, not {value:g}.")
 
-    def part(self, slots: int) -> "Limits":
+    def part(self, slots: int) -> "RunLimits":
         """The share that goes with so many of the requests in flight."""
         amounts = self.requests_per_minute, self.tokens_per_minute, self.max_cost
         requests, tokens, cap = (each and each * slots / self.concurrency for each in amounts)
-        return Limits(slots, requests, tokens, cap, self.timeout)
+        return RunLimits(slots, requests, tokens, cap, self.timeout)
 
 
 @dataclass(frozen=True)

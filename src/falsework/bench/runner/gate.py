@@ -4,7 +4,7 @@ import asyncio
 import time
 from dataclasses import replace
 
-from falsework.bench.runner.experiment import Limits
+from falsework.bench.runner.experiment import RunLimits
 from falsework.bench.runs import Exchange
 from falsework.errors import BudgetError, ModelError, UnreachableError
 from falsework.models import Metered, Model, Request
@@ -36,7 +36,7 @@ class Pacer:
 
 
 class Gate:
-    def __init__(self, model: Model, limits: Limits) -> None:
+    def __init__(self, model: Model, limits: RunLimits) -> None:
         self.model = Metered(model, limits.max_cost)
         model.price(1, 1)  # loads the table of prices before requests are waiting on it
         self.stopped: BudgetError | ModelError | None = None

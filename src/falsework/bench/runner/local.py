@@ -9,17 +9,17 @@ from typing import Self, TypeVar
 
 from falsework.bench.datasets import Item
 from falsework.bench.judge import Judge
-from falsework.bench.runner.attempting import attempt, task_of
+from falsework.bench.runner.attempt_item import attempt, task_of
 from falsework.bench.runner.cores import core_count
-from falsework.bench.runner.experiment import Experiment, Limits
+from falsework.bench.runner.experiment import Experiment, RunLimits
 from falsework.bench.runner.gate import Gate, StoppedError
-from falsework.bench.runner.judging import judged, labelled
-from falsework.bench.runner.orders import Ledger, Order
+from falsework.bench.runner.label_record import judged, labelled
+from falsework.bench.runner.orders import Ledger, WorkOrder
 from falsework.bench.runs import JobRecord
-from falsework.checking.file_checker import FileChecker
 from falsework.errors import FalseworkError, InputError, ModelError
 from falsework.models import open_model
 from falsework.sandbox import Sandbox
+from falsework.workspace.file.workspace import FileChecker
 
 T = TypeVar("T")
 
@@ -42,7 +42,7 @@ class Local:
         self._stack.close()
 
     async def attempt(
-        self, model: str, orders: Iterator[Order], limits: Limits
+        self, model: str, orders: Iterator[WorkOrder], limits: RunLimits
     ) -> FalseworkError | None:
         cores = asyncio.Semaphore(self._cores)
         base_url = self._experiment.base_url_for(model)
@@ -54,7 +54,7 @@ class Local:
         alone = opened is not None and opened.local
         trying = asyncio.Lock()
 
-        async def do(order: Order) -> None:
+        async def do(order: WorkOrder) -> None:
             async with trying:
                 await self._try_sandbox(order.item)
             with suppress(StoppedError):

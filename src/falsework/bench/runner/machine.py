@@ -14,9 +14,9 @@ from falsework.bench.datasets import Item
 from falsework.bench.runner import shard
 from falsework.bench.runner.books import Books
 from falsework.bench.runner.cores import core_count
-from falsework.bench.runner.experiment import Experiment, Limits, is_hosted
+from falsework.bench.runner.experiment import Experiment, RunLimits, is_hosted
 from falsework.bench.runner.local import Local
-from falsework.bench.runner.orders import Order
+from falsework.bench.runner.orders import WorkOrder
 from falsework.bench.runs import JobRecord
 from falsework.errors import BudgetError, FalseworkError
 
@@ -39,7 +39,7 @@ class Machine:
         self._local.__exit__()
 
     async def attempt(
-        self, model: str, orders: Iterator[Order], limits: Limits
+        self, model: str, orders: Iterator[WorkOrder], limits: RunLimits
     ) -> FalseworkError | None:
         books, count = self._books, min(core_count(), limits.concurrency // _SLOTS_A_PROCESS)
         few = books.left < _WORTHWHILE_JOBS_A_SLOT * limits.concurrency
@@ -48,8 +48,8 @@ class Machine:
 
         work, before = [(order.job, order.item) for order in orders], books.writer.spent()
 
-        def undone() -> Iterator[Order]:
-            return (Order(j, item, books.writer.paid(j)) for j, item in work if books.awaits(j))
+        def undone() -> Iterator[WorkOrder]:
+            return (WorkOrder(j, item, books.writer.paid(j)) for j, item in work if books.awaits(j))
 
         stop = await self._divide(model, undone(), limits, count)
         if isinstance(stop, BudgetError) and limits.max_cost is not None:
@@ -61,7 +61,7 @@ class Machine:
         await self._local.judge(records)
 
     async def _divide(
-        self, model: str, orders: Iterator[Order], limits: Limits, count: int
+        self, model: str, orders: Iterator[WorkOrder], limits: RunLimits, count: int
     ) -> FalseworkError | None:
         stops: list[FalseworkError] = []
         orders = takewhile(lambda _: not stops, orders)
@@ -76,7 +76,9 @@ class Machine:
         await asyncio.gather(*map(one, range(count)))
         return stops[0] if stops else None
 
-    async def _shard(self, terms: shard.Terms, orders: Iterator[Order]) -> FalseworkError | None:
+    async def _shard(
+        self, terms: shard.Terms, orders: Iterator[WorkOrder]
+    ) -> FalseworkError | None:
         pipe = asyncio.subprocess.PIPE
         process = await asyncio.create_subprocess_exec(
             sys.executable, "-P", "-c", _SHARD, stdin=pipe, stdout=pipe
@@ -106,7 +108,9 @@ class Machine:
                 await feeding
 
 
-async def _feed(pipe: asyncio.StreamWriter, terms: shard.Terms, orders: Iterator[Order]) -> None:
+async def _feed(
+    pipe: asyncio.StreamWriter, terms: shard.Terms, orders: Iterator[WorkOrder]
+) -> None:
     """A full pipe holds the rest back, so each process takes orders at its own pace."""
     pipe.transport.set_write_buffer_limits(0)
     with suppress(ConnectionError), closing(pipe):

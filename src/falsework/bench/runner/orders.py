@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from falsework.bench.datasets import Item
-from falsework.bench.runner.experiment import Limits
-from falsework.bench.runs import Exchange, Job, JobRecord
+from falsework.bench.runner.experiment import RunLimits
+from falsework.bench.runs import Exchange, JobKey, JobRecord
 from falsework.errors import FalseworkError
 
 
 @dataclass(frozen=True)
-class Order:
-    job: Job
+class WorkOrder:
+    job: JobKey
     item: Item
     paid: tuple[Exchange, ...] = ()
     """Requests that were answered before an interruption."""
@@ -21,7 +21,7 @@ class Order:
 class Ledger(Protocol):
     """Once a call returns, what it was given outlives the caller's process."""
 
-    async def note(self, job: Job, exchange: Exchange) -> None: ...
+    async def note(self, job: JobKey, exchange: Exchange) -> None: ...
 
     async def add(self, record: JobRecord) -> None: ...
 
@@ -30,7 +30,7 @@ class Site(Protocol):
     """This machine, or a cluster."""
 
     async def attempt(
-        self, model: str, orders: Iterator[Order], limits: Limits
+        self, model: str, orders: Iterator[WorkOrder], limits: RunLimits
     ) -> FalseworkError | None:
         """Run one model's jobs. The result is what stopped the model early, if anything did."""
 

@@ -15,10 +15,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from falsework.bench.runner.experiment import Experiment, Limits
+from falsework.bench.runner.experiment import Experiment, RunLimits
 from falsework.bench.runner.local import Local, while_wanted
-from falsework.bench.runner.orders import Order
-from falsework.bench.runs import Exchange, Job, JobRecord, RunWriter
+from falsework.bench.runner.orders import WorkOrder
+from falsework.bench.runs import Exchange, JobKey, JobRecord, RunWriter
 from falsework.errors import FalseworkError
 
 HEADER = 8
@@ -30,7 +30,7 @@ _COLLECT_AFTER = 50_000
 class Terms:
     experiment: Experiment
     model: str
-    limits: Limits
+    limits: RunLimits
     cores: int
     folder: Path
     parent: int
@@ -42,7 +42,7 @@ class _Outbox:
     def __init__(self, folder: Path) -> None:
         self._writer = RunWriter(folder)
 
-    async def note(self, job: Job, exchange: Exchange) -> None:
+    async def note(self, job: JobKey, exchange: Exchange) -> None:
         self._writer.note(job, exchange)
 
     async def add(self, record: JobRecord) -> None:
@@ -63,7 +63,7 @@ def main() -> None:
         _send(stop)
 
 
-def _orders() -> Iterator[Order]:
+def _orders() -> Iterator[WorkOrder]:
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
             yield pickle.load(sys.stdin.buffer)

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
-from falsework.attempt import Origin, Reference
+from falsework.core.attempt import Origin, Reference
+from falsework.core.result import Evidence, Status, Step
+from falsework.core.task import Program
+from falsework.core.usage import Usage
 from falsework.models import Reply, Request
-from falsework.result import Evidence, Status, Step
-from falsework.task import Program
-from falsework.usage import Usage
 
 ErrorKind: TypeAlias = Literal["model", "input", "sandbox", "internal"]
 
 
-class Job(NamedTuple):
+class JobKey(NamedTuple):
     model: str
     strategy: str
     item_id: str
@@ -57,8 +57,8 @@ class Manifest:
     falsework: str = ""
     """The release that began the run."""
 
-    def jobs(self) -> Iterator[Job]:
-        return (Job(c.model, c.strategy, item.id) for c in self.cells for item in self.items)
+    def jobs(self) -> Iterator[JobKey]:
+        return (JobKey(c.model, c.strategy, item.id) for c in self.cells for item in self.items)
 
 
 @dataclass(frozen=True)
@@ -117,5 +117,5 @@ class JobRecord:
     suite: str = ""
 
     @property
-    def job(self) -> Job:
-        return Job(self.model, self.strategy, self.item_id)
+    def job(self) -> JobKey:
+        return JobKey(self.model, self.strategy, self.item_id)

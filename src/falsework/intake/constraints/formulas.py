@@ -4,7 +4,7 @@ import re
 from itertools import pairwise, product
 from typing import TypeAlias, cast
 
-from falsework.constraints import (
+from falsework.core.constraints import (
     Apply,
     Comparator,
     Index,
@@ -16,8 +16,8 @@ from falsework.constraints import (
     Term,
     Trait,
 )
-from falsework.intake.constraints.scope import Scope
-from falsework.intake.constraints.terms import applied, indices, places
+from falsework.inputs.scope import Scope
+from falsework.inputs.terms import applied, indices, places
 
 COMPARATOR = r"<=|>=|==|!=|<|>|="
 _TOKEN = re.compile(rf"\d+(?:\.\d+)?(?:[eE]-?\d+)?|[A-Za-z_]\w*|{COMPARATOR}|\*\*|\S")
@@ -30,7 +30,7 @@ _FLATTENED = re.compile(
 Chain: TypeAlias = tuple[list[list[Term]], list[Comparator]]
 
 
-class UnreadableError(Exception):
+class UnreadableFormulaError(Exception):
     """The text is no formula, or it names something unknown."""
 
 
@@ -44,14 +44,14 @@ class _Parser:
         self.tokens = _TOKEN.findall(text)[::-1]
         self.scope = scope
         if len(self.tokens) > 200:
-            raise UnreadableError
+            raise UnreadableFormulaError
 
     def take(self, *wanted: str) -> str | None:
         return str(self.tokens.pop()) if self.tokens and self.tokens[-1] in wanted else None
 
     def expect(self, wanted: str) -> None:
         if not self.take(wanted):
-            raise UnreadableError
+            raise UnreadableFormulaError
 
     def several(self) -> list[Term]:
         terms = [self.sum()]
@@ -105,7 +105,7 @@ class _Parser:
         first = operands[0]
         if name in ("len", "length", "size"):
             if not isinstance(first, Place):
-                raise UnreadableError
+                raise UnreadableFormulaError
             return self.scope.length(first)
         if name in ("min", "max", "sum") and len(operands) == 1 and isinstance(first, Place):
             return Apply(name, (self.scope.leaves(first),))
@@ -118,7 +118,7 @@ class _Parser:
                 return Index(word)
             whole = self.scope.find(word[:-1]) if word.endswith("i") else None
             if not (isinstance(whole, Place) and self.is_sequence(whole)):
-                raise UnreadableError
+                raise UnreadableFormulaError
             term = whole.each()
         while isinstance(term, Place) and self.take("["):
             if self.tokens[-2:-1] == ["]"] and self.is_index(self.tokens[-1]):
@@ -130,7 +130,7 @@ class _Parser:
                 term = Place(term.name, (*term.steps, step))
         if self.take("."):
             if not self.take("length", "size"):
-                raise UnreadableError
+                raise UnreadableFormulaError
             if self.take("("):
                 self.expect(")")
             return self.function("len", [term])
@@ -143,16 +143,16 @@ def read_terms(text: str, scope: Scope) -> list[Term]:
         parser = _Parser(text, scope)
         terms = parser.several()
     except (ArithmeticError, TypeError, ValueError) as error:
-        raise UnreadableError from error
+        raise UnreadableFormulaError from error
     if parser.tokens:
-        raise UnreadableError
+        raise UnreadableFormulaError
     return terms
 
 
 def read_term(text: str, scope: Scope) -> Term:
     first, *rest = read_terms(text, scope)
     if rest:
-        raise UnreadableError
+        raise UnreadableFormulaError
     return first
 
 
@@ -171,7 +171,7 @@ def _solve(unknown: str, known: str, scope: Scope) -> None:
         return
     try:
         term = read_term(known, scope)
-    except UnreadableError:
+    except UnreadableFormulaError:
         return
     if isinstance(term, Place) and term.measure != "value":
         steps = tuple(Number(0) if isinstance(step, Index) else step for step in term.steps)
@@ -207,14 +207,14 @@ def _for_nodes(text: str, scope: Scope) -> list[Rule]:
         scope.aliases["_node"] = structure.each()
         rules += read_formula(re.sub(r"\w*[Nn]ode\.val(?:ue)?", "_node", text), scope)
     if not rules:
-        raise UnreadableError
+        raise UnreadableFormulaError
     return rules
 
 
 def _chains(text: str, scope: Scope) -> list[Chain]:
     pieces = re.split(f"({COMPARATOR})", text)
     if len(pieces) < 3:
-        raise UnreadableError
+        raise UnreadableFormulaError
     chains: list[Chain] = [([], [])]
     for at in range(0, len(pieces), 2):
         group = read_terms(pieces[at], scope)

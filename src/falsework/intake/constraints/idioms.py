@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 from typing import TypeAlias
 
-from falsework.constraints import (
+from falsework.core.constraints import (
     Alphabet,
     Index,
     Number,
@@ -20,9 +20,9 @@ from falsework.constraints import (
     Subsequence,
     Trait,
 )
-from falsework.intake.constraints.formulas import UnreadableError, read_term, read_terms
+from falsework.inputs.scope import Scope
+from falsework.intake.constraints.formulas import UnreadableFormulaError, read_term, read_terms
 from falsework.intake.constraints.phrases import PRINTABLE
-from falsework.intake.constraints.scope import Scope
 
 _Reader: TypeAlias = Callable[[re.Match[str], Scope], list[Rule]]
 
@@ -42,21 +42,21 @@ _LOOPLESS = r"(?P<place>\w+)\[(\w)\] does not contain \2"
 def _sequence(name: str, scope: Scope) -> Place:
     place = read_term(name, scope)
     if not isinstance(place, Place) or not scope.is_sequence(place):
-        raise UnreadableError
+        raise UnreadableFormulaError
     return place
 
 
 def _table(name: str, scope: Scope) -> Place:
     place = _sequence(name, scope)
     if not scope.is_sequence(place.each()):
-        raise UnreadableError
+        raise UnreadableFormulaError
     return place
 
 
 def _text(name: str, scope: Scope) -> Place:
     place = scope.leaves(_sequence(name, scope))
     if scope.kind(place) not in ("str", "char"):
-        raise UnreadableError
+        raise UnreadableFormulaError
     return place
 
 
@@ -69,7 +69,7 @@ def _occurs(found: re.Match[str], scope: Scope) -> list[Rule]:
     if scope.kind(cells) == "char":
         values = [each[-2] if each[0] == "'" else each for each in literals]
     elif any(each[0] == "'" for each in literals):
-        raise UnreadableError
+        raise UnreadableFormulaError
     else:
         values = [int(each) for each in literals]
     return [Occurs(cells, value, least, most) for value in values]
@@ -126,7 +126,7 @@ def _permutation(found: re.Match[str], scope: Scope) -> list[Rule]:
         return [unrepeated, *within, Relation(scope.length(place), "==", count)]
     numbers = tuple(term.value for term in terms if isinstance(term, Number))
     if len(numbers) < len(terms):
-        raise UnreadableError
+        raise UnreadableFormulaError
     length = Relation(scope.length(place), "==", Number(len(numbers)))
     return [unrepeated, OneOf(place.each(), numbers), length]
 
@@ -168,7 +168,7 @@ def read_idiom(text: str, scope: Scope) -> list[Rule]:
     for pattern, reader in _IDIOMS:
         if found := re.fullmatch(pattern, text, re.I):
             return reader(found, scope)
-    raise UnreadableError
+    raise UnreadableFormulaError
 
 
 def define_adjacency(text: str, scope: Scope) -> None:

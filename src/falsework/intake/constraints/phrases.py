@@ -8,7 +8,7 @@ import re
 import string
 from collections.abc import Callable
 
-from falsework.constraints import (
+from falsework.core.constraints import (
     Alphabet,
     Apply,
     Comparator,
@@ -24,9 +24,9 @@ from falsework.constraints import (
     TraitKind,
     Within,
 )
-from falsework.intake.constraints.arguments import NODES, SEQUENCES
-from falsework.intake.constraints.formulas import UnreadableError, read_term, relate
-from falsework.intake.constraints.scope import Scope
+from falsework.inputs.arguments import NODES, SEQUENCES
+from falsework.inputs.scope import Scope
+from falsework.intake.constraints.formulas import UnreadableFormulaError, read_term, relate
 
 _FILLER = frozenset(
     re.findall(
@@ -108,7 +108,7 @@ class _Sentence:
                 return found[0]
         try:
             term = read_term(found[0], self.scope)
-        except UnreadableError:
+        except UnreadableFormulaError:
             return found[0]
         if not isinstance(term, Place | Apply):
             return found[0]
@@ -149,11 +149,11 @@ def read_phrase(text: str, scope: Scope) -> list[Rule]:
         sentence = _Sentence(text, scope)
         try:
             rules = reader(sentence)
-        except UnreadableError:
+        except UnreadableFormulaError:
             continue
         if rules and sentence.is_spent():
             return rules
-    raise UnreadableError
+    raise UnreadableFormulaError
 
 
 def _bounds(sentence: _Sentence) -> list[Rule]:

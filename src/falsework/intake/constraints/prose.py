@@ -3,9 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from falsework.constraints import Alphabet, Apply, Number, OneOf, Place, Relation, Rule, Trait
-from falsework.intake.constraints.formulas import UnreadableError, define, read_formula, read_term
-from falsework.intake.constraints.scope import Scope
+from falsework.core.constraints import Alphabet, Apply, Number, OneOf, Place, Relation, Rule, Trait
+from falsework.inputs.scope import Scope
+from falsework.intake.constraints.formulas import (
+    UnreadableFormulaError,
+    define,
+    read_formula,
+    read_term,
+)
 
 _QUALITY = (
     r"(?:positive|non-?negative|natural|non-?empty|non-?zero|distinct|unique|sorted|binary|even|odd"
@@ -35,7 +40,7 @@ def define_rows(sentence: str, scope: Scope) -> list[Rule]:
     for whole, members in _ROW.findall(sentence):
         try:
             row = read_term(whole, scope)
-        except UnreadableError:
+        except UnreadableFormulaError:
             continue
         names = re.split(r", ?", members)
         if isinstance(row, Place) and scope.is_sequence(row) and all(map(str.isidentifier, names)):
@@ -191,7 +196,7 @@ def _sizes(
         define(equation, scope)
         try:
             yield read_formula(equation, scope)
-        except UnreadableError:
+        except UnreadableFormulaError:
             continue
 
 
@@ -207,7 +212,7 @@ def _inline_formulas(sentence: str, scope: Scope) -> Iterator[list[Rule]]:
                 if not re.search(r"(?<![\w\[])[ij]\b", candidate):
                     yield read_formula(candidate, scope)
                 break
-            except UnreadableError:
+            except UnreadableFormulaError:
                 continue
 
 

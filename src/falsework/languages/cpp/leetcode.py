@@ -3,22 +3,22 @@
 import re
 from dataclasses import replace
 
+from falsework.core.signature import Signature
 from falsework.languages.cpp import unit
-from falsework.languages.cpp.dialect import CPP
-from falsework.languages.cpp.toolchain import Recipe
-from falsework.languages.native.declarations import Function, declarations
-from falsework.languages.native.lexing import joined
+from falsework.languages.cpp.cpp_types import CPP
+from falsework.languages.cpp.toolchain import BuildRecipe
+from falsework.languages.native.declarations import NativeFunction, declarations
+from falsework.languages.native.lexer import joined
 from falsework.languages.native.provided import FIXED, provided_classes
 from falsework.languages.native.submissions import CALLER, Caller, Submission, interface
 from falsework.languages.native.types import Words
-from falsework.signature import Signature
 
 _EVERYWHERE = ("ListNode", "TreeNode")
 """LeetCode defines these for every problem, so a program that defines them does not compile."""
 _MAIN = "int main(int, char*[]) { return 1; }\n"
 _QUALIFIERS = ("const", "&", "&&")
 
-QUICK = Recipe(
+QUICK = BuildRecipe(
     compilers=("clang++", "g++"),
     common=("-std=gnu++20", "-pipe", "-pthread", "-DONLINE_JUDGE", "-Wfatal-errors"),
     checks=("-O0", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"),
@@ -43,15 +43,15 @@ def caller(model: str, entry: Signature) -> Caller:
     return Caller("\n".join([f"struct {CALLER} {{", *members, "};\n"]), supplied)
 
 
-def source(submission: Submission) -> unit.Unit:
+def source(submission: Submission) -> unit.CppUnit:
     given = submission.caller
     declared = declarations(CPP, given.text)
     functions = [f for f in declared.functions if f.signature.owner == CALLER]
     driver = given.source + _MAIN + unit.driver(declared, given.text, functions)
-    return unit.Unit((unit.EVERYTHING,), unit.assembled(given.supplied, submission.code, driver))
+    return unit.CppUnit((unit.EVERYTHING,), unit.assembled(given.supplied, submission.code, driver))
 
 
-def _forwarding(function: Function, receiver: str) -> str:
+def _forwarding(function: NativeFunction, receiver: str) -> str:
     name = function.signature.name
     call = f"{receiver}{name}({_passed(function)});"
     result = _plain(function.result)
@@ -59,11 +59,11 @@ def _forwarding(function: Function, receiver: str) -> str:
     return f"{result} {name}({_parameters(function)}) {{ {body} }}"
 
 
-def _parameters(function: Function) -> str:
+def _parameters(function: NativeFunction) -> str:
     return ", ".join(f"{_plain(words)}& fw_{n}" for n, words in enumerate(function.types))
 
 
-def _passed(function: Function) -> str:
+def _passed(function: NativeFunction) -> str:
     return ", ".join(f"fw_{n}" for n in range(len(function.types)))
 
 

@@ -2,9 +2,9 @@
 
 import re
 
+from falsework.core.behaviour import Behaviour, Diagnostic
 from falsework.languages.cpp.unit import DRIVER, PROGRAM
 from falsework.languages.native.wire import printable
-from falsework.outcome import Diagnostic, Outcome
 from falsework.sandbox import Exit
 
 _PLACE = rf"{re.escape(PROGRAM)}:(\d+)(?::(\d+))?"
@@ -45,12 +45,12 @@ def diagnostic(end: Exit, code: str) -> tuple[Diagnostic, bool]:
     return Diagnostic(message, min(int(place[1]), last), int(place[2] or 0) or None), in_driver
 
 
-def fault(said: str) -> Outcome | None:
+def fault(said: str) -> Behaviour | None:
     """The failure that a dying program reported on stderr. Only some reports name a line."""
     if re.search(
         r"'?std::bad_alloc|Sanitizer:? (?:out of memory|allocator is out|requested)", said
     ):
-        return Outcome("memory-limit", error="it ran out of memory")
+        return Behaviour("memory-limit", error="it ran out of memory")
     if found := re.search(r"(?m)(\S*): runtime error: (.*)", said):
         place = re.search(_PLACE, found[1])
         message = re.sub(r" ?0x[0-9a-f]{6,}", "", found[2])
@@ -96,5 +96,5 @@ def _library_assertion(where: str, condition: str) -> str:
     )
 
 
-def _raised(message: str, line: int | None = None) -> Outcome:
-    return Outcome("raised", error=printable(message), line=line)
+def _raised(message: str, line: int | None = None) -> Behaviour:
+    return Behaviour("raised", error=printable(message), line=line)

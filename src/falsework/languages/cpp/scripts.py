@@ -3,15 +3,15 @@
 import hashlib
 from dataclasses import replace
 
+from falsework.core.behaviour import Behaviour
 from falsework.languages.cpp import messages, toolchain, unit
 from falsework.languages.native import jobs, stores
 from falsework.languages.native.outline import outline
 from falsework.languages.protocol import Conditions
 from falsework.languages.python.outcomes import from_exit
-from falsework.outcome import Outcome
 from falsework.sandbox import Sandbox
 
-_PLAIN = toolchain.Recipe(
+_PLAIN = toolchain.BuildRecipe(
     compilers=("g++", "clang++"),
     common=("-std=gnu++17", "-w", "-pipe", "-pthread", "-Wfatal-errors"),
     checks=("-O0",),
@@ -20,7 +20,7 @@ _PLAIN = toolchain.Recipe(
 )
 
 
-def run(sandbox: Sandbox, code: str, tests: str, conditions: Conditions) -> Outcome:
+def run(sandbox: Sandbox, code: str, tests: str, conditions: Conditions) -> Behaviour:
     # A program cannot hold its own digest, so it cannot print this and leave early.
     proof = hashlib.sha256(code.encode(errors="replace")).hexdigest()
     program = f"{code}\n\n#undef main"
@@ -28,15 +28,15 @@ def run(sandbox: Sandbox, code: str, tests: str, conditions: Conditions) -> Outc
     (seconds,) = jobs.allowances(conditions, 1)
     tools = toolchain.find(sandbox, stores.toolchains(), _PLAIN)
     with sandbox.scratch() as scratch:
-        end = tools.compile(sandbox, scratch, unit.Unit((unit.EVERYTHING,), text))
+        end = tools.compile(sandbox, scratch, unit.CppUnit((unit.EVERYTHING,), text))
         if not end.ok:
             diagnostic, _ = messages.diagnostic(end, code)
-            return Outcome("compile-error", error=diagnostic.message, line=diagnostic.line)
+            return Behaviour("compile-error", error=diagnostic.message, line=diagnostic.line)
         limits = jobs.limits(conditions.memory)
         with sandbox.spawn([scratch / "program"], limits=limits, scratch=scratch) as job:
             end = job.wait(seconds)
     if end.ok and proof.encode() in end.stdout:
-        return Outcome("returned", cpu=end.cpu)
+        return Behaviour("returned", cpu=end.cpu)
     fault = None if end.limit else messages.fault(end.stderr.decode("utf-8", "replace"))
     return replace(fault, cpu=end.cpu) if fault else from_exit(end, seconds)
 

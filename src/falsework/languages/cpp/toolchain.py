@@ -13,7 +13,7 @@ from pathlib import Path
 
 from falsework.errors import SandboxError
 from falsework.events import Notice, emit
-from falsework.languages.cpp.unit import EVERYTHING, Unit
+from falsework.languages.cpp.unit import EVERYTHING, CppUnit
 from falsework.languages.native import stores
 from falsework.sandbox import COMPILER, MB, Exit, Limits, Profile, Sandbox
 from falsework.storage import write_atomically
@@ -50,7 +50,7 @@ _RENEWING = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Recipe:
+class BuildRecipe:
     """One way to build programs."""
 
     compilers: tuple[str, ...]
@@ -67,7 +67,7 @@ class Recipe:
     """Compile the usual templates beforehand too. That pays after some fifty programs."""
 
 
-CHECKED = Recipe(
+CHECKED = BuildRecipe(
     ("g++", "clang++"),
     ("-std=c++20", "-w", "-pipe", "-pthread", "-D_GLIBCXX_ASSERTIONS", "-DONLINE_JUDGE"),
     # addr2line names the wrong file for the DWARF 5 that clang 14 writes.
@@ -77,7 +77,7 @@ CHECKED = Recipe(
 
 @dataclass(frozen=True)
 class Toolchain:
-    recipe: Recipe
+    recipe: BuildRecipe
     compiler: Path
     folder: Path
     welcome: tuple[str, ...]
@@ -86,7 +86,7 @@ class Toolchain:
     def flags(self) -> tuple[str, ...]:
         return *self.recipe.common, *self.recipe.checks, *self.welcome
 
-    def compile(self, sandbox: Sandbox, scratch: Path, unit: Unit, fast: bool = False) -> Exit:
+    def compile(self, sandbox: Sandbox, scratch: Path, unit: CppUnit, fast: bool = False) -> Exit:
         """Make `scratch/program`. `fast` is optimised, and has no sanitizers."""
         end = self._compile(sandbox, scratch, unit, fast)
         if not end.ok and re.search(_STALE, end.stderr):
@@ -96,7 +96,7 @@ class Toolchain:
                 stores.require(end, "use the precompiled headers", "Run `falsework cache clear`.")
         return end
 
-    def _compile(self, sandbox: Sandbox, scratch: Path, unit: Unit, fast: bool) -> Exit:
+    def _compile(self, sandbox: Sandbox, scratch: Path, unit: CppUnit, fast: bool) -> Exit:
         (scratch / _SOURCE).write_text(unit.text, "utf-8", "replace")
         if fast:
             write_atomically(scratch / "prelude.hpp", _prelude(self.recipe, unit.headers).encode())
@@ -171,7 +171,7 @@ class Toolchain:
         return True
 
 
-def find(sandbox: Sandbox, root: Path, recipe: Recipe = CHECKED) -> Toolchain:
+def find(sandbox: Sandbox, root: Path, recipe: BuildRecipe = CHECKED) -> Toolchain:
     found = next(filter(None, map(shutil.which, recipe.compilers)), None)
     if found is None:
         raise SandboxError(f"Neither g++ nor clang++ is on PATH. {_ADVICE}")
@@ -203,7 +203,7 @@ def find(sandbox: Sandbox, root: Path, recipe: Recipe = CHECKED) -> Toolchain:
     return Toolchain(recipe, compiler, folder, welcome)
 
 
-def _prelude(recipe: Recipe, headers: tuple[str, ...]) -> str:
+def _prelude(recipe: BuildRecipe, headers: tuple[str, ...]) -> str:
     text = "".join(f"#include <{header}>\n" for header in headers)
     if headers == (EVERYTHING,):
         others = "".join(f"#include <{header}>\n" for header in _WITHOUT_BITS.split())

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from falsework.languages.cpp.dialect import CPP
-from falsework.languages.native.declarations import Declarations, Function, declarations
-from falsework.languages.native.lexing import joined, lex
+from falsework.core.signature import Type
+from falsework.languages.cpp.cpp_types import CPP
+from falsework.languages.native.declarations import Declarations, NativeFunction, declarations
+from falsework.languages.native.lexer import joined, lex
 from falsework.languages.native.outline import outline, walk
 from falsework.languages.native.provided import missing_names, provided_classes
 from falsework.languages.native.types import Words
-from falsework.signature import Type
 
 PROGRAM = "program.cpp"
 DRIVER = "driver.cpp"
@@ -30,13 +30,13 @@ _STANDARD = (
 
 
 @dataclass(frozen=True)
-class Unit:
+class CppUnit:
     headers: tuple[str, ...]
     """The standard headers that come first, and so can be compiled beforehand."""
     text: str
 
 
-def unit(code: str, functions: Sequence[Function]) -> Unit:
+def unit(code: str, functions: Sequence[NativeFunction]) -> CppUnit:
     """With a driver for `functions`."""
     declared = declarations(CPP, code)
     leetcode = declared.leetcode(bool(re.search(r"(?m)^\s*#\s*include", code)))
@@ -45,7 +45,7 @@ def unit(code: str, functions: Sequence[Function]) -> Unit:
     prelude += "".join(CPP.supplied(*pair) for pair in classes.items())
     prelude += apis(code) if leetcode else ""
     text = assembled(prelude, code, driver(declared, code, functions))
-    return Unit((EVERYTHING,) if leetcode else _leading_headers(code), text)
+    return CppUnit((EVERYTHING,) if leetcode else _leading_headers(code), text)
 
 
 def assembled(prelude: str, code: str, ending: str) -> str:
@@ -61,7 +61,7 @@ def apis(code: str) -> str:
     )
 
 
-def likely_entries(code: str) -> tuple[Function, ...]:
+def likely_entries(code: str) -> tuple[NativeFunction, ...]:
     """The functions that get a driver before anyone has said which is the entry point."""
     functions = declarations(CPP, code).functions
     if any(function.signature.owner == "Solution" for function in functions):
@@ -77,7 +77,7 @@ def likely_entries(code: str) -> tuple[Function, ...]:
     )
 
 
-def target(function: Function, count: int) -> str:
+def target(function: NativeFunction, count: int) -> str:
     return f"{function.signature.qualified}({', '.join(map(joined, function.types))}) {count}"
 
 
@@ -95,7 +95,7 @@ def _leading_headers(code: str) -> tuple[str, ...]:
     return (EVERYTHING,) if EVERYTHING in found else tuple(sorted(found))
 
 
-def driver(declared: Declarations, code: str, functions: Sequence[Function]) -> str:
+def driver(declared: Declarations, code: str, functions: Sequence[NativeFunction]) -> str:
     paths = _paths(code)
     lines = [_visitor(declared, name, paths) for name in _classes_used(declared, functions)]
     table = ""
@@ -120,7 +120,7 @@ def _paths(code: str) -> dict[str, str]:
     return paths
 
 
-def _classes_used(declared: Declarations, functions: Sequence[Function]) -> Iterator[str]:
+def _classes_used(declared: Declarations, functions: Sequence[NativeFunction]) -> Iterator[str]:
     scope = declared.scope
     words = [word for f in functions for spelling in (*f.types, f.result) for word in spelling]
     seen = set()
@@ -140,7 +140,7 @@ def _visitor(declared: Declarations, name: str, paths: dict[str, str]) -> str:
     return f"{head} {{ {visits} }}"
 
 
-def _call(function: Function, count: int, paths: dict[str, str]) -> str:
+def _call(function: NativeFunction, count: int, paths: dict[str, str]) -> str:
     signature = function.signature
     types = [_spelling(words, paths) for words in function.types[:count]]
     steps = [f"auto& fw_{n} = falsework::fw_take<{text}>({n});" for n, text in enumerate(types)]

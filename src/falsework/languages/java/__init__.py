@@ -1,7 +1,7 @@
 """Java, compiled by a JVM that is kept warm."""
 
-from falsework.languages.java import leetcode, running
-from falsework.languages.java.dialect import JAVA
+from falsework.languages.java import leetcode, runtime
+from falsework.languages.java.java_types import JAVA
 from falsework.languages.native.language import NativeLanguage
 
 
@@ -11,8 +11,8 @@ class Java(NativeLanguage):
     suffixes: tuple[str, ...] = (".java",)
     dialect = JAVA
 
-    compile = staticmethod(running.compile_program)
-    run = staticmethod(running.run)
+    compile = staticmethod(runtime.compile_program)
+    run = staticmethod(runtime.run)
     caller = staticmethod(leetcode.caller)
-    submit = staticmethod(running.submit)
-    run_tests = staticmethod(running.run_tests)
+    submit = staticmethod(runtime.submit)
+    run_tests = staticmethod(runtime.run_tests)

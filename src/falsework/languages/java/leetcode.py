@@ -2,15 +2,15 @@
 
 import re
 
+from falsework.core.behaviour import Diagnostic
+from falsework.core.signature import Signature
 from falsework.languages.java import unit
-from falsework.languages.java.dialect import JAVA
-from falsework.languages.native.declarations import Function, declarations
-from falsework.languages.native.lexing import joined, names
-from falsework.languages.native.outline import Item, outline
+from falsework.languages.java.java_types import JAVA
+from falsework.languages.native.declarations import NativeFunction, declarations
+from falsework.languages.native.lexer import joined, names
+from falsework.languages.native.outline import Declaration, outline
 from falsework.languages.native.provided import FIXED, provided_classes
 from falsework.languages.native.submissions import CALLER, Caller, Submission, interface
-from falsework.outcome import Diagnostic
-from falsework.signature import Signature
 
 _IMPORTS = unit.IMPORTS.replace("import java.math.*; ", "")
 _LIBRARY = {name: JAVA.supplied(name, FIXED[name]) for name in ("ListNode", "TreeNode")}
@@ -32,9 +32,9 @@ def caller(model: str, entry: Signature) -> Caller:
     return Caller("\n".join([f"class {CALLER} {{", *members, "}\n"]), supplied)
 
 
-def source(submission: Submission) -> unit.Unit | Diagnostic:
+def source(submission: Submission) -> unit.JavaUnit | Diagnostic:
     code, given = submission.code, submission.caller
-    classes: list[Item] = [item for item in outline(code) if item.kind == "class"]
+    classes: list[Declaration] = [item for item in outline(code) if item.kind == "class"]
     # The harness lets a public class have any name, and so would let a file have two.
     for second in [item for item in classes if "public" in item.header][1:]:
         message = f"class {second.name} is public, should be declared in a file of its own"
@@ -42,10 +42,10 @@ def source(submission: Submission) -> unit.Unit | Diagnostic:
     missing = (names(code) | names(given.text)) - {item.name for item in classes}
     library = "".join(text for name, text in _LIBRARY.items() if name in missing)
     sources = (_IMPORTS + code, _IMPORTS + given.text + library)
-    return unit.Unit(sources, "", ((0, len(_IMPORTS)),))
+    return unit.JavaUnit(sources, "", ((0, len(_IMPORTS)),))
 
 
-def _forwarding(function: Function, receiver: str) -> str:
+def _forwarding(function: NativeFunction, receiver: str) -> str:
     name = function.signature.name
     call = f"{receiver}.{name}({_passed(function)});"
     # One program may return a narrower type than the problem declares, or receive a wider one.
@@ -54,11 +54,11 @@ def _forwarding(function: Function, receiver: str) -> str:
     return f"{result} {name}({_parameters(function)}) {{ {body} }}"
 
 
-def _parameters(function: Function) -> str:
+def _parameters(function: NativeFunction) -> str:
     spelled = (joined(words).replace("...", "[]") for words in function.types)
     plain = (re.sub(r"^(?:Collection|Iterable)\b", "List", text) for text in spelled)
     return ", ".join(f"{text} param{n}" for n, text in enumerate(plain))
 
 
-def _passed(function: Function) -> str:
+def _passed(function: NativeFunction) -> str:
     return ", ".join(f"param{n}" for n in range(len(function.types)))

@@ -35,7 +35,7 @@ _ADVICE = "Java needs a JDK, version 11 or later (on Debian or Ubuntu: apt insta
 
 
 @dataclass(frozen=True)
-class Toolchain:
+class Jdk:
     java: Path
     folder: Path
 
@@ -46,7 +46,7 @@ class Toolchain:
         return [str(self.java), *options, "-jar", str(self.folder / "harness.jar"), mode]
 
 
-def find(sandbox: Sandbox, root: Path) -> Toolchain:
+def find(sandbox: Sandbox, root: Path) -> Jdk:
     found = shutil.which("javac")
     if found is None:
         raise SandboxError(f"javac is not on PATH. {_ADVICE}")
@@ -67,14 +67,14 @@ def find(sandbox: Sandbox, root: Path) -> Toolchain:
             stores.require(end, "build the Java harness", _ADVICE)
             _pack(scratch / "falsework", folder / "harness.jar")
             archiving = "-XX:TieredStopAtLevel=1", "-XX:ArchiveClassesAtExit=classes.jsa"
-            command = Toolchain(java, folder).command("rehearse", 512 * MB, *archiving)
+            command = Jdk(java, folder).command("rehearse", 512 * MB, *archiving)
             end = sandbox.run(command, profile=profile, limits=_LIMITS, scratch=scratch)
             stores.require(end, "run the Java harness", _ADVICE)
             with suppress(FileNotFoundError):  # JDKs before 13 make none, and only start slower
                 stores.keep(scratch / "classes.jsa", folder / "classes.jsa")
 
     key = [stores.identity(java), *_FLAGS, _MANIFEST, *sources.values()]
-    return Toolchain(java, stores.built(root, "java", key, build))
+    return Jdk(java, stores.built(root, "java", key, build))
 
 
 def _pack(classes: Path, jar: Path) -> None:

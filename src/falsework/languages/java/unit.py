@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from falsework.languages.java.dialect import JAVA
-from falsework.languages.native.declarations import Function, declarations
+from falsework.languages.java.java_types import JAVA
+from falsework.languages.native.declarations import NativeFunction, declarations
 from falsework.languages.native.outline import outline
 from falsework.languages.native.provided import missing_names, provided_classes
 
@@ -33,14 +33,14 @@ SUPPLIED = {
 
 
 @dataclass(frozen=True)
-class Unit:
+class JavaUnit:
     sources: tuple[str, ...]
     """The program comes first, with every line in its place."""
     package: str
     shifts: tuple[tuple[int, int], ...]
     """Where text was put into the program, and how much."""
 
-    def target(self, function: Function) -> str:
+    def target(self, function: NativeFunction) -> str:
         """The class, the method and its parameters' classes, as reflection names them."""
         owner = ".".join(filter(None, [self.package, function.signature.owner or _WRAPPER]))
         name = "<init>" if function.constructs else function.signature.name
@@ -56,7 +56,7 @@ class Unit:
         return position
 
 
-def unit(code: str) -> Unit:
+def unit(code: str) -> JavaUnit:
     items = outline(code)
     opening = [item for item in items if item.words[0] in ("package", "import")]
     imports = [item for item in opening if item.words[0] == "import"]
@@ -76,7 +76,7 @@ def unit(code: str) -> Unit:
         text = text[:start] + inserted + text[start:]
     supplied = _supplied(code, package, {item.words[-2] for item in imports if item.words[1:]})
     shifts = tuple((start, len(inserted)) for start, inserted in insertions)
-    return Unit((text + ending, *supplied), package, shifts)
+    return JavaUnit((text + ending, *supplied), package, shifts)
 
 
 def _supplied(code: str, package: str, imported: set[str]) -> list[str]:

@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from falsework.core.signature import Parameter, Signature, Type
 from falsework.languages.native import grammar
 from falsework.languages.native.dialect import Dialect
-from falsework.languages.native.lexing import comments, joined, lex, split
-from falsework.languages.native.outline import Item, name_position, outline, walk
+from falsework.languages.native.lexer import comments, joined, lex, split
+from falsework.languages.native.outline import Declaration, name_position, outline, walk
 from falsework.languages.native.provided import provided_classes
-from falsework.languages.native.types import Scope, Words
-from falsework.signature import Parameter, Signature, Type
+from falsework.languages.native.types import TypeScope, Words
 
 
 @dataclass(frozen=True)
-class Function:
+class NativeFunction:
     """A function, method or constructor as the code declares it."""
 
     signature: Signature
@@ -40,12 +40,12 @@ class Function:
 
 @dataclass(frozen=True)
 class Declarations:
-    scope: Scope
-    functions: tuple[Function, ...]
+    scope: TypeScope
+    functions: tuple[NativeFunction, ...]
     """Each class that declares no constructor has its default one here."""
 
     @property
-    def main(self) -> Function | None:
+    def main(self) -> NativeFunction | None:
         return next((function for function in self.functions if function.is_main), None)
 
     def leetcode(self, imports: bool) -> bool:
@@ -61,7 +61,7 @@ def declarations(dialect: Dialect, code: str) -> Declarations:
     supplied = "".join(dialect.supplied(*pair) for pair in provided_classes(code).items())
     items = [item for text in (supplied, code) for _, item in walk(outline(text))]
     classes = {item.name: _fields(dialect, item) for item in items if item.kind == "class"}
-    scope = Scope(dialect, dict(filter(None, map(_alias, items))), classes)
+    scope = TypeScope(dialect, dict(filter(None, map(_alias, items))), classes)
     return Declarations(scope, tuple(_functions(scope, outline(code), ())))
 
 
@@ -96,7 +96,9 @@ def _signatures(dialect: Dialect, declared: Declarations) -> list[Signature]:
     return found
 
 
-def _design(dialect: Dialect, constructors: list[Function], methods: list[Function]) -> Signature:
+def _design(
+    dialect: Dialect, constructors: list[NativeFunction], methods: list[NativeFunction]
+) -> Signature:
     constructor = max(constructors, key=lambda function: function.public).signature
     public = tuple(function.signature for function in methods)
     heads = [signature.stub.split("\n")[-2] for signature in (constructor, *public)]
@@ -104,7 +106,9 @@ def _design(dialect: Dialect, constructors: list[Function], methods: list[Functi
     return Signature(constructor.name, "design", constructor.parameters, methods=public, stub=stub)
 
 
-def _functions(scope: Scope, items: Sequence[Item], namespace: Words) -> Iterator[Function]:
+def _functions(
+    scope: TypeScope, items: Sequence[Declaration], namespace: Words
+) -> Iterator[NativeFunction]:
     for item in items:
         if item.kind == "namespace":
             yield from _functions(scope, item.members, (*namespace, item.name))
@@ -116,18 +120,18 @@ def _functions(scope: Scope, items: Sequence[Item], namespace: Words) -> Iterato
             if not any(function.constructs for function in found):
                 head = f"{'' if scope.dialect.labelled_access else 'public '}{item.name}();"
                 stub = _in_class(scope.dialect, item.name, head)
-                found.append(Function(Signature(item.name, owner=item.name, stub=stub), ()))
+                found.append(NativeFunction(Signature(item.name, owner=item.name, stub=stub), ()))
             generic = item.header[0] == "template"
             yield from (
                 replace(f, namespace=namespace, generic=f.generic or generic) for f in found
             )
 
 
-def _is_callable(item: Item) -> bool:
+def _is_callable(item: Declaration) -> bool:
     return item.name != "operator" and item.name[0] != "~" and "friend" not in item.header
 
 
-def _function(scope: Scope, item: Item, holder: Item | None) -> Function:
+def _function(scope: TypeScope, item: Declaration, holder: Declaration | None) -> NativeFunction:
     dialect, header = scope.dialect, item.header
     at = name_position(header) or 0
     owner, before = holder.name if holder else None, header[:at]
@@ -145,7 +149,7 @@ def _function(scope: Scope, item: Item, holder: Item | None) -> Function:
         head = f"{head[:-1]} -> {joined(result)};"
     stub = _in_class(dialect, owner, head) if owner else head
     unlabelled = dialect.labelled_access and holder is not None and "class" in holder.header
-    return Function(
+    return NativeFunction(
         Signature(item.name, "function", parameters, scope.read(result), owner, stub=stub),
         tuple(scope.expanded(words) for _, words, _ in slots),
         scope.expanded(result),
@@ -199,7 +203,7 @@ def _slot(dialect: Dialect, part: Sequence[str], number: int) -> tuple[str, Word
     return name or f"arg{number}", words, cut == len(part)
 
 
-def _fields(dialect: Dialect, item: Item) -> dict[str, Words]:
+def _fields(dialect: Dialect, item: Declaration) -> dict[str, Words]:
     if "record" in item.header and "(" in item.header:
         parts = split(_bracketed(item.header[item.header.index("(") :])[0])
         return {name: words for name, words, _ in (_slot(dialect, part, 0) for part in parts)}
@@ -222,7 +226,7 @@ def _fields(dialect: Dialect, item: Item) -> dict[str, Words]:
     return fields
 
 
-def _alias(item: Item) -> tuple[str, Words] | None:
+def _alias(item: Declaration) -> tuple[str, Words] | None:
     words = item.words
     if item.kind == "directive":
         defined = re.match(r"#\s*define\s+(\w+)[ \t]+(.+)", words[0])

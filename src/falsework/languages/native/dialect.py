@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from falsework.signature import TypeKind
+from falsework.core.signature import TypeKind
 
 
 @dataclass(frozen=True, eq=False)

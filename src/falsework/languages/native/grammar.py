@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from falsework.languages.native.lexing import joined, word_set
-from falsework.outcome import Diagnostic
+from falsework.core.behaviour import Diagnostic
+from falsework.languages.native.lexer import joined, word_set
 
 if TYPE_CHECKING:
     from tree_sitter import Language, Node

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
-from falsework.languages.native.declarations import Declarations, Function
+from falsework.core.behaviour import Behaviour
+from falsework.core.signature import Signature
+from falsework.core.values import Args
+from falsework.languages.native.declarations import Declarations, NativeFunction
 from falsework.languages.native.nodes import UnfitError
-from falsework.languages.native.wire import MissingError, Request, printable
+from falsework.languages.native.wire import HarnessRequest, MissingError, printable
 from falsework.languages.protocol import Conditions
 from falsework.languages.python.outcomes import GARBLED
-from falsework.languages.python.requests import patience
-from falsework.outcome import Outcome
+from falsework.languages.python.requests import wall_limit
 from falsework.sandbox import MB, Exit, Job, Limits, Sandbox
-from falsework.signature import Signature
-from falsework.values import Args
 
 STACK = 256 * MB
 UNLIMITED = 1e7
@@ -40,7 +40,7 @@ class Runner(Protocol):
     @property
     def sandbox(self) -> Sandbox: ...
 
-    def target(self, function: Function, count: int) -> str:
+    def target(self, function: NativeFunction, count: int) -> str:
         """What the harness calls this function when it takes `count` arguments."""
 
     def start(self) -> Job:
@@ -49,10 +49,10 @@ class Runner(Protocol):
     def release(self, job: Job) -> None:
         """Take back a process that is in good order."""
 
-    def explain(self, end: Exit, seconds: float) -> Outcome:
+    def explain(self, end: Exit, seconds: float) -> Behaviour:
         """Why a process ended without a report."""
 
-    def standalone(self, launch: Launch, seconds: float) -> Outcome:
+    def standalone(self, launch: Launch, seconds: float) -> Behaviour:
         """Run `main` in a process of its own."""
 
 
@@ -70,7 +70,7 @@ def answers(
     entry: Signature,
     inputs: Sequence[Args],
     conditions: Conditions,
-) -> Generator[Outcome, None, None]:
+) -> Generator[Behaviour, None, None]:
     conversation = _Conversation(runner)
     try:
         for args, seconds in zip(inputs, allowances(conditions, len(inputs)), strict=False):
@@ -78,21 +78,21 @@ def answers(
                 yield _standalone(runner, declared, args, seconds)
                 continue
             try:
-                request = Request.of(declared, entry, args, conditions.arguments)
+                request = HarnessRequest.of(declared, entry, args, conditions.arguments)
                 frame = request.frame(seconds, runner.target)
             except MissingError as error:
-                yield Outcome("raised", error=str(error))
+                yield Behaviour("raised", error=str(error))
             except UnfitError as error:
-                yield Outcome("raised", error=f"the input does not suit {entry.name}: {error}")
+                yield Behaviour("raised", error=f"the input does not suit {entry.name}: {error}")
             else:
                 yield conversation.ask(request, frame, seconds)
     finally:
         conversation.close()
 
 
-def _standalone(runner: Runner, declared: Declarations, args: Args, seconds: float) -> Outcome:
+def _standalone(runner: Runner, declared: Declarations, args: Args, seconds: float) -> Behaviour:
     if declared.main is None:
-        return Outcome("raised", error="the program does not define main")
+        return Behaviour("raised", error="the program does not define main")
     defaults: Args = ("", (), {})
     given, argv, files = tuple(args) + defaults[len(args) :]
     with runner.sandbox.scratch() as folder:
@@ -105,12 +105,12 @@ def _encoded(text: object) -> bytes:
     return text if isinstance(text, bytes) else str(text).encode("utf-8", "replace")
 
 
-def printed(outcome: Outcome, end: Exit) -> Outcome:
+def printed(outcome: Behaviour, end: Exit) -> Behaviour:
     """A whole program's value is its output."""
     if outcome.ending == "crashed" and end.code and not end.limit:
         said = end.stderr.decode("utf-8", "replace").strip().rpartition("\n")[2]
         error = f"it ended with exit status {end.code}" + (said and f": {printable(said[:200])}")
-        return Outcome("raised", error=error, cpu=end.cpu)
+        return Behaviour("raised", error=error, cpu=end.cpu)
     output = end.stdout.decode("utf-8", "replace") if outcome.returned else None
     return replace(outcome, value=output)
 
@@ -119,9 +119,9 @@ class _Conversation:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
         self._job: Job | None = None
-        self._stillborn: Outcome | None = None
+        self._stillborn: Behaviour | None = None
 
-    def ask(self, request: Request, frame: bytes, seconds: float) -> Outcome:
+    def ask(self, request: HarnessRequest, frame: bytes, seconds: float) -> Behaviour:
         used = self._job is not None
         outcome = self._exchange(request, frame, seconds)
         if used and outcome.ending == "memory-limit":  # earlier inputs may have leaked it
@@ -132,7 +132,7 @@ class _Conversation:
         if self._job is not None:
             self._runner.release(self._job)
 
-    def _exchange(self, request: Request, frame: bytes, seconds: float) -> Outcome:
+    def _exchange(self, request: HarnessRequest, frame: bytes, seconds: float) -> Behaviour:
         if self._stillborn:
             return self._stillborn
         job, self._job = self._job, None
@@ -143,7 +143,7 @@ class _Conversation:
                 self._stillborn = self._runner.explain(job.finish(), LOADING)
                 return self._stillborn
             job.send(frame)
-            report = job.receive(patience(seconds + 0.2, len(frame)))
+            report = job.receive(wall_limit(seconds + 0.2, len(frame)))
             if report is None:
                 return self._runner.explain(job.finish(), seconds)
             outcome = request.outcome(report)

@@ -4,16 +4,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
 from dataclasses import replace
 
+from falsework.core.behaviour import Behaviour, Diagnostic
+from falsework.core.signature import Signature
+from falsework.core.task import Script
+from falsework.core.values import Args
 from falsework.errors import InputError
-from falsework.languages.native import declarations, jobs, reading, splicing
+from falsework.languages.native import declarations, jobs, syntax
+from falsework.languages.native import splice as splicing
 from falsework.languages.native.dialect import Dialect
 from falsework.languages.native.submissions import Caller, Submission
 from falsework.languages.protocol import Conditions, Definition, Token
-from falsework.outcome import Diagnostic, Outcome
 from falsework.sandbox import Sandbox
-from falsework.signature import Signature
-from falsework.task import Script
-from falsework.values import Args
 
 
 class NativeLanguage(ABC):
@@ -21,16 +22,16 @@ class NativeLanguage(ABC):
     dialect: Dialect
 
     def diagnose(self, code: str) -> Diagnostic | None:
-        return reading.diagnose(self.dialect, code)
+        return syntax.diagnose(self.dialect, code)
 
     def definitions(self, code: str) -> list[Definition]:
-        return reading.definitions(code)
+        return syntax.definitions(code)
 
     def signatures(self, code: str) -> list[Signature]:
         return declarations.signatures(self.dialect, code)
 
     def tokens(self, code: str) -> list[Token]:
-        return reading.tokens(self.dialect, code)
+        return syntax.tokens(self.dialect, code)
 
     def splice(self, original: str, proposal: str, entry: Signature | None) -> str:
         return splicing.splice(self.dialect, original, proposal, entry)
@@ -43,7 +44,7 @@ class NativeLanguage(ABC):
         entry: Signature,
         inputs: Sequence[Args],
         conditions: Conditions,
-    ) -> Generator[Outcome, None, None]: ...
+    ) -> Generator[Behaviour, None, None]: ...
 
     @abstractmethod
     def caller(self, model: str, entry: Signature) -> Caller:
@@ -57,11 +58,13 @@ class NativeLanguage(ABC):
         entry: Signature,
         inputs: Sequence[Args],
         conditions: Conditions,
-    ) -> Generator[Outcome, None, None]:
+    ) -> Generator[Behaviour, None, None]:
         """As `run`, but built and called as on LeetCode."""
 
     @abstractmethod
-    def run_tests(self, sandbox: Sandbox, code: str, tests: str, conditions: Conditions) -> Outcome:
+    def run_tests(
+        self, sandbox: Sandbox, code: str, tests: str, conditions: Conditions
+    ) -> Behaviour:
         """`tests` is in this language, and passes if its `main` returns."""
 
     def run_many(
@@ -71,13 +74,13 @@ class NativeLanguage(ABC):
         entry: Signature,
         args: Args,
         conditions: Conditions,
-    ) -> Generator[Outcome, None, None]:
+    ) -> Generator[Behaviour, None, None]:
         for code, seconds in zip(codes, jobs.allowances(conditions, len(codes)), strict=False):
             yield from self.run(sandbox, code, entry, [args], replace(conditions, cpu=seconds))
 
     def run_script(
         self, sandbox: Sandbox, code: str, entry: Signature, script: Script, conditions: Conditions
-    ) -> Outcome:
+    ) -> Behaviour:
         main = declarations.declarations(self.dialect, script.source).main
         if main and main.result in (("int",), ("void",)):
             return self.run_tests(sandbox, code, script.source, conditions)
@@ -88,5 +91,5 @@ class NativeLanguage(ABC):
         )
 
 
-def refused(diagnostic: Diagnostic, count: int) -> list[Outcome]:
-    return [Outcome("compile-error", error=diagnostic.message, line=diagnostic.line)] * count
+def refused(diagnostic: Diagnostic, count: int) -> list[Behaviour]:
+    return [Behaviour("compile-error", error=diagnostic.message, line=diagnostic.line)] * count

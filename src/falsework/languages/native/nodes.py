@@ -8,9 +8,9 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from falsework.core.signature import Type
+from falsework.core.values import Value
 from falsework.languages.native.types import LABELS, Structure
-from falsework.signature import Type
-from falsework.values import Value
 
 LEVEL_END = "#"
 _MOST_SHARED = 200_000
@@ -25,7 +25,7 @@ class CycleError(UnfitError):
 
 
 @dataclass(eq=False)
-class Node:
+class TableNode:
     fields: dict[str, Value] = field(default_factory=dict)
     number: int = -1
     """Its place among the objects of the input, if it is one of them."""
@@ -39,7 +39,7 @@ class Heap:
     """The objects of one input."""
 
     def __init__(self) -> None:
-        self.nodes: list[Node] = []
+        self.nodes: list[TableNode] = []
 
     def build(self, value: Value, wanted: Type) -> Value:
         """The value as a harness reads it: sets and tuples as lists, a dict as a list of pairs."""
@@ -58,11 +58,11 @@ class Heap:
             return value
         return [self.build(item, items[min(at, len(items) - 1)]) for at, item in enumerate(value)]
 
-    def _new(self, **fields: Value) -> Node:
-        self.nodes.append(Node(fields, len(self.nodes)))
+    def _new(self, **fields: Value) -> TableNode:
+        self.nodes.append(TableNode(fields, len(self.nodes)))
         return self.nodes[-1]
 
-    def _structure(self, value: Value, wanted: Structure) -> Node | None:
+    def _structure(self, value: Value, wanted: Structure) -> TableNode | None:
         if isinstance(value, dict) and wanted.layout == "fields":
             value = [value.get(name) for name in wanted.fields]
         if not isinstance(value, list | tuple):
@@ -76,17 +76,17 @@ class Heap:
             raise UnfitError(f"it is not the notation of a {wanted.spelled}") from None
 
 
-_Make = Callable[[Value], Node]
+_Make = Callable[[Value], TableNode]
 
 
-def _build_list(items: Sequence[Value], make: _Make) -> Node | None:
+def _build_list(items: Sequence[Value], make: _Make) -> TableNode | None:
     nodes = [make(item) for item in items]
     for node, following in zip(nodes, [*nodes[1:], None], strict=False):
         node.fields["next"] = following
     return nodes[0] if nodes else None
 
 
-def _build_random_list(items: Sequence[Value], make: _Make) -> Node | None:
+def _build_random_list(items: Sequence[Value], make: _Make) -> TableNode | None:
     head = _build_list([label for label, _ in items], make)
     nodes = chain(head)
     for node, (_, place) in zip(nodes, items, strict=True):
@@ -94,7 +94,7 @@ def _build_random_list(items: Sequence[Value], make: _Make) -> Node | None:
     return head
 
 
-def _build_tree(items: Sequence[Value], make: _Make) -> Node | None:
+def _build_tree(items: Sequence[Value], make: _Make) -> TableNode | None:
     nodes = [None if item is None else make(item) for item in items]
     children = iter(nodes[1:])
     for node in filter(None, nodes):
@@ -102,10 +102,10 @@ def _build_tree(items: Sequence[Value], make: _Make) -> Node | None:
     return nodes[0] if nodes else None
 
 
-def _build_nary(items: Sequence[Value], make: _Make) -> Node | None:
-    siblings: list[Node] = []
+def _build_nary(items: Sequence[Value], make: _Make) -> TableNode | None:
+    siblings: list[TableNode] = []
     top = siblings
-    waiting: deque[Node] = deque()
+    waiting: deque[TableNode] = deque()
     for item in items:
         if item is None:
             siblings = waiting.popleft().fields["children"] if waiting else []
@@ -117,14 +117,14 @@ def _build_nary(items: Sequence[Value], make: _Make) -> Node | None:
     return top[0] if top else None
 
 
-def _build_graph(items: Sequence[Value], make: _Make) -> Node | None:
+def _build_graph(items: Sequence[Value], make: _Make) -> TableNode | None:
     nodes = [make(number) for number in range(1, len(items) + 1)]
     for node, neighbours in zip(nodes, items, strict=True):
         node.fields["neighbors"] = [nodes[number - 1] for number in neighbours]
     return nodes[0] if nodes else None
 
 
-_BUILDERS: dict[str, Callable[[Sequence[Value], _Make], Node | None]] = {
+_BUILDERS: dict[str, Callable[[Sequence[Value], _Make], TableNode | None]] = {
     "linked-list": _build_list,
     "random-list": _build_random_list,
     "tree": _build_tree,
@@ -135,7 +135,7 @@ _BUILDERS: dict[str, Callable[[Sequence[Value], _Make], Node | None]] = {
 
 def written(value: Value, declared: Type) -> Value:
     """A result as plain data. A null that stands where a node is declared is `[]`."""
-    if isinstance(value, Node):
+    if isinstance(value, TableNode):
         return _notation(value, declared)
     if value is None:
         return [] if isinstance(declared, Structure) and declared.layout != "fields" else None
@@ -159,9 +159,9 @@ def hashable(value: Value) -> Value:
     return frozenset(value) if isinstance(value, set) else value
 
 
-def chain(node: Node | None) -> list[Node]:
+def chain(node: TableNode | None) -> list[TableNode]:
     """The nodes of a linked list."""
-    found: dict[Node, None] = {}
+    found: dict[TableNode, None] = {}
     while node is not None:
         if node in found:
             raise CycleError("the linked list has a cycle")
@@ -170,7 +170,7 @@ def chain(node: Node | None) -> list[Node]:
     return list(found)
 
 
-def _notation(node: Node, declared: Type) -> Value:
+def _notation(node: TableNode, declared: Type) -> Value:
     fields = node.fields
     if any(name in fields for name in LABELS):
         if "neighbors" in fields:
@@ -187,14 +187,16 @@ def _notation(node: Node, declared: Type) -> Value:
     return tuple(map(written, fields.values(), types))
 
 
-def _two_children(node: Node) -> Sequence[Node | None]:
+def _two_children(node: TableNode) -> Sequence[TableNode | None]:
     return node.fields["left"], node.fields["right"]
 
 
-def _levels(level: list[Node | None], below: Callable[[Node], Sequence[Node | None]]) -> Value:
+def _levels(
+    level: list[TableNode | None], below: Callable[[TableNode], Sequence[TableNode | None]]
+) -> Value:
     """Subtrees may be shared; only a tree that is deeper than it has nodes holds a cycle."""
     items: list[Value] = []
-    seen: set[Node] = set()
+    seen: set[TableNode] = set()
     depth = 0
     while level:
         items += [None if node is None else node.label for node in level]
@@ -209,10 +211,10 @@ def _levels(level: list[Node | None], below: Callable[[Node], Sequence[Node | No
     return items
 
 
-def _write_rows(first: Node | None) -> Value:
+def _write_rows(first: TableNode | None) -> Value:
     """A tree whose levels are joined by `next`, read along those links."""
     items: list[Value] = []
-    seen: set[Node] = set()
+    seen: set[TableNode] = set()
     while first is not None:
         row = chain(first)
         if not seen.isdisjoint(row):
@@ -223,16 +225,16 @@ def _write_rows(first: Node | None) -> Value:
     return items
 
 
-def _write_random_list(head: Node) -> Value:
+def _write_random_list(head: TableNode) -> Value:
     nodes = _copied(chain(head))
-    places: dict[Node | None, int | None] = {node: at for at, node in enumerate(nodes)}
+    places: dict[TableNode | None, int | None] = {node: at for at, node in enumerate(nodes)}
     places[None] = None
     if any(node.fields["random"] not in places for node in nodes):
         raise UnfitError("a random pointer leads out of the list")
     return [[node.label, places[node.fields["random"]]] for node in nodes]
 
 
-def _write_graph(start: Node) -> Value:
+def _write_graph(start: TableNode) -> Value:
     nodes, seen = [start], {start}
     for node in nodes:  # grows while it is walked
         fresh = [n for n in dict.fromkeys(node.fields["neighbors"] or ()) if n not in seen]
@@ -242,7 +244,7 @@ def _write_graph(start: Node) -> Value:
     return [[other.label for other in node.fields["neighbors"] or ()] for node in ordered]
 
 
-def _copied(nodes: list[Node]) -> list[Node]:
+def _copied(nodes: list[TableNode]) -> list[TableNode]:
     """These two notations exist to ask for deep copies, and cannot themselves show one."""
     if any(node.number >= 0 for node in nodes):
         raise UnfitError("the result holds nodes of the input, so it is no copy")

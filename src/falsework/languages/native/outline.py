@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
-from falsework.languages.native.lexing import Lexeme, lex, pair_brackets, word_set
+from falsework.languages.native.lexer import NativeLexeme, lex, pair_brackets, word_set
 
 Kind: TypeAlias = Literal["function", "class", "namespace", "directive", "label", "statement"]
 
@@ -25,13 +25,13 @@ _DEEPEST = 40
 
 
 @dataclass(frozen=True)
-class Item:
+class Declaration:
     kind: Kind
     name: str
-    lexemes: tuple[Lexeme, ...]
+    lexemes: tuple[NativeLexeme, ...]
     header: tuple[str, ...]
     """The words before its body."""
-    members: tuple["Item", ...] = ()
+    members: tuple["Declaration", ...] = ()
     access: str = ""
 
     @property
@@ -55,12 +55,14 @@ class Item:
 
 
 @lru_cache(maxsize=32)
-def outline(code: str) -> tuple[Item, ...]:
+def outline(code: str) -> tuple[Declaration, ...]:
     lexemes = _with_braces(lex(code))
     return tuple(_Outliner(lexemes, pair_brackets(lexemes)).items(0, len(lexemes), 0))
 
 
-def walk(items: Sequence[Item], owner: Item | None = None) -> Iterator[tuple[Item | None, Item]]:
+def walk(
+    items: Sequence[Declaration], owner: Declaration | None = None
+) -> Iterator[tuple[Declaration | None, Declaration]]:
     """Every item at any depth, with the class or namespace that holds it."""
     for item in items:
         yield owner, item
@@ -88,10 +90,10 @@ def name_position(header: Sequence[str]) -> int | None:
 
 @dataclass(frozen=True)
 class _Outliner:
-    lexemes: Sequence[Lexeme]
+    lexemes: Sequence[NativeLexeme]
     pairs: dict[int, int]
 
-    def items(self, at: int, end: int, depth: int) -> Iterator[Item]:
+    def items(self, at: int, end: int, depth: int) -> Iterator[Declaration]:
         access = ""
         while at < end:
             item = self._item(at, end, depth)
@@ -99,7 +101,7 @@ class _Outliner:
             access = item.name if item.kind == "label" else access
             yield replace(item, access=next((w for w in item.header if w in ACCESS), access))
 
-    def _item(self, start: int, end: int, depth: int) -> Item:
+    def _item(self, start: int, end: int, depth: int) -> Declaration:
         first = self.lexemes[start]
         if first.kind == "directive":
             return self._make("directive", "", start, start + 1, start + 1)
@@ -135,7 +137,7 @@ class _Outliner:
         own = " ".join(x.text for x in self.lexemes[at : at + 60] if x.line == lexeme.line) + " "
         return not prefix and lexeme.text not in KEYWORDS and bool(re.match(_HEADER, own))
 
-    def _block(self, start: int, brace: int, end: int, depth: int) -> Item | None:
+    def _block(self, start: int, brace: int, end: int, depth: int) -> Declaration | None:
         """The item that this brace is the body of, unless it is only part of an expression."""
         header = self._words(start, brace)
         close = min(self.pairs.get(brace, end - 1), end - 1)
@@ -169,8 +171,8 @@ class _Outliner:
     def _words(self, start: int, end: int) -> tuple[str, ...]:
         return tuple(lexeme.text for lexeme in self.lexemes[start:end])
 
-    def _make(self, kind: Kind, name: str, start: int, body: int, end: int) -> Item:
-        return Item(kind, name, tuple(self.lexemes[start:end]), self._words(start, body))
+    def _make(self, kind: Kind, name: str, start: int, body: int, end: int) -> Declaration:
+        return Declaration(kind, name, tuple(self.lexemes[start:end]), self._words(start, body))
 
 
 def _holder(header: tuple[str, ...], named: int | None) -> tuple[Kind, str] | None:
@@ -193,7 +195,7 @@ def _holder(header: tuple[str, ...], named: int | None) -> tuple[Kind, str] | No
     return ("class", "Solution") if misspelt else None
 
 
-def _with_braces(lexemes: Sequence[Lexeme]) -> Sequence[Lexeme]:
+def _with_braces(lexemes: Sequence[NativeLexeme]) -> Sequence[NativeLexeme]:
     """Where braces do not balance, supply and drop them as the indentation suggests."""
     texts = [lexeme.text for lexeme in lexemes]
     missing = texts.count("{") - texts.count("}")
@@ -202,8 +204,8 @@ def _with_braces(lexemes: Sequence[Lexeme]) -> Sequence[Lexeme]:
     return _opened(lexemes, -missing) if missing else lexemes
 
 
-def _closed(lexemes: Sequence[Lexeme], missing: int) -> list[Lexeme]:
-    mended: list[Lexeme] = []
+def _closed(lexemes: Sequence[NativeLexeme], missing: int) -> list[NativeLexeme]:
+    mended: list[NativeLexeme] = []
     indents: list[int] = []
     for at, lexeme in enumerate(lexemes):
         if missing and len(indents) > 1 and lexeme.leads and _heads_function(lexemes, at):
@@ -228,19 +230,19 @@ def _closed(lexemes: Sequence[Lexeme], missing: int) -> list[Lexeme]:
     return mended + [_supplied("}", mended[-1])] * len(indents)
 
 
-def _heads_function(lexemes: Sequence[Lexeme], at: int) -> bool:
+def _heads_function(lexemes: Sequence[NativeLexeme], at: int) -> bool:
     text = " ".join(lexeme.text for lexeme in lexemes[at : at + 80])
     named = lexemes[at].text not in KEYWORDS
     return named and bool(re.match(rf"{_HEADER}[^;{{}}()]*\) \{{", text))
 
 
-def _opened(lexemes: Sequence[Lexeme], missing: int) -> list[Lexeme]:
-    lines: list[list[Lexeme]] = []
+def _opened(lexemes: Sequence[NativeLexeme], missing: int) -> list[NativeLexeme]:
+    lines: list[list[NativeLexeme]] = []
     for lexeme in lexemes:
         if lexeme.leads:
             lines.append([])
         lines[-1].append(lexeme)
-    mended: list[Lexeme] = []
+    mended: list[NativeLexeme] = []
     indents: list[int] = []
     for line, following in zip(lines, [*lines[1:], lines[-1]], strict=True):
         for lexeme in line:
@@ -266,5 +268,5 @@ def _opened(lexemes: Sequence[Lexeme], missing: int) -> list[Lexeme]:
     return mended
 
 
-def _supplied(text: str, after: Lexeme) -> Lexeme:
+def _supplied(text: str, after: NativeLexeme) -> NativeLexeme:
     return replace(after, kind="mark", text=text, start=after.end, leads=False)

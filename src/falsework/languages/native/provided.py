@@ -2,7 +2,7 @@
 
 import re
 
-from falsework.languages.native.lexing import lex
+from falsework.languages.native.lexer import lex
 from falsework.languages.native.outline import outline, walk
 
 Fields = dict[str, str]

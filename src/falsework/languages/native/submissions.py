@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from falsework.core.signature import Signature
 from falsework.languages.native import wire
-from falsework.languages.native.declarations import Declarations, Function
-from falsework.languages.native.lexing import Lexeme, lex
-from falsework.signature import Signature
+from falsework.languages.native.declarations import Declarations, NativeFunction
+from falsework.languages.native.lexer import NativeLexeme, lex
 
 CALLER = "JudgeDriver"
 """The class that a caller declares. The harness calls it, and it calls the program."""
@@ -41,7 +41,7 @@ class Submission:
     """Slower to build and quicker to run, where the language has that choice."""
 
 
-def interface(declared: Declarations, entry: Signature) -> Iterator[Function]:
+def interface(declared: Declarations, entry: Signature) -> Iterator[NativeFunction]:
     """The functions behind an entry point, less the parameters that have defaults."""
     wanted = [entry]
     if entry.kind == "design":
@@ -68,7 +68,7 @@ def without_layout(code: str) -> str:
     return "".join(parts)
 
 
-def _gap(before: Lexeme, after: Lexeme) -> str:
+def _gap(before: NativeLexeme, after: NativeLexeme) -> str:
     if before.kind == "directive" or (after.kind == "directive" and after.leads):
         return "\n"
     kinds = {before.kind, after.kind}

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
+from falsework.core.signature import Type
 from falsework.languages.native.dialect import Dialect
-from falsework.languages.native.lexing import joined, split
-from falsework.signature import Type
+from falsework.languages.native.lexer import joined, split
 
 Words: TypeAlias = tuple[str, ...]
 Layout: TypeAlias = Literal["linked-list", "tree", "nary-tree", "graph", "random-list", "fields"]
@@ -27,7 +27,7 @@ class Structure(Type):
 
 
 @dataclass(frozen=True)
-class Scope:
+class TypeScope:
     """What the names of types mean in one file."""
 
     dialect: Dialect

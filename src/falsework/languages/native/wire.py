@@ -15,14 +15,21 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from falsework.languages.native import conventions
-from falsework.languages.native.declarations import Declarations, Function
-from falsework.languages.native.nodes import CycleError, Heap, Node, UnfitError, hashable, written
+from falsework.core.behaviour import Behaviour
+from falsework.core.signature import Signature, Type
+from falsework.core.values import Args, Opaque, Value
+from falsework.languages.native import described_arguments
+from falsework.languages.native.declarations import Declarations, NativeFunction
+from falsework.languages.native.nodes import (
+    CycleError,
+    Heap,
+    TableNode,
+    UnfitError,
+    hashable,
+    written,
+)
 from falsework.languages.native.types import Structure
 from falsework.languages.python.outcomes import GARBLED
-from falsework.outcome import Outcome
-from falsework.signature import Signature, Type
-from falsework.values import Args, Opaque, Value
 
 _LONGEST_ERROR = 1000
 
@@ -32,16 +39,18 @@ class MissingError(LookupError):
 
 
 @dataclass(frozen=True)
-class Request:
+class HarnessRequest:
     """One input, as the calls that it stands for."""
 
     entry: Signature
     args: Args
-    calls: tuple[tuple[Function, Args], ...]
+    calls: tuple[tuple[NativeFunction, Args], ...]
     arguments: bool
 
     @classmethod
-    def of(cls, declared: Declarations, entry: Signature, args: Args, asked: bool) -> "Request":
+    def of(
+        cls, declared: Declarations, entry: Signature, args: Args, asked: bool
+    ) -> "HarnessRequest":
         if entry.kind != "design":
             function = find(declared, entry, len(args))
             void = function.signature.returns.kind == "none"
@@ -49,19 +58,19 @@ class Request:
         names, lists = args
 
         @cache
-        def method(name: str, count: int) -> Function:
+        def method(name: str, count: int) -> NativeFunction:
             return find(declared, Signature(name, owner=entry.name), count)
 
         made = zip([entry.name, *names[1:]], (tuple(x or ()) for x in lists), strict=bool(names))
         calls = tuple((method(name, len(given)), given) for name, given in made)
         return cls(entry, args, calls, False)
 
-    def frame(self, seconds: float, target: Callable[[Function, int], str]) -> bytes:
+    def frame(self, seconds: float, target: Callable[[NativeFunction, int], str]) -> bytes:
         """`target` names a function, called with so many arguments, to the harness."""
         heap, calls, secret = Heap(), [], 0
         targets: dict[tuple[int, int], str] = {}  # by identity, since a function is slow to hash
         for function, given in self.calls:
-            arranged = conventions.arrange(given, _types(function), heap)
+            arranged = described_arguments.arrange(given, _types(function), heap)
             if (key := (id(function), len(arranged.values))) not in targets:
                 targets[key] = target(function, len(arranged.values))
             calls.append([targets[key], arranged.values])
@@ -74,7 +83,7 @@ class Request:
             raise UnfitError(str(error)) from None
         return text.encode("utf-8", "replace")
 
-    def outcome(self, frame: bytes) -> Outcome:
+    def outcome(self, frame: bytes) -> Behaviour:
         """`GARBLED` for anything but a well-formed report."""
         try:
             ending, cpu, *rest = json.loads(frame.decode("utf-8", "replace"))
@@ -83,35 +92,35 @@ class Request:
             found = self._returned(*rest) if ending == "returned" else failure(ending, *rest)
             return replace(found, cpu=float(cpu))
         except UnfitError as error:
-            return Outcome("raised", error=str(error))
+            return Behaviour("raised", error=str(error))
         except RecursionError:
-            return Outcome("raised", error="the result is nested too deeply, or holds itself")
+            return Behaviour("raised", error="the result is nested too deeply, or holds itself")
         except (ValueError, TypeError, LookupError, AttributeError):
             return GARBLED
 
-    def _returned(self, parcels: list[Any]) -> Outcome:
+    def _returned(self, parcels: list[Any]) -> Behaviour:
         if len(parcels) != len(self.calls) + self.arguments:
             return GARBLED
         values = list(map(_unpacked, parcels))
         if self.entry.kind == "design":
             results = (function.signature.returns for function, _ in self.calls)
-            return Outcome("returned", [None, *list(map(written, values, results))[1:]])
+            return Behaviour("returned", [None, *list(map(written, values, results))[1:]])
         function = self.calls[0][0]
         types, returns = _types(function), function.signature.returns
         if isinstance(returns, Structure) and self.entry.returns.kind in ("int", "str", "optional"):
-            value = conventions.named(values[0], self.args, types)
+            value = described_arguments.named(values[0], self.args, types)
         else:
             value = written(values[0], returns)
         if not self.arguments:
-            return Outcome("returned", value)
+            return Behaviour("returned", value)
         after = (_argument(*pair, value is None) for pair in zip(values[1], types, strict=False))
-        return Outcome("returned", value, tuple(after))
+        return Behaviour("returned", value, tuple(after))
 
 
-def failure(ending: Any, message: Any, line: Any) -> Outcome:
+def failure(ending: Any, message: Any, line: Any) -> Behaviour:
     if ending not in ("raised", "time-limit", "memory-limit") or type(line) is not int:
         return GARBLED
-    return Outcome(ending, error=printable(message), line=line if 0 < line < 1 << 31 else None)
+    return Behaviour(ending, error=printable(message), line=line if 0 < line < 1 << 31 else None)
 
 
 def printable(message: str) -> str:
@@ -119,11 +128,11 @@ def printable(message: str) -> str:
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
-def find(declared: Declarations, wanted: Signature, count: int) -> Function:
+def find(declared: Declarations, wanted: Signature, count: int) -> NativeFunction:
     """The overload that is meant. A reference may keep the function in a class of its own."""
     spelled = [parameter.type.spelled for parameter in wanted.parameters]
 
-    def merit(function: Function) -> tuple[bool, ...]:
+    def merit(function: NativeFunction) -> tuple[bool, ...]:
         own = function.signature.parameters
         return (
             function.signature.owner == wanted.owner,
@@ -138,12 +147,12 @@ def find(declared: Declarations, wanted: Signature, count: int) -> Function:
     return max(named, key=merit)
 
 
-def _types(function: Function) -> list[Type]:
+def _types(function: NativeFunction) -> list[Type]:
     return [parameter.type for parameter in function.signature.parameters]
 
 
 def _number(value: object) -> int:
-    if not isinstance(value, Node):
+    if not isinstance(value, TableNode):
         raise TypeError(f"a {type(value).__name__} cannot be passed")
     return value.number
 
@@ -160,13 +169,13 @@ def _argument(value: Value, declared: Type, is_answer: bool) -> Value:
 
 def _unpacked(parcel: Sequence[Any]) -> Value:
     value, objects = parcel
-    nodes = [Node(number=int(row[0])) for row in objects]
+    nodes = [TableNode(number=int(row[0])) for row in objects]
     for node, row in zip(nodes, objects, strict=True):
         node.fields = {row[at]: _untagged(row[at + 1], nodes) for at in range(1, len(row), 2)}
     return _untagged(value, nodes)
 
 
-def _untagged(value: Any, nodes: list[Node]) -> Value:
+def _untagged(value: Any, nodes: list[TableNode]) -> Value:
     if type(value) is list:
         flat = not {list, dict} & set(map(type, value))
         return value if flat else [_untagged(item, nodes) for item in value]

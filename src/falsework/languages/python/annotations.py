@@ -3,8 +3,8 @@
 import ast
 from dataclasses import replace
 
-from falsework.languages.python.parsing import parse_expression
-from falsework.signature import Type, TypeKind
+from falsework.core.signature import Type, TypeKind
+from falsework.languages.python.parser import parse_expression
 
 _SPELLINGS: dict[TypeKind, str] = {
     "none": "none nonetype void",

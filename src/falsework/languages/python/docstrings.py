@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from typing import TypeAlias
 
-from falsework.languages.python.parsing import parse
+from falsework.languages.python.parser import parse
 
 _Function: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef
 

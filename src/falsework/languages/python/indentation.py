@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from falsework.languages.python.lexing import Line, logical_lines
-from falsework.languages.python.parsing import parse
+from falsework.languages.python.lexer import Line, logical_lines
+from falsework.languages.python.parser import parse
 
 
 def indent_unit(code: str) -> str | None:

@@ -1,18 +1,18 @@
-"""From what a job sent, or how it died, to an `Outcome`. Nothing that it sent is trusted."""
+"""From what a job sent, or how it died, to a `Behaviour`. Nothing that it sent is trusted."""
 
 import math
 import signal
 from dataclasses import dataclass
 from typing import Any, TypeVar, get_args
 
-from falsework.languages.python.worker import wire
-from falsework.outcome import Block, Diagnostic, Ending, Outcome
+from falsework.core.behaviour import Behaviour, Block, Diagnostic, Ending
+from falsework.core.values import Opaque
+from falsework.guest import wire
 from falsework.sandbox import Exit, Limit
-from falsework.values import Opaque
 
 T = TypeVar("T")
 
-GARBLED = Outcome("crashed", error="the program interfered with the report of its result")
+GARBLED = Behaviour("crashed", error="the program interfered with the report of its result")
 
 _LONGEST_ERROR = 1000
 _ENDINGS = frozenset(get_args(Ending))
@@ -28,13 +28,13 @@ _UNEXPLAINED = {"time-limit": _LIMITS["cpu"][1], "memory-limit": _LIMITS["memory
 
 
 @dataclass(frozen=True)
-class Drained(Outcome):
+class Drained(Behaviour):
     """The value lists the items of a result that is no list, such as a generator."""
 
     type: str = ""
 
 
-def from_frame(frame: bytes) -> Outcome:
+def from_frame(frame: bytes) -> Behaviour:
     """`GARBLED` for anything but a well-formed report."""
     try:
         return _outcome(_checked(wire.loads(frame, Opaque), dict))
@@ -50,28 +50,28 @@ def diagnostic(frame: bytes) -> Diagnostic | None:
     return Diagnostic(report["error"], report["line"], report["column"])
 
 
-def from_exit(end: Exit, seconds: float) -> Outcome:
+def from_exit(end: Exit, seconds: float) -> Behaviour:
     """For a job that ended without a report, while it had `seconds` to answer."""
     limit = "cpu" if end.signal == signal.SIGXCPU else end.limit
     if limit is not None:
         ending, error = _LIMITS[limit]
-        return Outcome(ending, error=error, cpu=seconds if ending == "time-limit" else 0.0)
+        return Behaviour(ending, error=error, cpu=seconds if ending == "time-limit" else 0.0)
     if end.signal is None:
-        return Outcome("crashed", error=f"it exited with status {end.code} instead of returning")
+        return Behaviour("crashed", error=f"it exited with status {end.code} instead of returning")
     cause = signal.strsignal(end.signal) or f"signal {end.signal}"
     if end.signal == signal.SIGSEGV:
         cause += ", as when recursion overflows the stack"
-    return Outcome("crashed", error=cause)
+    return Behaviour("crashed", error=cause)
 
 
-def _outcome(report: dict[str, Any]) -> Outcome:
+def _outcome(report: dict[str, Any]) -> Behaviour:
     ending: Any = report.get("ending")
     cpu = _checked(report.get("cpu", 0.0), float)
     if ending not in _ENDINGS or not 0 <= cpu < math.inf:
         return GARBLED
     arguments, line = report.get("arguments"), report.get("line")
     error = _checked(report.get("error") or _UNEXPLAINED.get(ending, ""), str)
-    outcome = Outcome(
+    outcome = Behaviour(
         ending,
         value=report.get("value"),
         arguments=None if arguments is None else tuple(_checked(arguments, list)),

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
-from falsework.languages.python.lexing import Line, logical_lines, outermost
-from falsework.languages.python.parsing import diagnose
+from falsework.languages.python.lexer import Line, logical_lines, outermost
+from falsework.languages.python.parser import diagnose
 
 Kind: TypeAlias = Literal["function", "class", "import", "assignment", "other"]
 
@@ -16,7 +16,7 @@ _CLAUSES = frozenset({"elif", "else", "except", "finally"})
 
 
 @dataclass(frozen=True)
-class Item:
+class Statement:
     """One statement, with all that is nested in it."""
 
     kind: Kind
@@ -25,7 +25,7 @@ class Item:
     decorators: tuple[Line, ...]
     header: Line
     body: tuple[Line, ...]
-    members: tuple["Item", ...] = ()
+    members: tuple["Statement", ...] = ()
 
     def __hash__(self) -> int:
         return self.header.lexemes[0].start  # hashing every lexeme would make sets of items slow
@@ -59,13 +59,13 @@ class Item:
 
 
 @lru_cache(maxsize=32)
-def outline(code: str) -> tuple[Item, ...]:
+def outline(code: str) -> tuple[Statement, ...]:
     lines = logical_lines(code)
     broken = diagnose(code) is not None
     return _items(lines, broken, nested=False)
 
 
-def walk(items: Sequence[Item]) -> Iterator[tuple[Item | None, Item]]:
+def walk(items: Sequence[Statement]) -> Iterator[tuple[Statement | None, Statement]]:
     """Each definition, with the class that holds it."""
     for item in items:
         if item.is_definition:
@@ -95,7 +95,7 @@ def _takes_self(line: Line) -> bool:
     return after[:1] in (("self",), ("cls",))
 
 
-def _items(lines: Sequence[Line], broken: bool, *, nested: bool) -> tuple[Item, ...]:
+def _items(lines: Sequence[Line], broken: bool, *, nested: bool) -> tuple[Statement, ...]:
     level = min((line.indent for line in lines if declared(line) or not nested), default=0)
     groups: list[list[Line]] = []
     for index, line in enumerate(lines):
@@ -155,12 +155,12 @@ def _is_stray(lines: Sequence[Line], start: int, level: int) -> bool:
     return False
 
 
-def _item(group: list[Line], broken: bool, nested: bool) -> Item:
+def _item(group: list[Line], broken: bool, nested: bool) -> Statement:
     at = next((i for i, line in enumerate(group) if line.words[0] != "@"), 0)
     header, body = group[at], tuple(group[at + 1 :])
     kind, name = declared(header) or _simple(header)
     members = _items(body, broken, nested=True) if kind == "class" and not nested else ()
-    return Item(kind, name, tuple(group[:at]), header, body, members)
+    return Statement(kind, name, tuple(group[:at]), header, body, members)
 
 
 def _simple(line: Line) -> tuple[Kind, str]:

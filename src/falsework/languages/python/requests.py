@@ -3,12 +3,13 @@
 import marshal
 from collections.abc import Sequence
 
+from falsework.core.signature import Signature, Type
+from falsework.core.values import Args, Opaque
+from falsework.guest import wire
+from falsework.guest.calls import described_arguments, nodes
+from falsework.guest.calls.plan import JobPlan, Shapes
 from falsework.languages.protocol import Conditions
-from falsework.languages.python.worker import conventions, nodes, wire
-from falsework.languages.python.worker.plan import Plan, Shapes
 from falsework.sandbox import MB, Limits
-from falsework.signature import Signature, Type
-from falsework.values import Args, Opaque
 
 LEAST_LOAD_CPU = 2.0
 """A program's top level gets this much even when its inputs get less: it may fill tables."""
@@ -28,7 +29,7 @@ def allowances(conditions: Conditions, count: int) -> list[float]:
     return [seconds * scale for seconds in (cpu if isinstance(cpu, Sequence) else [cpu] * count)]
 
 
-def patience(seconds: float, size: int = 0) -> float:
+def wall_limit(seconds: float, size: int = 0) -> float:
     """When to end a job whose own timer has not. It also has to build and report the values."""
     return 1.5 * seconds + _GRACE + size * _SECONDS_PER_BYTE
 
@@ -44,8 +45,8 @@ def limits(conditions: Conditions, seconds: float) -> Limits:
     )
 
 
-def plan(entry: Signature, conditions: Conditions, seconds: Sequence[float]) -> Plan:
-    return Plan(
+def plan(entry: Signature, conditions: Conditions, seconds: Sequence[float]) -> JobPlan:
+    return JobPlan(
         kind=entry.kind,
         name=entry.name,
         owner=entry.owner,
@@ -75,6 +76,6 @@ def _shapes(entry: Signature) -> Shapes:
 def _shape(type_: Type) -> nodes.Shape:
     numbered = type_.kind == "int" or [item.kind for item in type_.items] == ["int"]
     if numbered and type_.kind in ("int", "optional") and "Node" in type_.spelled:
-        return (conventions.LABEL, (), type_.spelled)
+        return (described_arguments.LABEL, (), type_.spelled)
     items = tuple(map(_shape, type_.items))
     return (type_.kind, items, type_.spelled) if type_.kind in nodes.CLASSES or any(items) else None

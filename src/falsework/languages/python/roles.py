@@ -5,12 +5,12 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from falsework.core.signature import Signature
 from falsework.languages.python.indentation import reindent
-from falsework.languages.python.lexing import lex
-from falsework.languages.python.outline import Item, outline
-from falsework.languages.python.parsing import parse
+from falsework.languages.python.lexer import lex
+from falsework.languages.python.outline import Statement, outline
+from falsework.languages.python.parser import parse
 from falsework.languages.python.syntax import mentions
-from falsework.signature import Signature
 
 _ELISION = re.compile(
     r"#\s*(\.\.\.|…)|\b(unchanged|omitted|as before|same as (before|above)|(remains?|stays?) the "
@@ -24,7 +24,7 @@ def is_elision(comment: str) -> bool:
     return bool(_ELISION.search(comment))
 
 
-def is_placeholder(item: Item) -> bool:
+def is_placeholder(item: Statement) -> bool:
     """`...`, or a definition that holds nothing else."""
     if not item.is_definition:
         return item.words in (("...",), ("pass",))
@@ -38,21 +38,21 @@ def is_abridged(code: str) -> bool:
     return any(is_elision(x.text) if x.kind == "comment" else x.text == "..." for x in lex(code))
 
 
-def is_test(item: Item, entry: Signature | None) -> bool:
+def is_test(item: Statement, entry: Signature | None) -> bool:
     if entry and item.name in (entry.name, entry.owner):
         return False
     return item.is_definition and bool(re.match(r"test(_|s?$|[A-Z])|Test|check$", item.name))
 
 
-def is_main_guard(item: Item) -> bool:
+def is_main_guard(item: Statement) -> bool:
     return item.header.keyword == "if" and "__name__" in item.header.words
 
 
-def tree_of(code: str, item: Item) -> ast.Module | None:
+def tree_of(code: str, item: Statement) -> ast.Module | None:
     return parse(reindent(code, item.lines, ""))
 
 
-def free_names(code: str, item: Item) -> set[str]:
+def free_names(code: str, item: Statement) -> set[str]:
     """The names that a statement takes from the module."""
     tree = tree_of(code, item)
     if tree is None:
@@ -74,7 +74,7 @@ def _parameters(nodes: Sequence[ast.AST]) -> set[str]:
     return {n.arg for n in nodes if isinstance(n, ast.arg)}
 
 
-def changed_names(code: str, item: Item) -> set[str]:
+def changed_names(code: str, item: Statement) -> set[str]:
     """The names that a statement binds, or whose objects it may change."""
     if item.is_definition:
         return {item.name}
@@ -103,7 +103,7 @@ def _root(node: ast.expr) -> str:
 @lru_cache(maxsize=8)
 def usage(
     code: str, entry: Signature | None, needed: frozenset[str] = frozenset()
-) -> frozenset[Item]:
+) -> frozenset[Statement]:
     """The tests and demonstrations of a file. `needed` names what other code takes from it."""
     items = outline(code)
     if entry and entry.kind == "program":
@@ -128,11 +128,11 @@ def usage(
 
 
 @lru_cache(maxsize=8)
-def _by_name(code: str) -> dict[str, Item]:
+def _by_name(code: str) -> dict[str, Statement]:
     return {item.name: item for item in reversed(outline(code))}
 
 
-def _sets_up(code: str, item: Item, wanted: set[str], entry: Signature | None) -> bool:
+def _sets_up(code: str, item: Statement, wanted: set[str], entry: Signature | None) -> bool:
     if is_main_guard(item) or item.header.keyword in ("print", "assert"):
         return False
     if item.name.isupper() or _SETTINGS & set(item.words):

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from falsework.languages.python import roles
-from falsework.languages.python.outline import Item
+from falsework.languages.python.outline import Statement
 
 Change = tuple[int, int, list[str]]
 """Rows from one index up to another, and what takes their place."""
 
 
-def with_comments(rows: Sequence[str], item: Item) -> int:
+def with_comments(rows: Sequence[str], item: Statement) -> int:
     """The index of the first row of the comment that stands right above an item."""
     start = item.first - 1
     while start and rows[start - 1].lstrip().startswith("#") and not rows[start - 1].endswith('"'):
@@ -28,7 +28,9 @@ def apply(rows: Sequence[str], changes: Sequence[Change]) -> str:
     return "\n".join([*kept, *rows[done:]])
 
 
-def import_change(rows: Sequence[str], ours: Sequence[Item], item: Item, new: list[str]) -> Change:
+def import_change(
+    rows: Sequence[str], ours: Sequence[Statement], item: Statement, new: list[str]
+) -> Change:
     """After the imports that open the file, or else after its docstring and opening comments."""
     end = ours[0].last if ours[0].header.is_text and ours[0].kind == "other" else 0
     for old in ours[bool(end) :]:

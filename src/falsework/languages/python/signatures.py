@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from falsework.core.signature import Parameter, Signature, Type, TypeKind
 from falsework.languages.python.annotations import read_type
-from falsework.languages.python.lexing import CLOSER, CLOSERS, Lexeme
-from falsework.languages.python.outline import Item, outline
-from falsework.languages.python.parsing import parse_expression
-from falsework.signature import Parameter, Signature, Type, TypeKind
+from falsework.languages.python.lexer import CLOSER, CLOSERS, Lexeme
+from falsework.languages.python.outline import Statement, outline
+from falsework.languages.python.parser import parse_expression
 
 _TYPE_FIELD = re.compile(r"^[ \t]*:(?:type[ \t]+(\w+)|rtype)[ \t]*:[ \t]*([\w\[\], .|]*)", re.M)
 
@@ -39,7 +39,7 @@ def signatures(code: str) -> list[Signature]:
     return list({(s.kind, s.qualified): s for s in found}.values())
 
 
-def _class(code: str, item: Item) -> list[Signature]:
+def _class(code: str, item: Statement) -> list[Signature]:
     functions = [m for m in item.members if m.kind == "function" and not m.decorated("setter")]
     by_name = {member.name: _function(code, member, item.name) for member in functions}
     constructor = by_name.get("__init__")
@@ -54,7 +54,7 @@ def _class(code: str, item: Item) -> list[Signature]:
     return [*methods, Signature(item.name, "design", parameters, methods=public, stub=stub)]
 
 
-def _function(code: str, item: Item, owner: str | None) -> Signature:
+def _function(code: str, item: Statement, owner: str | None) -> Signature:
     slots, returns = _read_header(code, item)
     documented = _documented_types(code, item)
     node_kind = _node_kind(code)
@@ -80,7 +80,7 @@ def _function(code: str, item: Item, owner: str | None) -> Signature:
     return Signature(item.name, "function", tuple(parameters), result, owner, stub=stub)
 
 
-def _has_receiver(item: Item, slots: Sequence[_Slot]) -> bool:
+def _has_receiver(item: Statement, slots: Sequence[_Slot]) -> bool:
     """A method whose author forgot `self` is still meant to take all its parameters."""
     if item.takes_self or not slots:
         return bool(slots)
@@ -95,7 +95,7 @@ def _has_receiver(item: Item, slots: Sequence[_Slot]) -> bool:
     )
 
 
-def _stub(item: Item, owner: str | None, slots: Sequence[_Slot], returns: str) -> str:
+def _stub(item: Statement, owner: str | None, slots: Sequence[_Slot], returns: str) -> str:
     word = "async def" if item.header.words[0] == "async" else "def"
     header = f"{word} {item.name}({', '.join(map(str, slots))}){returns and f' -> {returns}'}:"
     if owner is None:
@@ -104,7 +104,7 @@ def _stub(item: Item, owner: str | None, slots: Sequence[_Slot], returns: str) -
     return "\n    ".join([f"class {owner}:", *marks, header])
 
 
-def _read_header(code: str, item: Item) -> tuple[list[_Slot], str]:
+def _read_header(code: str, item: Statement) -> tuple[list[_Slot], str]:
     words = item.header.words
     start = words.index(item.name, 1) + 1
     if words[start : start + 1] == ("[",) and "(" in words[start:]:
@@ -169,7 +169,7 @@ def _source(code: str, lexemes: Sequence[Lexeme]) -> str:
     return text if text and parse_expression(text) else ""
 
 
-def _documented_types(code: str, item: Item) -> dict[str, str]:
+def _documented_types(code: str, item: Statement) -> dict[str, str]:
     """Sphinx's `:type x:` fields by name, and `:rtype:` under the empty name."""
     if not item.body:
         return {}

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from falsework.languages.protocol import Definition, Token
-from falsework.languages.python.lexing import (
+from falsework.languages.python.lexer import (
     CLOSER,
     CLOSERS,
     Lexeme,
@@ -20,8 +20,8 @@ from falsework.languages.python.lexing import (
     outermost,
     pair_brackets,
 )
-from falsework.languages.python.outline import Item, declared, outline, walk
-from falsework.languages.python.parsing import diagnose, parse, parse_expression
+from falsework.languages.python.outline import Statement, declared, outline, walk
+from falsework.languages.python.parser import diagnose, parse, parse_expression
 
 __all__ = ["definitions", "diagnose", "docstring", "mentions", "tokens"]
 
@@ -49,7 +49,7 @@ def _definitions(code: str) -> list[Definition]:
     ]
 
 
-def docstring(code: str, item: Item) -> str:
+def docstring(code: str, item: Statement) -> str:
     """The docstring, if it surely is one: with a quote missing, it could hold the body."""
     if not item.body or not item.body[0].is_text or _has_open_text(code):
         return ""
@@ -64,7 +64,7 @@ def _has_open_text(code: str) -> bool:
     return has_open_text(lex(code))
 
 
-def mentions(item: Item) -> frozenset[str]:
+def mentions(item: Statement) -> frozenset[str]:
     """The names and attributes that a statement uses, its own header's name aside."""
     lexemes = [x for line in item.lines for x in line.lexemes]
     if item.is_definition:

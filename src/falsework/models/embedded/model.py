@@ -8,9 +8,9 @@ from falsework.errors import ModelError, UnreachableError
 from falsework.events import Progress, emit
 from falsework.models.embedded import weights
 from falsework.models.embedded.engine import Engine, gpus
+from falsework.models.embedded.generate import write_reply
 from falsework.models.embedded.machine import context_size, thread_count
 from falsework.models.embedded.turns import Abandoned, Turns
-from falsework.models.embedded.writing import write_reply
 from falsework.models.protocol import Description, Reply, Request
 
 

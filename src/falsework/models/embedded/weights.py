@@ -26,7 +26,7 @@ _SETTINGS = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_tem
 
 
 @dataclass(frozen=True)
-class Source:
+class WeightsSource:
     """A hub repository with, perhaps, the file or quantisation wanted; or a path."""
 
     place: str | Path
@@ -44,26 +44,28 @@ class Source:
         return cache_folder() / "models" / re.sub(r"[^\w.-]", "--", name)
 
 
-DEFAULT = Source("Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF", "qwen2.5-coder-1.5b-instruct-q4_k_m.gguf")
-FALLBACK = Source("HuggingFaceTB/SmolLM2-1.7B-Instruct")
+DEFAULT = WeightsSource(
+    "Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF", "qwen2.5-coder-1.5b-instruct-q4_k_m.gguf"
+)
+FALLBACK = WeightsSource("HuggingFaceTB/SmolLM2-1.7B-Instruct")
 
 
-def find_source(text: str) -> Source:
+def find_source(text: str) -> WeightsSource:
     if not text:
         return FALLBACK if read_record(_refusal()).get("refused") == DEFAULT.place else DEFAULT
     path = Path(text).expanduser().absolute()
     if path.exists():
-        return Source(path)
+        return WeightsSource(path)
     match = _HUB_ID.fullmatch(text)
     if match is None or match[1].endswith(".gguf") or ".." in text:
         raise InputError(
             f"{text} is neither a file or folder nor a hub id such as OWNER/NAME. "
             "Check what follows `embedded:`."
         )
-    return Source(match[1], match[2] or match[3] or "")
+    return WeightsSource(match[1], match[2] or match[3] or "")
 
 
-def stored(source: Source) -> Path | None:
+def stored(source: WeightsSource) -> Path | None:
     """The GGUF file, if it is here and whole."""
     if isinstance(source.place, Path):
         if source.place.is_file():
@@ -94,7 +96,7 @@ def _refusal() -> Path:
     return cache_folder() / "models" / "default.json"
 
 
-def _fetch_or_fall_back(source: Source, may_fall_back: bool, report: Report) -> Path:
+def _fetch_or_fall_back(source: WeightsSource, may_fall_back: bool, report: Report) -> Path:
     from falsework.models.embedded.hub import RefusedError
 
     try:
@@ -113,7 +115,7 @@ def _fetch_or_fall_back(source: Source, may_fall_back: bool, report: Report) -> 
     return path
 
 
-def _fetch(source: Source, report: Report) -> Path:
+def _fetch(source: WeightsSource, report: Report) -> Path:
     folder = source.folder
     with _locked(folder, report):
         if path := stored(source):
@@ -163,7 +165,7 @@ def _locked(folder: Path, report: Report) -> Iterator[None]:
         yield
 
 
-def _download(repository: str, source: Source, report: Report) -> list[Path]:
+def _download(repository: str, source: WeightsSource, report: Report) -> list[Path]:
     from falsework.models.embedded import hub
     from falsework.models.embedded.convert import check_architecture
 
@@ -216,7 +218,7 @@ def _choose_gguf(files: list[str], choice: str) -> list[str]:
     return []
 
 
-def _convert(folder: Path, source: Source, report: Report) -> Path:
+def _convert(folder: Path, source: WeightsSource, report: Report) -> Path:
     from falsework.models.embedded.convert import check_architecture, convert
 
     check_architecture(folder, str(source.place))

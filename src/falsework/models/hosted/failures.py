@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 
 from falsework.errors import ModelError, UnreachableError
-from falsework.models.hosted.dialect import NEEDED_VERSION
 from falsework.models.hosted.endpoint import Endpoint
+from falsework.models.hosted.quirks import NEEDED_VERSION
 
 _QUOTA = re.compile(
     r"insufficient[_ ](quota|balance|credit)|exceeded your current quota|credit[_ ]balance"
@@ -31,7 +31,7 @@ _LONGEST_WAIT = 120
 
 
 @dataclass(frozen=True)
-class Failure:
+class ProviderFailure:
     what: str
     advice: str
     detail: str = ""
@@ -52,7 +52,7 @@ class Failure:
         return kind(message, permanent=self.permanent)
 
 
-FILTERED = Failure(
+FILTERED = ProviderFailure(
     "withheld its reply because of a content filter",
     "Reword the description or the code's comments, or use another model.",
 )
@@ -60,7 +60,7 @@ FILTERED = Failure(
 
 def from_response(
     endpoint: Endpoint, status: int, headers: Mapping[str, str], body: str
-) -> Failure:
+) -> ProviderFailure:
     failure = (
         _of_the_account(endpoint, status, body)
         or _passing(status, headers, body)
@@ -70,7 +70,7 @@ def from_response(
     return replace(failure, detail=f"HTTP {status}: {_complaint(body)}".removesuffix(": "))
 
 
-def _of_the_account(endpoint: Endpoint, status: int, body: str) -> Failure | None:
+def _of_the_account(endpoint: Endpoint, status: int, body: str) -> ProviderFailure | None:
     key = endpoint.provider.key_variables[0]
     # Google words a limit on requests a minute just as OpenAI words an empty account.
     passing = ("retryDelay" in body or "PerMinute" in body) and "PerDay" not in body
@@ -84,49 +84,51 @@ def _of_the_account(endpoint: Endpoint, status: int, body: str) -> Failure | Non
         advice = f"Check that the API key in {key} may use this model from this network and region."
     else:
         return None
-    return Failure(what, advice, permanent=True)
+    return ProviderFailure(what, advice, permanent=True)
 
 
-def _passing(status: int, headers: Mapping[str, str], body: str) -> Failure | None:
+def _passing(status: int, headers: Mapping[str, str], body: str) -> ProviderFailure | None:
     wait = _retry_after(headers, body)
     if status == 429 and "Request too large" in body:
         advice = "Shorten the input, or raise the account's limit on tokens a minute."
-        return Failure("has a rate limit that this one request exceeds", advice)
+        return ProviderFailure("has a rate limit that this one request exceeds", advice)
     if status == 429 and wait is not None and wait > _LONGEST_WAIT:
-        return Failure("is over its rate limit", f"Try again in {wait:.0f} seconds.")
+        return ProviderFailure("is over its rate limit", f"Try again in {wait:.0f} seconds.")
     if status == 429:
-        failure = Failure("is over its rate limit", "Try again later.", tries=6, wait=wait)
+        failure = ProviderFailure("is over its rate limit", "Try again later.", tries=6, wait=wait)
     elif status >= 500 or status in (408, 409):
         wait = wait and min(wait, _LONGEST_WAIT)
-        failure = Failure("keeps failing", "Try again later.", tries=4, wait=wait)
+        failure = ProviderFailure("keeps failing", "Try again later.", tries=4, wait=wait)
     else:
         return None
     return replace(failure, tries=1) if headers.get("x-should-retry") == "false" else failure
 
 
-def _of_the_model(endpoint: Endpoint, status: int, body: str) -> Failure | None:
+def _of_the_model(endpoint: Endpoint, status: int, body: str) -> ProviderFailure | None:
     if needed := NEEDED_VERSION.search(body):
         advice = f"Set OPENAI_API_VERSION to {needed[1]}, or end the endpoint in /openai/v1."
-        return Failure("needs a newer API version", advice, bad_request=True, permanent=True)
+        return ProviderFailure(
+            "needs a newer API version", advice, bad_request=True, permanent=True
+        )
     if status != 404 and not _NO_MODEL.search(body):
         return None
     advice = {
         "ollama": f"Run `ollama pull {endpoint.model}`, or check the base URL.",
         "azure": "Check the deployment's name, the endpoint and the API version.",
     }.get(endpoint.provider.name, "Check the model's name and the base URL.")
-    return Failure("does not know that model", advice, permanent=True)
+    return ProviderFailure("does not know that model", advice, permanent=True)
 
 
-def _of_the_request(status: int, body: str) -> Failure:
+def _of_the_request(status: int, body: str) -> ProviderFailure:
     if status < 400:
         advice = "Check the base URL, and any proxy or login page on the way."
-        return Failure("answered with something other than a model's reply", advice)
+        return ProviderFailure("answered with something other than a model's reply", advice)
     if _FILTER.search(body):
         return FILTERED
     advice = "Check the model's name and settings."
     if status == 413 or _OVERFLOW.search(body):
         advice = "Shorten the input, or use a model with a larger context."
-    return Failure("refused the request", advice, bad_request=True)
+    return ProviderFailure("refused the request", advice, bad_request=True)
 
 
 def _complaint(body: str) -> str:

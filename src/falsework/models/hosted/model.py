@@ -5,14 +5,14 @@ import random
 import time
 from typing import TYPE_CHECKING
 
+from falsework.core.usage import Usage
 from falsework.errors import ModelError
 from falsework.events import Notice, emit
-from falsework.models.hosted.dialect import Dialect
 from falsework.models.hosted.endpoint import Endpoint
-from falsework.models.hosted.failures import Failure
+from falsework.models.hosted.failures import ProviderFailure
 from falsework.models.hosted.prices import list_price
+from falsework.models.hosted.quirks import Quirks
 from falsework.models.protocol import Reply, Request
-from falsework.usage import Usage
 
 if TYPE_CHECKING:
     from falsework.models.hosted.session import Completion, Session
@@ -34,7 +34,7 @@ class HostedModel:
         self.name = endpoint.name
         self._endpoint = endpoint
         self._timeout = timeout
-        self._dialect = Dialect(endpoint)
+        self._dialect = Quirks(endpoint)
         self._session: Session | None = None
         self._warned = False
 
@@ -48,7 +48,7 @@ class HostedModel:
         while True:
             parameters, version = self._parameters(request), self._dialect.api_version
             outcome = await session.ask(request.messages, parameters, version)
-            if not isinstance(outcome, Failure):
+            if not isinstance(outcome, ProviderFailure):
                 self._warn_if_cut(request, outcome.read)
                 return self._reply(outcome, time.monotonic() - started)
             if outcome.bad_request and self._dialect.learn(outcome.detail, parameters, version):
@@ -81,7 +81,7 @@ class HostedModel:
                 permanent=True,
             ) from None
 
-    async def _wait(self, failure: Failure, attempts: int) -> None:
+    async def _wait(self, failure: ProviderFailure, attempts: int) -> None:
         seconds = failure.wait
         if seconds is None:
             seconds = _FIRST_WAIT * 2 ** (attempts - 1)

@@ -16,7 +16,7 @@ from pydantic_ai.exceptions import ContentFilterError
 
 from falsework.models.causes import causes
 from falsework.models.hosted.endpoint import Endpoint
-from falsework.models.hosted.failures import FILTERED, Failure, from_response
+from falsework.models.hosted.failures import FILTERED, ProviderFailure, from_response
 from falsework.models.protocol import Message
 
 _CONNECT_SECONDS = 4.0
@@ -60,7 +60,7 @@ class Session:
 
     async def ask(
         self, messages: tuple[Message, ...], parameters: dict[str, float], api_version: str
-    ) -> Completion | Failure:
+    ) -> Completion | ProviderFailure:
         settings: Any = dict(parameters)
         newer_limit = "max_completion_tokens" in settings
         if newer_limit:
@@ -100,19 +100,19 @@ class Session:
         if self._endpoint.login:
             next(httpx2.BasicAuth(*self._endpoint.login).auth_flow(request))
 
-    def _unusable(self, response: httpx2.Response) -> Failure:
+    def _unusable(self, response: httpx2.Response) -> ProviderFailure:
         return from_response(self._endpoint, response.status_code, response.headers, response.text)
 
-    def _failure(self, error: Exception, responses: list[httpx2.Response]) -> Failure:
+    def _failure(self, error: Exception, responses: list[httpx2.Response]) -> ProviderFailure:
         if isinstance(error, TimeoutError):
             what = f"timed out: it gave no answer within {self._timeout:g} seconds"
-            return Failure(what, "Check the server, or raise --timeout.")
+            return ProviderFailure(what, "Check the server, or raise --timeout.")
         if isinstance(error, ContentFilterError):
             return FILTERED
         if responses:
             return self._unusable(responses[-1])
         advice = "Check that the server is running, the base URL and the network."
-        unreachable = Failure("could not be reached", advice, unreachable=True)
+        unreachable = ProviderFailure("could not be reached", advice, unreachable=True)
         for cause in causes(error):
             detail = str(cause) or type(cause).__name__
             if isinstance(cause, httpx2.ConnectTimeout):
@@ -120,8 +120,10 @@ class Session:
             if isinstance(cause, httpx2.ConnectError):
                 return replace(unreachable, detail=detail, tries=3)
             if isinstance(cause, httpx2.TransportError):
-                return Failure("keeps dropping the connection", advice, detail, tries=4)
-        return Failure("could not be asked", "Check the model's name and settings.", repr(error))
+                return ProviderFailure("keeps dropping the connection", advice, detail, tries=4)
+        return ProviderFailure(
+            "could not be asked", "Check the model's name and settings.", repr(error)
+        )
 
 
 def _is_not_ours(record: logging.LogRecord) -> bool:
@@ -149,13 +151,13 @@ def _history(messages: tuple[Message, ...]) -> list[parts.ModelMessage]:
     return history
 
 
-def _completion(response: parts.ModelResponse) -> Completion | Failure:
+def _completion(response: parts.ModelResponse) -> Completion | ProviderFailure:
     text = "".join(part.content for part in response.parts if isinstance(part, parts.TextPart))
     if response.finish_reason == "content_filter":
         return FILTERED
     if not text and response.finish_reason != "length":
         advice = "A content filter may have withheld it. Try again, or use another model."
-        return Failure("sent a reply without content", advice)
+        return ProviderFailure("sent a reply without content", advice)
     usage = response.usage
     reason = f"{response.finish_reason} {(response.provider_details or {}).get('finish_reason')}"
     cut_off = bool(_BROKEN_OFF.search(reason))

@@ -3,26 +3,26 @@
 import re
 from dataclasses import replace
 
-from falsework.attempt import Attempt
-from falsework.checking.counterexamples import show_call
-from falsework.checking.protocol import Report
+from falsework.core.attempt import Attempt
+from falsework.core.task import Program, Task
+from falsework.core.values import show
 from falsework.events import Finished, Started, emit
 from falsework.languages.python.docstrings import with_docstrings_of
 from falsework.models import Model, Reply, Request
-from falsework.repair import Repairs, Undecided, repair
-from falsework.replies import read_prose, read_sections
-from falsework.strategies import asking
+from falsework.quickfix import Repairs, Undecided, repair
+from falsework.strategies import ask
+from falsework.strategies.candidates import Candidates, Trial
 from falsework.strategies.prompts import prompt
-from falsework.strategies.sr_exec.standings import Standing, Standings
-from falsework.task import Program, Task
-from falsework.values import show
+from falsework.strategies.replies import read_prose, read_sections
+from falsework.workspace.counterexamples import show_call
+from falsework.workspace.protocol import Report
 
 SECTIONS = ("Comparison", "Cause", "Fix")
 _CAUSE_LENGTH = 600
 _HEADER_THEN_CODE = r"""root ::= ([^:] | ":" [^\n])* ":\n" [ \t]+ [^ \t"'\n] [^\x00]*"""
 
 
-async def try_quick_repairs(standings: Standings) -> bool:
+async def try_quick_repairs(standings: Candidates) -> bool:
     """The fast first pass. True if it found a repair so plain that it needs no second opinion."""
     task, leader = standings.task, await standings.best()
     if not task.quick_repairs:
@@ -67,7 +67,7 @@ def _doubt(task: Task, undecided: Undecided) -> str:
     )
 
 
-async def analytic_stream(standings: Standings, leader: Standing, model: Model) -> None:
+async def analytic_stream(standings: Candidates, leader: Trial, model: Model) -> None:
     """The model starts from a partial repair, but not from a guess or another's failed fix.
 
     It is not shown what a reference answers, so what it writes stays independent of that.
@@ -86,9 +86,9 @@ async def analyse(task: Task, code: str, report: Report, model: Model) -> Attemp
     emit(Started("A1", "Looking for the fault"))
     text = prompt(
         "analytic_brief" if model.local else "analytic",
-        problem=asking.problem_of(task.spec, brief=model.local),
-        code=asking.shown(task, code, brief=model.local),
-        failure=asking.failure_of(report, task, code),
+        problem=ask.problem_of(task.spec, brief=model.local),
+        code=ask.shown(task, code, brief=model.local),
+        failure=ask.failure_of(report, task, code),
     )
     reply = await model.answer(repair_request("A1", task, code, text, model))
     candidate = read_repair(reply, task, code)
@@ -102,12 +102,12 @@ async def analyse(task: Task, code: str, report: Report, model: Model) -> Attemp
 
 
 def repair_request(step: str, task: Task, code: str, text: str, model: Model) -> Request:
-    asked = asking.request(step, task.language, text)
-    block = asking.shown(task, code, brief=model.local)
+    asked = ask.request(step, task.language, text)
+    block = ask.shown(task, code, brief=model.local)
     if not model.local:
-        return replace(asked, expected_tokens=asked.expected_tokens + asking.room_for(block))
+        return replace(asked, expected_tokens=asked.expected_tokens + ask.room_for(block))
     beginning = _up_to_name(task, code) if task.cut_out else ""
-    asked = asking.for_code(asked, task.language, block, beginning=beginning)
+    asked = ask.for_code(asked, task.language, block, beginning=beginning)
     return replace(asked, grammar=_HEADER_THEN_CODE) if beginning else asked
 
 
@@ -120,7 +120,7 @@ def _up_to_name(task: Task, code: str) -> str:
 
 def read_repair(reply: Reply, task: Task, base: str) -> Attempt | None:
     sections = read_sections(reply.text, SECTIONS)
-    code = asking.code_in(replace(reply, text=sections.get("Fix") or reply.text), task, base)
+    code = ask.code_in(replace(reply, text=sections.get("Fix") or reply.text), task, base)
     if code is None:
         return None
     if task.language == "python":

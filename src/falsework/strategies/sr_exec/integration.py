@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 
-from falsework.attempt import Attempt
+from falsework.core.attempt import Attempt
+from falsework.core.result import Counterexample
+from falsework.core.task import Task
 from falsework.events import Finished, Proposed, Started, emit
 from falsework.languages import language_named
 from falsework.languages.reach import excerpt
 from falsework.models import Model
-from falsework.patch.minimise import minimise
-from falsework.replies import read_sections
-from falsework.result import Counterexample
-from falsework.strategies import asking
+from falsework.strategies import ask
+from falsework.strategies.candidates import Candidates, Trial
 from falsework.strategies.prompts import prompt
+from falsework.strategies.replies import read_sections
 from falsework.strategies.sr_exec.analytic import (
     SECTIONS,
     read_repair,
@@ -19,13 +20,13 @@ from falsework.strategies.sr_exec.analytic import (
     try_quick_repairs,
 )
 from falsework.strategies.sr_exec.scaffold import second_reference
-from falsework.strategies.sr_exec.standings import Standing, Standings
-from falsework.task import Task
+from falsework.text.fences import fenced
+from falsework.verify.minimise import minimise
 
 _RETRY_TEMPERATURE = 0.7
 
 
-async def integrate(standings: Standings, model: Model) -> None:
+async def integrate(standings: Candidates, model: Model) -> None:
     """Write new candidates until one passes and agrees, or the rounds run out."""
     task = standings.task
     if not standings.references and await _challenge(standings):
@@ -52,7 +53,7 @@ async def integrate(standings: Standings, model: Model) -> None:
         await ask_second_opinion(standings, model)
 
 
-def _is_only_disputed(standings: Standings, best: Standing) -> bool:
+def _is_only_disputed(standings: Candidates, best: Trial) -> bool:
     """A fix passes the tests, and only a model's reference speaks against it."""
     found = best.comparison.counterexample
     if found is None or found.kind == "error" or best.attempt.origin == "original":
@@ -60,13 +61,13 @@ def _is_only_disputed(standings: Standings, best: Standing) -> bool:
     return not any(reference.supplied for reference in standings.references)
 
 
-async def ask_second_opinion(standings: Standings, model: Model) -> None:
+async def ask_second_opinion(standings: Candidates, model: Model) -> None:
     task = standings.task
     scaffold = await second_reference(task.spec, task.language, model, brief=model.local)
     await standings.admit(scaffold.reference)
 
 
-async def conclude(standings: Standings, *, wary: bool = False) -> Attempt:
+async def conclude(standings: Candidates, *, wary: bool = False) -> Attempt:
     """The attempt to hand back: the best candidate made small, or else the reference.
 
     `wary` is for a small model, whose programs often pass a few tests by luck.
@@ -98,14 +99,14 @@ async def conclude(standings: Standings, *, wary: bool = False) -> Attempt:
     return attempt
 
 
-async def _refutation(standings: Standings, best: Standing) -> Counterexample | None:
+async def _refutation(standings: Candidates, best: Trial) -> Counterexample | None:
     """A surely valid input that crashes a fix which is not the user's own."""
     if best.settled or best.attempt.origin == "original" or standings.task.candidates:
         return None
     return await standings.differential.conviction(standings.program(best.attempt), ())
 
 
-async def _challenge(standings: Standings) -> Counterexample | None:
+async def _challenge(standings: Candidates) -> Counterexample | None:
     """Where a candidate departs from the original, if both pass the tests."""
     original, *others = [await standings.standing(attempt) for attempt in standings.candidates]
     for other in others if original.settled and original.report.checks else ():
@@ -117,7 +118,7 @@ async def _challenge(standings: Standings) -> Counterexample | None:
     return None
 
 
-async def _worth_changing(standings: Standings, best: Standing, model: Model) -> bool:
+async def _worth_changing(standings: Candidates, best: Trial, model: Model) -> bool:
     """One model's reference is too little to unseat an original that passes the tests."""
     unchallenged = best.attempt.origin == "original" and best.report.clean
     if not unchallenged or any(reference.supplied for reference in standings.references):
@@ -127,7 +128,7 @@ async def _worth_changing(standings: Standings, best: Standing, model: Model) ->
     return await standings.original_convicted()
 
 
-async def _overruled(standings: Standings, best: Standing) -> bool:
+async def _overruled(standings: Candidates, best: Trial) -> bool:
     if best.attempt.origin != "original" or best.settled:
         return False
     if not best.report.checks and any(reference.supplied for reference in standings.references):
@@ -135,7 +136,7 @@ async def _overruled(standings: Standings, best: Standing) -> bool:
     return await standings.original_convicted()
 
 
-async def _rewrite(standings: Standings, wary: bool) -> Attempt | None:
+async def _rewrite(standings: Candidates, wary: bool) -> Attempt | None:
     task = standings.task
     for reference in standings.references:
         if reference.program.language != task.language:
@@ -162,22 +163,22 @@ def _is_garbled(task: Task) -> bool:
 
 
 async def _revise(
-    standings: Standings, best: Standing, misses: list[str], number: int, model: Model
+    standings: Candidates, best: Trial, misses: list[str], number: int, model: Model
 ) -> Attempt | None:
     task, code = standings.task, best.attempt.code
     emit(Started("I3", f"Writing the next candidate (round {number + 1} of {task.rounds})"))
-    failure = asking.failure_of(best.report, task, code)
+    failure = ask.failure_of(best.report, task, code)
     if best.report.clean and best.failure:
         failure = best.failure.describe()
     parts = {
-        "problem": asking.problem_of(task.spec, brief=model.local),
-        "code": asking.shown(task, code, brief=model.local),
+        "problem": ask.problem_of(task.spec, brief=model.local),
+        "code": ask.shown(task, code, brief=model.local),
         "failure": failure,
     }
     if model.local:  # a small model that is shown the reference only copies it
         text = prompt("analytic_brief", **parts)
     else:
-        earlier = "".join(f"This did no better:\n{asking.shown(task, m)}\n" for m in misses[-1:])
+        earlier = "".join(f"This did no better:\n{ask.shown(task, m)}\n" for m in misses[-1:])
         text = prompt("integration", **parts, reference=_reference_text(standings), earlier=earlier)
     asked = repair_request("I3", task, code, text, model)
     if misses or (
@@ -196,9 +197,9 @@ async def _revise(
     return replace(attempt, origin="integration", cause=cause if attempt.cause else "")
 
 
-def _reference_text(standings: Standings) -> str:
+def _reference_text(standings: Candidates) -> str:
     if not standings.references:
         return ""
     program = standings.references[0].program
     code = excerpt(program.code, language_named(program.language), standings.task.spec.signature)
-    return prompt("integration_reference", code=asking.fenced(code, program.language))
+    return prompt("integration_reference", code=fenced(code, program.language))

@@ -4,17 +4,18 @@ import ast
 import json
 from dataclasses import dataclass, replace
 
-from falsework.attempt import Suggestions
-from falsework.checking.gathering import as_args
+from falsework.core.attempt import Suggestions
+from falsework.core.signature import Signature
+from falsework.core.task import Program, Spec
+from falsework.core.values import Args, show
 from falsework.events import Finished, Started, emit
 from falsework.languages import language_named
 from falsework.models import Model, Reply, Request
-from falsework.replies import read_code, read_prose, read_sections
-from falsework.signature import Signature
-from falsework.strategies.asking import fenced, for_code, problem_of, request
+from falsework.strategies.ask import for_code, problem_of, request
 from falsework.strategies.prompts import prompt
-from falsework.task import Program, Spec
-from falsework.values import Args, show
+from falsework.strategies.replies import read_code, read_prose, read_sections
+from falsework.text.fences import fenced
+from falsework.workspace.file.collect_inputs import as_args
 
 _SECTIONS = ("Reference", "Explanation", "Cases", "Generator")
 _FIRST = "Prefer what is plainly correct to what is fast."

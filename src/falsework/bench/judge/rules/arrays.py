@@ -6,7 +6,7 @@ from itertools import accumulate
 from random import Random
 
 from falsework.bench.judge.rules.rule import Rule
-from falsework.values import Args
+from falsework.core.values import Args
 
 
 def _shuffled(rng: Random, items: list[int]) -> list[int]:

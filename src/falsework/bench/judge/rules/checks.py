@@ -4,8 +4,8 @@ import math
 from collections import Counter
 from itertools import groupby, pairwise
 
-from falsework.intake.constraints.traits import children, in_order
-from falsework.values import Value
+from falsework.core.values import Value
+from falsework.inputs.traits import children, in_order
 
 _ENOUGH_POINTS = 2000
 

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from itertools import accumulate, pairwise
 
-from falsework.intake.constraints.traits import TRAITS
+from falsework.inputs.traits import TRAITS
 
 
 def has_scores_to_use(operations: list[str]) -> bool:

@@ -9,8 +9,8 @@ from string import ascii_lowercase
 from typing import TypeAlias
 
 from falsework.bench.judge.rules.rule import Rule
-from falsework.intake.constraints.traits import TRAITS
-from falsework.values import Args, Value
+from falsework.core.values import Args, Value
+from falsework.inputs.traits import TRAITS
 
 _Names: TypeAlias = list[str]
 _Calls: TypeAlias = list[list[Value]]

@@ -6,8 +6,8 @@ from random import Random
 from string import digits
 
 from falsework.bench.judge.rules.rule import Rule
-from falsework.checking.inputs.shapes import balanced
-from falsework.values import Args
+from falsework.core.values import Args
+from falsework.inputs.shapes import balanced
 
 
 def _reduces(text: str, part: str, atom: str) -> bool:

@@ -5,9 +5,9 @@ from random import Random
 from string import ascii_letters
 
 from falsework.bench.judge.rules.rule import Rule
-from falsework.checking.inputs import shapes
-from falsework.intake.constraints.traits import TRAITS, children, unrepeated
-from falsework.values import Args, Value
+from falsework.core.values import Args, Value
+from falsework.inputs import shapes
+from falsework.inputs.traits import TRAITS, children, unrepeated
 
 _TREE = frozenset(["tree-edges"])
 

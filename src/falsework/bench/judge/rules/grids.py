@@ -7,7 +7,7 @@ from random import Random
 from typing import TypeAlias
 
 from falsework.bench.judge.rules.rule import Rule
-from falsework.values import Args
+from falsework.core.values import Args
 
 _Cell: TypeAlias = tuple[int, int]
 

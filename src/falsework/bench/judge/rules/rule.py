@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
-from falsework.values import Args
+from falsework.core.values import Args
 
 
 def _always(*_: object) -> bool:

@@ -4,9 +4,9 @@ import math
 from itertools import pairwise
 from random import Random
 
-from falsework.checking.inputs.shapes import binary_tree
-from falsework.intake.constraints.traits import children, in_order
-from falsework.values import Args, Value
+from falsework.core.values import Args, Value
+from falsework.inputs.shapes import binary_tree
+from falsework.inputs.traits import children, in_order
 
 _MAGIC = [[2, 7, 6], [9, 5, 1], [4, 3, 8]]
 

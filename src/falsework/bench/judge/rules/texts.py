@@ -4,7 +4,7 @@ from random import Random
 from string import ascii_lowercase, digits
 
 from falsework.bench.judge.rules.conditions import slanted
-from falsework.values import Args
+from falsework.core.values import Args
 
 
 def _letters(rng: Random, pool: str = ascii_lowercase) -> str:

@@ -4,7 +4,7 @@ from random import Random
 from string import ascii_lowercase
 
 from falsework.bench.judge.rules.rule import Rule
-from falsework.values import Args
+from falsework.core.values import Args
 
 
 def _word(rng: Random, letters: str, length: int) -> str:

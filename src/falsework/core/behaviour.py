@@ -1,0 +1,53 @@
+"""What happened when a program ran."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from falsework.core.values import Args, Value
+
+Ending: TypeAlias = Literal[
+    "returned", "raised", "compile-error", "time-limit", "memory-limit", "output-limit", "crashed"
+]
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """Why a program does not parse or compile."""
+
+    message: str
+    line: int | None = None
+    column: int | None = None
+
+
+@dataclass(frozen=True)
+class Block:
+    """One execution of a basic block, with the variables as they stood after it."""
+
+    first_line: int
+    last_line: int
+    variables: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """The result of one input, or of one test script."""
+
+    ending: Ending
+    value: Value = None
+    """What was returned: a design class's list of results, a whole program's standard output."""
+    arguments: Args | None = None
+    """The arguments after the call, if they were asked for."""
+    error: str = ""
+    """One line, such as `IndexError: list index out of range`."""
+    line: int | None = None
+    """The line of the program at which it failed."""
+    cpu: float = 0.0
+    lines: frozenset[int] = frozenset()
+    """The lines executed, if they were asked for."""
+    trace: tuple[Block, ...] = ()
+    calls: tuple[tuple[Args, Value], ...] = ()
+    """For a test script: the first and last calls that it made to the entry point, with results."""
+
+    @property
+    def returned(self) -> bool:
+        return self.ending == "returned"

@@ -1,0 +1,105 @@
+"""What is to be debugged, and what it should do."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from falsework.core.constraints import Constraints
+from falsework.core.signature import Signature
+from falsework.core.values import Args, Value
+
+
+@dataclass(frozen=True)
+class Program:
+    """Source text with `\\n` line ends."""
+
+    code: str
+    language: str = "python"
+
+
+@dataclass(frozen=True)
+class Case:
+    """An input and the answer expected for it."""
+
+    args: Args
+    expected: Value
+    name: str = ""
+    """Where it came from, such as `example 2` or `test_sum.py:14`."""
+    exact: bool = False
+    """The user wrote `==`, so the description's looser rules of comparison do not apply."""
+
+
+@dataclass(frozen=True)
+class Script:
+    """A test that must be executed, because it is more than one input and one answer."""
+
+    source: str
+    """Python, whole: the test with whatever it needs before it. It passes if nothing is raised."""
+    name: str = ""
+    function: str | None = None
+    """The pytest function to call once `source` has run, as `test_x` or `TestClass.test_x`."""
+    doctest: bool = False
+    """`source` is an interactive session to be checked as `doctest` would."""
+
+
+Test: TypeAlias = Case | Script
+
+
+@dataclass(frozen=True)
+class Answers:
+    """How the description says that answers are compared."""
+
+    any_order: bool = False
+    any_inner_order: bool = False
+    """The members of the answer are themselves unordered groups."""
+    many_valid: bool = False
+    """Several answers are right, or the answer is random, so a difference may convict no one."""
+    tolerance: float = 1e-6
+    in_place: int | None = None
+    """The position of the argument that holds the answer after the call."""
+    counted: bool = False
+    """With `in_place`: the function returns how many leading items of that argument count."""
+
+
+@dataclass(frozen=True)
+class Spec:
+    """What the code should do. It holds no code, so a reference written from it is blind."""
+
+    description: str = ""
+    signature: Signature | None = None
+    """None when the file does not parse and no entry point can be made out."""
+    examples: tuple[Case, ...] = ()
+    constraints: Constraints = Constraints()
+    answers: Answers = Answers()
+
+
+@dataclass(frozen=True)
+class Task:
+    """All that a strategy may know."""
+
+    code: str
+    """The whole file, with `\\n` line ends."""
+    spec: Spec = Spec()
+    tests: tuple[Test, ...] = ()
+    """Everything that the user vouches for: the description's examples, then their tests."""
+    language: str = "python"
+    name: str = "solution.py"
+    candidates: tuple[str, ...] = ()
+    reference: Program | None = None
+    generator: Program | None = None
+    """The user's program that prints one input."""
+    answer_checker: Program | None = None
+    """The user's program that says whether an answer is right."""
+    rounds: int = 2
+    thorough: bool = False
+    quick_repairs: bool = True
+    seed: int = 0
+    warnings: tuple[str, ...] = ()
+    """What could not be read, such as an example, for the user to see."""
+    tests_unused: bool = False
+    """The user gave examples or tests, but the code shows nothing that they could call."""
+    cut_out: bool = False
+    """The code is one function cut out of its module, and nothing else in a reply is used."""
+
+    @property
+    def program(self) -> Program:
+        return Program(self.code, self.language)

@@ -1,0 +1,72 @@
+"""Where a job begins. The fork server imports this once, so every job starts warm.
+
+Requests are trusted and come marshalled: a plan, then batches of (code or None, input, seconds).
+Each new code is answered with `LOADED`, and each input with one report. After an empty batch
+comes the plan of another run.
+"""
+
+import contextlib
+import marshal
+import os
+import sys
+import warnings
+
+from . import environment, module_loader, reports, standalone
+from .clock import Clock
+from .entry_point import LoadedProgram
+from .plan import JobChannel, JobPlan
+
+
+def main(channel: JobChannel, peer: int | None) -> None:
+    plan = JobPlan(*marshal.loads(channel.receive()))
+    clock = Clock()
+    environment.grant_stack_requests()  # not before the fork: the sandbox sets the real limit
+    if plan.kind == "compile":
+        channel.send(reports.frame(_compile(marshal.loads(channel.receive()))))
+    elif plan.kind == "program":
+        code, seconds, *command_line = marshal.loads(channel.receive())
+        standalone.prepare(*command_line)
+        channel.send(reports.frame(standalone.run(code, plan, seconds, clock)))
+    else:
+        silence()
+        with contextlib.suppress(EOFError):
+            while True:
+                _serve(channel, plan, clock)
+                plan = JobPlan(*marshal.loads(channel.receive()))
+
+
+def _serve(channel: JobChannel, plan: JobPlan, clock: Clock) -> None:
+    while batch := marshal.loads(channel.receive()):
+        for code, encoded, seconds in batch:
+            if code is not None:
+                program = LoadedProgram(code, plan, clock)
+                channel.send(reports.LOADED)
+            channel.send(reports.frame(program.answer(encoded, seconds)))
+
+
+def _compile(code: str) -> reports.Report:
+    try:
+        module_loader.compiled(code)
+    except Exception as error:
+        return reports.refusal(error)
+    return {"ending": "returned"}
+
+
+def silence() -> None:
+    """What a function prints is no part of its answer, however much it is."""
+    null = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(null, 1)
+    os.dup2(null, 2)
+    os.close(null)
+    sys.stdout.reconfigure(errors="backslashreplace", write_through=False)  # type: ignore[union-attr]
+
+
+def _warm() -> None:
+    warnings.simplefilter("ignore")
+    sys.set_int_max_str_digits(0)
+    environment.unbind_cache_from_c_stack()
+    environment.implicit_names(True)
+    environment.implicit_names(False)
+
+
+_warm()  # at import, since that is the one thing that the fork server does for all its jobs

@@ -1,0 +1,103 @@
+"""Running a program's top level, so that its entry point can be called."""
+
+import __future__
+
+import ast
+import builtins
+import functools
+import re
+import sys
+from types import CodeType, ModuleType
+from typing import Any
+
+from .clock import Clock, TimeUp
+from .environment import RECURSION_LIMIT, implicit_names
+from .plan import JobPlan
+from .reports import FILENAME
+from .toplevel import roles
+
+MODULE = "solution"
+
+_OPTIONAL_CPU = 0.25
+_OPTIONAL_WALL = 0.75
+_PARSING_DEPTH = 3000  # the compiler recurses in C, as deep as the recursion limit lets it
+_STATEMENT = re.compile(r"^(?!(?:def|class|import|from|async)\b|[\s#@)]|$)", re.MULTILINE)
+
+
+class MissingEntry(NameError):
+    """The program lacks the function or class that is to be called."""
+
+
+def compiled(code: str) -> CodeType:
+    sys.setrecursionlimit(_PARSING_DEPTH)
+    try:
+        return compile(code.removeprefix("\ufeff"), FILENAME, "exec", dont_inherit=True)
+    finally:
+        sys.setrecursionlimit(RECURSION_LIMIT)
+
+
+def load(code: str, whole: CodeType, plan: JobPlan, clock: Clock) -> dict[str, Any]:
+    """The program's own top-level names. Raises what it raises, if the entry point needs that."""
+    if not _STATEMENT.search(code):
+        # Only definitions: there is nothing to sort out unless one of them fails.
+        names = _new_module(plan)
+        try:
+            clock.limit(plan.load_cpu, lambda: exec(whole, names))
+        except Exception:
+            pass
+        else:
+            return names
+    return _load_by_statement(code, whole, plan, clock)
+
+
+def find(names: dict[str, Any], root: str) -> Any:
+    if root not in names:
+        raise MissingEntry(f"the program does not define {root}")
+    return names[root]
+
+
+@functools.cache
+def _builtins(leetcode: bool) -> dict[str, Any]:
+    """The implicit names live here, so that the globals hold only what the program defines."""
+    names = {**implicit_names(leetcode), **vars(builtins), "exit": sys.exit, "quit": sys.exit}
+    names["input"] = lambda prompt="": ""  # a pause left in for debugging
+    if leetcode:
+        names.update(stdin=sys.stdin, stdout=sys.stdout, stderr=sys.stderr)
+    return names
+
+
+def _new_module(plan: JobPlan) -> dict[str, Any]:
+    module = sys.modules[MODULE] = ModuleType(MODULE)
+    names = vars(module)
+    names.update(__builtins__=_builtins(plan.leetcode), __file__=f"{MODULE}.py")
+    return names
+
+
+def _load_by_statement(code: str, whole: CodeType, plan: JobPlan, clock: Clock) -> dict[str, Any]:
+    names = _new_module(plan)
+    body = [node for node in ast.parse(code.removeprefix("\ufeff")).body if not _is_inert(node)]
+    flags = whole.co_flags & __future__.annotations.compiler_flag
+    for node, role in zip(body, roles(body, plan.root), strict=True):
+        if role == "demo":
+            continue
+        piece = compile(ast.Module([node], []), FILENAME, "exec", flags, dont_inherit=True)
+        work = functools.partial(exec, piece, names)
+        try:
+            if role == "optional":
+                clock.limit_waiting(_OPTIONAL_CPU, _OPTIONAL_WALL, work)
+            else:
+                clock.limit(plan.load_cpu, work)
+        except (Exception, TimeUp):
+            if role == "needed":
+                raise
+        except SystemExit:
+            if role == "needed" or plan.root not in names:
+                raise
+    return names
+
+
+def _is_inert(node: ast.stmt) -> bool:
+    """A docstring, or a block for `__main__`: what that would assign must not count."""
+    if isinstance(node, ast.If) and not node.orelse:
+        return ast.unparse(node.test) in ("__name__ == '__main__'", "'__main__' == __name__")
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)

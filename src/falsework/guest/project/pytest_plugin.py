@@ -1,0 +1,203 @@
+"""Run pytest, and report each test as it ends."""
+
+from __future__ import annotations
+
+import os
+import reprlib
+import sys
+import time
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any, cast
+
+import pytest
+
+from . import probes, variants
+from .messages import OutOfTime, cpu_limit, described, frames, send
+from .obstacles import ObstacleWatch
+from .record import Recorder
+from .tracer import Tracer
+
+_OPTIONS = ("-q", "--tb=no", "--color=no", "--continue-on-collection-errors", "--maxfail=0")
+# These would hide the tests in other processes, take over the tracer, or shuffle the order.
+_SWITCHED_OFF = {"xdist": "-n0", "pytest_cov": "--no-cov"}
+
+
+def run(request: dict[str, Any], work: Path) -> int:
+    plugin = _Plugin(request, work)
+    arguments = [*_OPTIONS, "-p", "no:randomly", f"--rootdir={work}", *request["nodes"]]
+    if request.get("only") or "::" in request.get("under", ""):
+        arguments += ["-m", "", "-k", ""]  # a test that is named runs, whatever `addopts` selects
+    if int(pytest.__version__.partition(".")[0]) >= 6:
+        arguments.insert(0, "--no-summary")  # some plugins import much to write theirs
+    sys.argv = ["pytest", *arguments]
+    code = int(pytest.main(arguments, plugins=[plugin]))
+    plugin.close()
+    return code
+
+
+class _Plugin:
+    def __init__(self, request: dict[str, Any], work: Path) -> None:
+        self._request, self._work = request, str(work)
+        self._pid = os.getpid()
+        self._watch = ObstacleWatch()
+        self._result: dict[str, Any] = {}
+        self._failures = 0
+        self._hits: set[tuple[int, int]] = set()
+        self._tracer = Tracer(self._work) if request.get("trace") else None
+        self._recorder = None
+        if "mark" in request:
+            spans = {str(work / path): spans for path, spans in request["mark"].items()}
+            probes.mark(spans, self._hits.add)
+        if "record" in request:
+            path, function = str(work / request["path"]), request["record"]
+            self._recorder = Recorder(path, function)
+            probes.tap(path, function["line"], self._recorder.names, self._recorder.called)
+
+    def close(self) -> None:
+        if self._tracer:
+            send(**self._tracer.report())
+        if self._recorder:
+            with cpu_limit(2.0):
+                self._recorder.run_examples()
+            send(**self._recorder.report())
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_load_initial_conftests(
+        self, early_config: Any, args: list[str]
+    ) -> Generator[None, Any, None]:
+        plugins = early_config.pluginmanager
+        args += [flag for name, flag in _SWITCHED_OFF.items() if plugins.hasplugin(name)]
+        early_config.known_args_namespace.no_cov = True  # pytest-cov starts before `args` are read
+        if self._tracer:
+            self._tracer.start()
+        yield
+
+    def pytest_sessionstart(self, session: Any) -> None:
+        """The failing test's file belongs to the suite, even where `testpaths` leaves it out."""
+        also, config = self._request.get("also"), session.config
+        if also and not self._request["nodes"]:
+            path = Path(self._work, also)
+            if Path(also).name.startswith("test") or Path(also).stem.endswith("test"):
+                config.addinivalue_line("python_files", path.name)
+            if not any(Path(folder).resolve() in path.parents for folder in config.args):
+                config.args.append(str(path))
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if report.failed:
+            send(kind="uncollected", node=report.nodeid, error=str(report.longrepr)[-4000:])
+
+    def pytest_exception_interact(self, node: Any, call: Any) -> None:
+        if call.when == "collect":
+            error = call.excinfo.value
+            cause = error.__cause__ or error
+            obstacle = self._watch.obstacle(error, self._work)
+            send(kind="uncollected", node=node.nodeid, error=described(cause), obstacle=obstacle)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        # Paths in `addopts` are collected beside the one that was asked for.
+        under = self._request.get("under", "")
+        by_id = {item.nodeid: item for item in items if _is_under(item.nodeid, under)}
+        only, skip = self._request.get("only"), set(self._request.get("skip", ()))
+        items[:] = [by_id[n] for n in (only or by_id) if n in by_id and n not in skip]
+        send(kind="collected", nodes=[item.nodeid for item in items])
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: Any) -> bool | None:
+        if "screen" not in self._request:
+            return None
+        variants.screen(session.items, self._request, self._work)
+        return True
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self, item: Any) -> Generator[None, Any, None]:
+        name = getattr(item, "originalname", None) or item.name
+        path, line, _ = item.location
+        self._result = {"node": item.nodeid, "outcome": "", "path": path, "line": (line or 0) + 1}
+        self._result["doctest"] = hasattr(item, "dtest")
+        send(kind="start", **self._result)
+        self._watch.reset()
+        self._hits.clear()
+        if self._tracer:
+            self._tracer.enter_test(name)
+        if self._recorder:
+            self._recorder.enter_test(item.nodeid)
+        began = time.process_time()
+        yield
+        if os.getpid() != self._pid:  # a test forked, and its child has come back here
+            os._exit(0)
+        send(kind="test", cpu=time.process_time() - began, hits=list(self._hits), **self._result)
+        self._failures += self._result["outcome"] == "failed" and not self._result.get("obstacle")
+        if self._failures >= self._request.get("most_failures", sys.maxsize):
+            item.session.shouldstop = "enough failures"
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_setup(self) -> Generator[None, Any, None]:
+        with cpu_limit(self._request["cpu"], waits=self._request.get("waits", False)):
+            yield
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_call(self, item: Any) -> Generator[None, Any, None]:
+        if self._tracer:
+            sys.settrace(None)
+            send(kind="given", node=item.nodeid, values=_given(item))
+            self._tracer.start()
+        with cpu_limit(self._request["cpu"], waits=self._request.get("waits", False)):
+            yield
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
+        report = (yield).get_result()
+        if call.excinfo is None or "error" in self._result or report.passed:
+            return
+        error = _underlying(call.excinfo.value)
+        self._result.update(
+            error=_doctest_mismatch(error) or described(error),
+            frames=frames(error, self._work),
+            late=isinstance(error, OutOfTime),
+            obstacle=self._watch.obstacle(error, self._work) if report.failed else "",
+        )
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        """A failure in any phase or subtest stands, and only the test's own call is a pass."""
+        outcome = self._result.get("outcome")
+        if report.failed:
+            self._result["outcome"] = "failed"
+        elif outcome != "failed" and report.when == "call":
+            self._result["outcome"] = report.outcome
+        elif not outcome and report.skipped:
+            self._result["outcome"] = "skipped"
+
+
+def _is_under(node: str, parent: str) -> bool:
+    below = (f"{parent}/", f"{parent}::", f"{parent}[")
+    return parent in ("", ".", node) or node.startswith(below)
+
+
+def _given(item: Any) -> dict[str, str]:
+    """The parameters and fixtures that a test takes, where their text says something."""
+    short = reprlib.Repr()
+    short.maxstring = short.maxother = short.maxlong = 160
+    short.maxlist = short.maxtuple = short.maxdict = short.maxset = 16
+    code = getattr(getattr(item, "function", None), "__code__", None)
+    values = getattr(item, "funcargs", None) or {}
+    names = [name for name in (code.co_varnames if code else ()) if name in values]
+    texts = {n: short.repr(values[n]) for n in names if not isinstance(values[n], os.PathLike)}
+    return {name: text[:400] for name, text in texts.items() if not text.startswith("<")}
+
+
+def _underlying(error: Any) -> BaseException:
+    """The exception inside a doctest's failure."""
+    if type(error).__name__ == "MultipleDoctestFailures":
+        error = error.failures[0]
+    if type(error).__name__ == "UnexpectedException":
+        error = error.exc_info[1]
+    return cast(BaseException, error)
+
+
+def _doctest_mismatch(error: Any) -> str:
+    if type(error).__name__ != "DocTestFailure":
+        return ""
+    example = error.example
+    return f"{example.source.strip()} gives {error.got.strip()}; expected {example.want.strip()}"

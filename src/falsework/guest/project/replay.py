@@ -1,0 +1,165 @@
+"""Call one function on recorded and generated inputs, and report what can be seen of each call."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import importlib
+import inspect
+import io
+import random
+import runpy
+import sys
+import time
+import warnings
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+from .. import wire
+from ..snapshots import fields
+from .arguments import DEFAULT, put_together
+from .functions import defined
+from .messages import OutOfTime, cpu_limit, described, frames, send
+from .tracer import Tracer
+
+_MOST_ITEMS = 500
+"""How much of an iterator is compared, since it may be endless."""
+_CONTAINERS = (list, dict, set, bytearray)
+_KNOWN_TO_THE_WIRE = ("builtins", "collections", "decimal", "fractions", "pathlib", "uuid")
+
+
+class _Unobservable(Exception):
+    """The result is something, such as a function, of which two cannot be compared."""
+
+
+def replay(request: dict[str, Any], work: Path) -> None:
+    warnings.simplefilter("ignore")
+    sys.path += [entry for entry in request["paths"] if entry not in sys.path]
+    path = str(work / request["path"])
+    if request["module"] == "__main__":
+        loaded: object = runpy.run_path(path)
+    else:
+        loaded = importlib.import_module(request["module"])
+    function = defined(path, request["function"])
+    if function is None or loaded is None:
+        return
+    late, end = 0, time.process_time() + max(10 * request["cpu"], 2.0)
+    for text in request["inputs"]:
+        tracer = Tracer(str(work)) if request["cover"] else None
+        began = time.process_time()
+        result = _outcome(function, bytes.fromhex(text), request, str(work), tracer)
+        lines = tracer.report()["lines"].get(request["path"], []) if tracer else []
+        send(kind="outcome", cpu=time.process_time() - began, lines=lines, **result)
+        late += result["ending"] == "time-limit"
+        if late >= request["max_timeouts"] or time.process_time() > end:
+            break
+    send(kind="done")
+
+
+def _outcome(
+    function: FunctionType, data: bytes, request: dict[str, Any], work: str, tracer: Tracer | None
+) -> dict[str, Any]:
+    try:
+        with cpu_limit(request["cpu"] * (3 if tracer else 1)):
+            values = _values(function, wire.loads(data, _no_opaque))
+            if tracer:
+                tracer.start()
+            return {"ending": "returned", "value": wire.to_bytes(_observe(function, values)).hex()}
+    except OutOfTime as error:
+        return {"ending": "time-limit", "error": str(error)}
+    except (_Unobservable, wire.Endless):
+        return {"ending": "output-limit", "error": "a result that cannot be compared"}
+    except BaseException as error:
+        lines = [at for path, at in frames(error, work) if path == request["path"]]
+        return {"ending": "raised", "error": described(error), "line": lines[:1]}
+
+
+def _no_opaque(name: str, _: str) -> None:
+    raise ValueError(f"{name} cannot be built")
+
+
+def _values(function: FunctionType, given: tuple[Any, ...]) -> dict[inspect.Parameter, Any]:
+    """By position, since another author may have renamed the parameters."""
+    parameters = inspect.signature(function, follow_wrapped=False).parameters.values()
+    values = {}
+    for at, parameter in enumerate(parameters):
+        absent = at >= len(given) or given[at] == (DEFAULT,)
+        value = parameter.default if absent else put_together(given[at])
+        if value is not parameter.empty:
+            values[parameter.replace(default=parameter.empty, annotation=parameter.empty)] = value
+    return values
+
+
+def _observe(function: FunctionType, values: dict[inspect.Parameter, Any]) -> Any:
+    """The result; and with it what the call printed and how it changed its arguments, if it did."""
+    before = [_state(value) for value in values.values()]
+    random.seed(0)
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        result = _call(function, values)
+        seen = {"returns": wire.pack(result, _view)}
+    if printed.getvalue():
+        seen["prints"] = printed.getvalue()
+    for at, value in enumerate(values.values()):
+        incidental = result is not None and type(value) in _CONTAINERS
+        if not incidental and (after := _state(value)) != before[at]:
+            seen[f"leaves argument {at + 1}"] = after
+    return seen["returns"] if len(seen) == 1 else {"dict": list(seen.items())}
+
+
+def _call(function: FunctionType, values: dict[inspect.Parameter, Any]) -> Any:
+    positional, named = [], {}
+    for parameter, value in values.items():
+        if parameter.kind is parameter.VAR_POSITIONAL:
+            positional += list(value)
+        elif parameter.kind is parameter.VAR_KEYWORD:
+            named.update(value)
+        elif parameter.kind is parameter.KEYWORD_ONLY:
+            named[parameter.name] = value
+        else:
+            positional.append(value)
+    result = function(*positional, **named)
+    if inspect.iscoroutine(result):
+        return importlib.import_module("asyncio").run(result)
+    return result
+
+
+def _state(value: Any) -> Any:
+    """An argument as it is now. Looking at an iterator would use it up."""
+
+    def view(part: Any) -> Any:
+        return None if isinstance(part, Iterator) or inspect.isroutine(part) else _view(part)
+
+    try:
+        return wire.pack(value, view, drain=False)
+    except Exception:
+        return None
+
+
+def _view(value: Any) -> Any:
+    """What an object shows its users: two right answers may differ in their private state."""
+    kind = type(value)
+    if inspect.isroutine(value) or inspect.isasyncgen(value) or kind is functools.partial:
+        raise _Unobservable
+    if isinstance(value, Iterator):
+        return list(islice(value, _MOST_ITEMS))
+    if isinstance(value, type) or kind.__module__.partition(".")[0] in _KNOWN_TO_THE_WIRE:
+        return NotImplemented
+    if hasattr(kind, "__iter__") and hasattr(kind, "__len__"):
+        items = value.items() if hasattr(kind, "items") else value
+        public = {k: v for k, v in (fields(value) or {}).items() if not k.startswith("_")}
+        return {kind.__name__: list(islice(items, _MOST_ITEMS)), **_uncached(kind, public)}
+    state = fields(value)
+    if not state or hasattr(value, "_value_") or isinstance(value, BaseException):
+        return NotImplemented
+    return {kind.__name__: _uncached(kind, state)}
+
+
+def _uncached(kind: type, state: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: value
+        for name, value in state.items()
+        if "cached" not in type(getattr(kind, name, None)).__name__.lower()
+    }

@@ -1,0 +1,5 @@
+"""Valid inputs: telling, drawing, listing and shrinking them."""
+
+from falsework.inputs.domain import Domain
+
+__all__ = ["Domain"]

@@ -1,0 +1,244 @@
+"""The valid inputs of one entry point."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+from random import Random
+
+from falsework.core.constraints import Constraints, Number, Rule, Trait
+from falsework.core.signature import Signature
+from falsework.core.values import Args
+from falsework.inputs import style as styles
+from falsework.inputs.arguments import calls, named, typed
+from falsework.inputs.assumptions import assumed
+from falsework.inputs.conformity import conforms
+from falsework.inputs.draw import Drawing, Effort
+from falsework.inputs.enumeration import every_input
+from falsework.inputs.evaluate import checker
+from falsework.inputs.mutate import mutated
+from falsework.inputs.plan import Plan, sides
+from falsework.inputs.scope import Scope
+from falsework.inputs.shrink import simpler_arguments, simpler_calls, weight
+from falsework.inputs.style import Style
+from falsework.inputs.terms import places_of
+
+_CORNERS = (
+    Style(0, "lowest"),
+    Style(1, "lowest"),
+    Style(1, "small"),
+    Style(2, "lowest"),
+    Style(2, "narrow"),
+    Style(4, "lowest"),
+    Style(1, "highest", ceiling=100),
+    Style(3, "bounds", ceiling=100),
+)
+
+
+class _Check:
+    def __init__(self, rule: Rule) -> None:
+        self.holds = checker(rule)
+        self.names = {place.name for place in places_of(rule)}
+
+
+class Domain:
+    """`valid` goes by the types and what is stated. Drawing and shrinking are more careful: where
+    nothing is stated, they stay with what the examples show."""
+
+    def __init__(
+        self, signature: Signature, constraints: Constraints, examples: Sequence[Args]
+    ) -> None:
+        self._signature = typed(signature, examples)
+        self._constraints = constraints
+        self._examples = list(examples)
+        self._shown = [given for args in examples for given in named(self._signature, args)]
+        self._scope = Scope(self._signature, ())
+        self._assumed = assumed(self._scope, constraints, self._shown)
+        self._stated_checks = list(map(_Check, constraints.rules))
+        self._assumed_checks = list(map(_Check, self._assumed))
+
+    def valid(self, args: Args) -> bool:
+        return self._well_formed(args) and self._obeys(args, self._stated_checks)
+
+    def sample(self, count: int, seed: int = 0, size: int = 10) -> list[Args]:
+        """Distinct inputs: corner cases, then ever longer ones, up to about `size` items.
+
+        There are fewer than `count` if the domain is small or hard to hit.
+        """
+        rng = Random(seed)
+        found: dict[str, Args] = {}
+        repeats, effort = 0, Effort(100 * (count + 20) * max(size, 10))
+        for turn in range(6 * count + 30 if self._signature.kind != "program" else 0):
+            if len(found) >= count:
+                break
+            progress = min(1.0, max(len(found) / count, turn / (3 * count)))
+            length = 2 + round((size - 2) * progress)
+            if turn < len(_CORNERS):
+                args = self._draw(_CORNERS[turn], rng, effort)
+            elif self._examples and self._signature.kind == "function" and rng.random() < 0.12:
+                args = mutated(rng.choice(self._examples), rng)
+            else:
+                args = self._draw(
+                    styles.moderate(length, 2 + length + repeats // 2, rng), rng, effort
+                )
+            if args is None:
+                continue
+            if (key := repr(args)) in found:
+                repeats += 1
+            elif self._usual(args):
+                found[key] = args
+        return list(found.values())
+
+    def large(
+        self, count: int, seed: int = 0, cells: int = 30_000, effort: int = 12_000
+    ) -> list[Args]:
+        """Inputs near the stated limits, with at most about `cells` items in an argument.
+
+        `effort` bounds the parts, of all the inputs together, that are drawn one by one, as rows
+        and calls are. Where it runs short, there are fewer inputs or smaller ones.
+        """
+        slots = self._plan.slots.values()
+        if laborious := sum(slot.is_laborious for slot in slots) + len(self._signature.methods[:1]):
+            cells = min(cells, effort // (5 * laborious * max(count, 1)))
+        budget = Effort(effort)
+        limited = self._constraints.calls or any(
+            rule.comparator in ("<", "<=") and isinstance(rule.right, Number)
+            for rule in sides(self._constraints.rules)
+        )
+        rng = Random(seed)
+        found: list[Args] = []
+        for turn in range(count + 3 if limited else 0):
+            if len(found) >= count or budget.left < 0:
+                break
+            style = styles.large(turn, cells, rng)
+            # A limit on a sum or a product is met by trying smaller inputs.
+            for divisor in (1, 2, 5, 20, 100, 1000):
+                room = max(cells // divisor, 10)
+                args = self._draw(replace(style, size=room, cells=room), rng, budget)
+                budget.left -= room // 20
+                if args is not None and args not in found and self._usual(args):
+                    found.append(args)
+                    break
+        return found
+
+    def variants(self, parents: Sequence[Args], count: int, seed: int = 0) -> list[Args]:
+        """Up to `count` valid inputs that differ only a little from one of these."""
+        if self._signature.kind != "function" or not parents:
+            return []
+        rng = Random(seed)
+        changed = (mutated(rng.choice(parents), rng) for _ in range(3 * count))
+        return list(islice(filter(self._usual, changed), count))
+
+    def whole(self, limit: int) -> list[Args] | None:
+        """Every valid input, if what is stated allows no more than `limit`."""
+        if self._signature.kind != "function":
+            return None
+        plan = Plan(self._scope, self._constraints.rules, self._shown)
+        listed = every_input(plan.slots, 10 * limit)
+        if listed is None:
+            return None
+        names = [parameter.name for parameter in self._signature.parameters]
+        inputs = [tuple(given[name] for name in names) for given in listed]
+        valid = [args for args in inputs if self.valid(args)]
+        return valid if len(valid) <= limit else None
+
+    def smaller(self, args: Args) -> Iterator[Args]:
+        """Valid inputs that are strictly smaller, the boldest change first."""
+        if not self._well_formed(args) or self._signature.kind == "program":
+            return
+        if self._signature.kind == "design":
+            proposals = simpler_calls(args)
+        else:
+            types = [parameter.type for parameter in self._signature.parameters]
+            proposals = simpler_arguments(args, types, self._graphs(args))
+        kept = [check for check in self._assumed_checks if self._obeys(args, [check])]
+        heaviest, tried = weight(args), set()
+        for proposal in proposals:
+            if (key := hash(repr(proposal))) not in tried:
+                tried.add(key)
+                fits = self.valid(proposal) and self._obeys(proposal, kept)
+                if fits and weight(proposal) < heaviest:
+                    yield proposal
+
+    @cached_property
+    def _plan(self) -> Plan:
+        return Plan(self._scope, (*self._constraints.rules, *self._assumed), self._shown)
+
+    def _graphs(self, args: Args) -> list[int]:
+        joined = {
+            rule.place.name
+            for rule in self._constraints.rules
+            if isinstance(rule, Trait) and rule.kind in ("tree-edges", "connected")
+        }
+        parameters = self._signature.parameters[: len(args)]
+        return [at for at, each in enumerate(parameters) if each.name in joined]
+
+    def _usual(self, args: Args) -> bool:
+        return self._well_formed(args) and self._obeys(
+            args, self._stated_checks + self._assumed_checks
+        )
+
+    def _obeys(self, args: Args, checks: list[_Check]) -> bool:
+        made = zip(calls(self._signature, args), named(self._signature, args), strict=True)
+        # What concerns only the constructor is not checked again for each of thousands of calls.
+        return all(
+            check.holds(given)
+            for (called, _), given in made
+            for check in checks
+            if called is self._signature or any(p.name in check.names for p in called.parameters)
+        )
+
+    def _well_formed(self, args: Args) -> bool:
+        if self._signature.kind == "program":
+            return len(args) == 1 and isinstance(args[0], str)
+        made = list(calls(self._signature, args))
+        if self._signature.kind == "design":
+            most = self._constraints.calls or len(made)
+            if not made or not len(made) == len(args[0]) == len(args[1]) <= most + 1:
+                return False
+        return all(
+            sum(each.required for each in called.parameters)
+            <= len(values)
+            <= len(called.parameters)
+            and all(
+                conforms(value, each.type) or (value is None and not each.required)
+                for value, each in zip(values, called.parameters, strict=False)
+            )
+            for called, values in made
+        )
+
+    def _draw(self, style: Style, rng: Random, effort: Effort) -> Args | None:
+        drawing = Drawing(self._plan, style, rng, effort)
+        try:
+            first = drawing.arguments(self._drawn_names(self._signature, rng))
+            if self._signature.kind == "function":
+                return tuple(first.values())
+            return self._draw_calls(drawing, list(first.values()), rng)
+        except (LookupError, TypeError, ValueError, ArithmeticError):
+            return None  # the rules left no way to finish this input
+
+    def _drawn_names(self, entry: Signature, rng: Random) -> list[str]:
+        """Optional parameters are passed only as far as some example passes them."""
+        required = sum(each.required for each in entry.parameters)
+        count = required
+        if required < len(entry.parameters):
+            made = [call for args in self._examples for call in calls(self._signature, args)]
+            count = rng.choice([len(values) for called, values in made if called is entry] or [0])
+        return [each.name for each in entry.parameters[: max(count, required)]]
+
+    def _draw_calls(self, drawing: Drawing, first: list[object], rng: Random) -> Args:
+        style, signature = drawing.style, self._signature
+        shown = {name for args in self._examples if args for name in args[0]}
+        methods = [each for each in signature.methods if each.name in shown] or signature.methods
+        most = self._constraints.calls
+        count = min(
+            most or 50, style.cells if style.large else 1 + rng.randint(1, 3 * style.size + 1)
+        )
+        weights = [rng.random() + 0.2 + bool(method.parameters) / 2 for method in methods]
+        names, values, constructed = [signature.name], [first], dict(drawing.given)
+        drawing.style = replace(style, size=min(style.size, 6), cells=10) if style.large else style
+        for method in rng.choices(methods, weights, k=count) if methods else ():
+            drawing.given = dict(constructed)
+            names.append(method.name)
+            values.append(list(drawing.arguments(self._drawn_names(method, rng)).values()))
+        return names, values

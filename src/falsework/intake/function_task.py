@@ -1,0 +1,244 @@
+"""Code, a description and tests, read into a `Task`."""
+
+import inspect
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from falsework.core.signature import Signature
+from falsework.core.task import Answers, Case, Spec, Task, Test
+from falsework.core.values import show
+from falsework.errors import InputError
+from falsework.intake.answer_rules import read_answers
+from falsework.intake.bind_examples import bind, keyword_call, with_bare_strings
+from falsework.intake.call_examples import bare_pairs, call_examples, doctest_examples
+from falsework.intake.constraints import read_constraints
+from falsework.intake.described_arguments import with_conventions
+from falsework.intake.description import clean_description, plain_typography, without_code
+from falsework.intake.entry import choose_entry, named_entry
+from falsework.intake.examples import Example, FoundExamples, labelled_examples
+from falsework.intake.inference import with_nodes, with_types, with_variadics
+from falsework.intake.json_tests import doubts_about_keys, is_json, json_examples
+from falsework.intake.literals import UnreadableError
+from falsework.intake.python_tests import parse_tests, python_tests
+from falsework.languages import Definition, Language, language_named
+from falsework.text.limits import check_count, is_too_deep, long_integers, too_deep
+from falsework.text.source import with_lf
+
+_MODULE_DOCSTRING = re.compile(r"(?:[ \t]*(?:#.*)?\n)*r?(\"\"\"|''')((?s:.*?))\1")
+_KEEPS_STATE = re.compile(r"\bself\.\w+(?::[^=\n]+)? *[-+*|]?=(?!=)|\bself\.\w+[.\[]")
+_RETURNS_VALUE = re.compile(r"\b(?:return[ \t]+(?!None\b)[^\s#;]|yield\b)")
+
+
+@dataclass(frozen=True)
+class _File:
+    code: str
+    name: str
+    language: str
+    signatures: Sequence[Signature]
+    definitions: Sequence[Definition]
+
+    def definition(self, name: str | None, owner: str | None = None) -> Definition | None:
+        return next((d for d in self.definitions[::-1] if (d.name, d.owner) == (name, owner)), None)
+
+    def body(self, definition: Definition | None) -> str:
+        """Its code without its docstring, whose prose would pass for code."""
+        if definition is None:
+            return self.code
+        lines = self._lines[definition.first_line - 1 : definition.last_line]
+        return re.sub(r"(?s)(\"\"\"|''').*?\1", "", "\n".join(lines))
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.code.split("\n")
+
+    def docstrings(self, entry: Signature | None) -> list[str]:
+        """The entry point's own, its class's or its methods', then the module's."""
+        found: Sequence[Definition | None] = self.definitions
+        if entry:
+            members = [d for d in self.definitions if d.owner == entry.name]
+            found = [
+                self.definition(entry.name, entry.owner),
+                self.definition(entry.owner),
+                *members,
+            ]
+        texts = [definition.docstring for definition in found if definition]
+        if module := _MODULE_DOCSTRING.match(self.code):
+            texts.append(inspect.cleandoc(module[2]))
+        return [text for text in texts if text.strip()]
+
+    def doctests(self, text: str, where: str) -> FoundExamples:
+        bodies = {d.name: self.body(d) for d in self.definitions if "print" in d.mentions}
+        printing = [name for name, body in bodies.items() if not _RETURNS_VALUE.search(body)]
+        return doctest_examples(text, self.names, self.language, where, printing)
+
+    @property
+    def names(self) -> set[str]:
+        return {signature.name for signature in self.signatures if signature.kind == "function"}
+
+
+@long_integers()
+def read_task(
+    code: str,
+    *,
+    language: str = "python",
+    name: str = "solution.py",
+    description: str | None = None,
+    tests: str | None = None,
+    tests_name: str = "tests",
+    function: str | None = None,
+) -> Task:
+    """Read all that the user gave. Nothing is executed; unusable input is an `InputError`."""
+    reader = language_named(language)
+    code = _plain(code)
+    file = _outlined(code, name, reader, bool(description or tests))
+    tests = None if tests is None else _unfenced(_plain(tests))
+    stated = without_code(clean_description(description or ""), code, file.definitions)
+    findings = _examples(file, stated)
+    check_count(len(findings.examples), "The description")
+    tabled = json_examples(tests, tests_name) if tests and is_json(tests, tests_name) else []
+    try:
+        entry, doubt = _entry(
+            file, function, [*findings.examples, *tabled], description or "", tests or ""
+        )
+    except InputError:
+        # A file that does not parse may hide its function, and can be mended without one.
+        checkable = function or findings.examples or tests
+        if reader.diagnose(code) is None or (file.signatures and checkable):
+            raise
+        if tests and not tabled and not tests.lstrip().startswith(">>>"):
+            parse_tests(tests, tests_name)  # a broken tests file is refused all the same
+        unused = f"No function can be made out in {name}, so the examples and tests were not used."
+        warnings = (unused,) if findings.examples or tests else ()
+        bare = Task(code, Spec(stated), language=language, name=name)
+        return replace(bare, warnings=warnings, tests_unused=bool(warnings))
+
+    docstrings = file.docstrings(entry)
+    if stated:
+        findings.extend(_own_doctests(file, entry, docstrings))
+    else:
+        stated = "\n\n".join(
+            text if ">>>" in text else plain_typography(text) for text in docstrings
+        )
+        findings = _examples(file, stated)
+    examples = [e for e in findings.examples if e.function in (None, entry.name)]
+    findings.warnings += [doubt] if doubt else []
+    body = file.body(file.definition(entry.name, entry.owner))
+    entry = with_variadics(entry, max((len(e.arguments) for e in examples + tabled), default=0))
+    entry = with_nodes(entry, code, body, [e.expected for e in examples + tabled])
+    if language != "python" or entry.owner == "Solution":
+        entry, examples = with_conventions(entry, examples, code)
+    wording = "\n".join(dict.fromkeys([stated, *docstrings[:1]]))
+    answers = read_answers(wording, entry, examples + tabled, bool(_RETURNS_VALUE.search(body)))
+    shown = _bound(examples, entry, answers, language, findings)
+    given = [] if tests is None else _tests(file, tests, tests_name, tabled, entry, answers)
+    findings.warnings += doubts_about_keys(tabled, entry)
+    cases = [*shown, *(test for test in given if isinstance(test, Case))]
+    entry = with_types(entry, cases, returns=answers.in_place is None)
+    spec = Spec(stated, entry, tuple(shown), read_constraints(stated, entry, tuple(cases)), answers)
+    everything = (*shown, *dict.fromkeys(findings.scripts), *given)
+    return Task(
+        code, spec, everything, language, name, warnings=tuple(dict.fromkeys(findings.warnings))
+    )
+
+
+def _plain(text: str) -> str:
+    return with_lf(text.removeprefix("\ufeff"))
+
+
+def _unfenced(text: str) -> str:
+    """Without a Markdown fence around the whole, and with every line still in its place."""
+    fenced = re.fullmatch(r"(?s)(\s*)```+\w*[ \t]*(\n.*\n)```+\s*", text)
+    return fenced[1] + fenced[2] if fenced else text
+
+
+def _outlined(code: str, name: str, reader: Language, described: bool) -> _File:
+    signatures = reader.signatures(code)
+    if not signatures and described:  # a misplaced docstring quote may have swallowed the function
+        code = re.sub("\"{3}|'{3}", " ", code)
+        signatures = reader.signatures(code)
+    return _File(code, name, reader.name, signatures, reader.definitions(code))
+
+
+def _examples(file: _File, text: str) -> FoundExamples:
+    findings = labelled_examples(text, file.language)
+    if not any(example.called for example in findings.examples):
+        findings.extend(call_examples(text, file.names, file.language, len(findings.examples)))
+    findings.extend(file.doctests(text, "doctest"))
+    return bare_pairs(text) if findings == FoundExamples() else findings
+
+
+def _entry(
+    file: _File, function: str | None, examples: list[Example], description: str, tests: str
+) -> tuple[Signature, str | None]:
+    if function:
+        return named_entry(file.signatures, function, file.name), None
+    if not (description or tests):
+        examples = _examples(file, "\n\n".join(file.docstrings(None))).examples
+    return choose_entry(file.signatures, file.definitions, examples, description, tests, file.name)
+
+
+def _own_doctests(file: _File, entry: Signature, docstrings: Sequence[str]) -> FoundExamples:
+    about_entry = [text for text in docstrings if re.search(rf"\b{entry.name}\b", text)]
+    return file.doctests("\n\n".join(about_entry), "doctest")
+
+
+def _bound(
+    examples: Sequence[Example],
+    entry: Signature,
+    answers: Answers,
+    language: str,
+    findings: FoundExamples,
+) -> list[Case]:
+    cases: dict[str, Case] = {}
+    for example in examples:
+        try:
+            if answers.in_place is not None and example.expected is None:
+                raise UnreadableError("it does not show the argument after the call")
+            if answers.counted and not example.kept:
+                raise UnreadableError("it shows the count but not the items")
+            case = bind(example, entry, language)
+            case = case if example.function else with_bare_strings(case, entry)
+            cases.setdefault(show((case.args, case.expected), None), case)
+        except UnreadableError as reason:
+            plain = language == "python" and answers == Answers()
+            if plain and (script := keyword_call(example, entry)):
+                findings.scripts.append(script)
+            else:
+                findings.skip(example.name, reason)
+    return list(cases.values())
+
+
+def _tests(
+    file: _File, text: str, name: str, tabled: list[Example], entry: Signature, answers: Answers
+) -> list[Test]:
+    tests: list[Test] = []
+    for example in tabled:
+        try:
+            tests.append(bind(example, entry, file.language))
+        except UnreadableError as reason:
+            place = ", line ".join(example.name.rsplit(":", 1))
+            raise InputError(f"{place} does not suit {entry.qualified}: {reason}.") from None
+    if text.lstrip().startswith(">>>"):
+        session = doctest_examples(text, {entry.name}, file.language, f"{name}, doctest")
+        tests += [
+            *_bound(session.examples, entry, answers, file.language, session),
+            *session.scripts,
+        ]
+        if session.warnings:
+            raise InputError(session.warnings[0])
+    elif not tabled:
+        literal = entry.kind == "function" and answers.in_place is None
+        stateless = not _KEEPS_STATE.search(file.code)
+        tests += python_tests(parse_tests(text, name), name, entry, literal, stateless)
+    check_count(len(tests), name)
+    for test in tests[len(tabled) :]:
+        if isinstance(test, Case) and is_too_deep(test.expected, *test.args):
+            raise too_deep(test.name)
+    if not tests:
+        raise InputError(
+            f"{name} holds no tests. Write assert lines, pytest functions, or JSON Lines such as "
+            '{"args": [1, 2], "expected": 3}.'
+        )
+    return tests

@@ -1,0 +1,226 @@
+"""Compiling and running Java in the sandbox. harness/ holds the other side.
+
+One JVM compiles every program and runs none. A JVM that has run a program runs no other.
+"""
+
+import json
+import threading
+from collections import OrderedDict
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from falsework.core.behaviour import Behaviour, Diagnostic
+from falsework.core.signature import Signature
+from falsework.core.values import Args
+from falsework.errors import SandboxError
+from falsework.languages.java import leetcode, toolchain
+from falsework.languages.java.java_types import JAVA
+from falsework.languages.java.unit import JavaUnit, unit
+from falsework.languages.native import jobs, stores, wire
+from falsework.languages.native.declarations import NativeFunction, declarations
+from falsework.languages.native.language import refused
+from falsework.languages.native.submissions import CALLER, Submission, through_caller
+from falsework.languages.protocol import Conditions
+from falsework.languages.python.outcomes import GARBLED, from_exit
+from falsework.languages.python.requests import wall_limit
+from falsework.sandbox import MB, Exit, Job, Profile, Sandbox
+
+_COMPILE_CPU = 30.0
+_COMPILER_HEAP = 768 * MB
+_MOST_BUILDS = 256
+_MOST_IDLE = 3
+_STARTING = 1.0
+# First bytes of the messages that are no requests.
+_CLASSES, _REST = b"c", b"r"
+
+
+@dataclass(frozen=True)
+class _Classes:
+    unit: JavaUnit
+    packed: bytes
+
+
+class _JavaWorkshop:
+    """One sandbox's compiler, the programs that it has compiled, and their idle JVMs."""
+
+    def __init__(self, sandbox: Sandbox, _: Path, stack: ExitStack) -> None:
+        self._sandbox = sandbox
+        self._toolchain = toolchain.find(sandbox, stores.toolchains())
+        self._compiling, self._lock = threading.Lock(), threading.Lock()
+        self._compiler: Job | None = None
+        self._builds: OrderedDict[str | Submission, _Classes | Diagnostic] = OrderedDict()
+        self._idle: list[tuple[object, Job]] = []
+        stack.callback(self._close)
+
+    def build(self, given: str | Submission) -> _Classes | Diagnostic:
+        with self._compiling:
+            if given not in self._builds:
+                self._builds[given] = self._compile(given)
+                if len(self._builds) > _MOST_BUILDS:
+                    self._builds.popitem(last=False)
+            self._builds.move_to_end(given)
+            return self._builds[given]
+
+    def spawn(self, mode: str, heap: int, launch: jobs.Launch, *flags: str) -> Job:
+        if not self._toolchain.folder.exists():  # the cache was cleared meanwhile
+            self._toolchain = toolchain.find(self._sandbox, stores.toolchains())
+        profile = Profile(readable=(self._toolchain.folder,), memory_rule="data")
+        # The stack's limit would be the size of every thread that the JVM starts for itself.
+        limits = replace(jobs.limits(heap + toolchain.OVERHEAD), stack=8 * MB)
+        command = self._toolchain.command(mode, heap, *flags)
+        return self._sandbox.spawn(
+            command, profile=profile, limits=limits, scratch=launch.folder, stdin=launch.stdin
+        )
+
+    def take_idle(self, owner: object) -> Job | None:
+        with self._lock:
+            at = next((at for at, (key, _) in enumerate(self._idle) if key == owner), None)
+            return None if at is None else self._idle.pop(at)[1]
+
+    def keep_idle(self, owner: object, job: Job) -> None:
+        with self._lock:
+            self._idle.append((owner, job))
+            if len(self._idle) > _MOST_IDLE:
+                _end(self._idle.pop(0)[1])
+
+    def _compile(self, given: str | Submission) -> _Classes | Diagnostic:
+        code = given if isinstance(given, str) else given.code
+        sources = unit(given) if isinstance(given, str) else leetcode.source(given)
+        if isinstance(sources, Diagnostic):
+            return sources
+        job, self._compiler = self._compiler, None
+        if job is None:
+            job = self.spawn("compile", _COMPILER_HEAP, jobs.Launch(), "-XX:TieredStopAtLevel=1")
+            if job.receive(_COMPILE_CPU) is None:
+                stores.require(job.finish(), "start the Java compiler", "Run `falsework doctor`.")
+        job.send(json.dumps(sources.sources, separators=(",", ":")).encode())
+        answer = job.receive(_COMPILE_CPU)
+        if answer is None:
+            return Diagnostic(f"The compiler gave up: {from_exit(job.finish(), 0).error}")
+        self._compiler = job
+        if answer.startswith(_CLASSES):
+            return _Classes(sources, answer)
+        return _diagnostic(code, sources, *json.loads(answer))
+
+    def _close(self) -> None:
+        for job in filter(None, [self._compiler, *(job for _, job in self._idle)]):
+            _end(job)
+
+
+_WORKSHOPS = stores.PerSandbox(_JavaWorkshop)
+
+
+def compile_program(sandbox: Sandbox, code: str) -> Diagnostic | None:
+    made = _WORKSHOPS[sandbox].build(code)
+    return made if isinstance(made, Diagnostic) else None
+
+
+def run(
+    sandbox: Sandbox, code: str, entry: Signature, inputs: Sequence[Args], conditions: Conditions
+) -> Generator[Behaviour, None, None]:
+    workshop = _WORKSHOPS[sandbox]
+    made = workshop.build(code)
+    if isinstance(made, Diagnostic):
+        yield from refused(made, len(inputs))
+        return
+    declared = declarations(JAVA, code)
+    runner = _JavaRunner(sandbox, workshop, made, declared.main, conditions.memory)
+    yield from jobs.answers(runner, declared, entry, inputs, conditions)
+
+
+def submit(
+    sandbox: Sandbox,
+    submission: Submission,
+    entry: Signature,
+    inputs: Sequence[Args],
+    conditions: Conditions,
+) -> Generator[Behaviour, None, None]:
+    workshop = _WORKSHOPS[sandbox]
+    made = workshop.build(replace(submission, optimised=False))  # the JVM sees to that
+    if isinstance(made, Diagnostic):
+        yield from refused(made, len(inputs))
+        return
+    runner = _JavaRunner(sandbox, workshop, made, None, conditions.memory, flags=())
+    declared = declarations(JAVA, submission.caller.text)
+    yield from jobs.answers(runner, declared, through_caller(entry), inputs, conditions)
+
+
+def run_tests(sandbox: Sandbox, code: str, tests: str, conditions: Conditions) -> Behaviour:
+    """The tests share the program's file, and so its imports. They are called, so `exit` fails."""
+    main = declarations(JAVA, tests).main
+    assert main is not None
+    call = f"{main.signature.qualified}(new String[0]);"
+    whole = f"{code}\n{tests}\nclass {CALLER} {{ void test() throws Throwable {{ {call} }} }}\n"
+    (outcome,) = run(sandbox, whole, Signature("test", owner=CALLER), [()], conditions)
+    in_program = (outcome.line or 0) <= code.count("\n") + 1
+    return replace(outcome, arguments=None, line=outcome.line if in_program else None)
+
+
+def _diagnostic(code: str, sources: JavaUnit, message: str, position: int) -> Diagnostic:
+    """javac counts in UTF-16 units, and gives a negative position outside the program."""
+    first, *details = message.strip().split("\n")
+    symbol = [line.partition(":")[2] for line in details if line.strip().startswith("symbol:")]
+    text = wire.printable(": ".join([first, *symbol]))
+    if position < 0:
+        return Diagnostic(text)
+    units = sources.sources[0].encode("utf-16-le", "replace")[: 2 * position]
+    before = code.rstrip()[: sources.offset(len(units.decode("utf-16-le", "replace")))]
+    return Diagnostic(text, before.count("\n") + 1, len(before) - before.rfind("\n"))
+
+
+def _end(job: Job) -> None:
+    with suppress(SandboxError):
+        job.finish()
+
+
+@dataclass(frozen=True)
+class _JavaRunner:
+    sandbox: Sandbox
+    workshop: _JavaWorkshop
+    classes: _Classes
+    main: NativeFunction | None
+    memory: int
+    flags: tuple[str, ...] = ("-ea",)
+
+    def target(self, function: NativeFunction, count: int) -> str:
+        return self.classes.unit.target(function)
+
+    def start(self) -> Job:
+        """The classes are loaded anew, so a run finds no static field as an earlier one left it."""
+        job = self.workshop.take_idle(self)
+        job = job or self.workshop.spawn("serve", self.memory, jobs.Launch(), *self.flags)
+        job.send(self.classes.packed)
+        return job
+
+    def release(self, job: Job) -> None:
+        """The harness agrees to rest only if the program has left no thread behind."""
+        with suppress(SandboxError):
+            job.send(_REST)
+            if job.receive(_STARTING) == _REST:
+                self.workshop.keep_idle(self, job)
+                return
+        _end(job)
+
+    def explain(self, end: Exit, seconds: float) -> Behaviour:
+        if end.stdout.startswith(b"Error occurred during initialization of VM"):
+            stores.require(end, "start a JVM", "Run `falsework doctor`.")
+        return from_exit(end, seconds)
+
+    def standalone(self, launch: jobs.Launch, seconds: float) -> Behaviour:
+        assert self.main is not None
+        with self.workshop.spawn("main", self.memory, launch, *self.flags) as job:
+            job.send(self.classes.packed)
+            order = [seconds, self.target(self.main, 1), launch.argv]
+            job.send(json.dumps(order, separators=(",", ":")).encode())
+            report = job.receive(wall_limit(seconds + _STARTING))
+            end = job.finish()
+        if report is None or end.limit:
+            outcome = Behaviour("returned", cpu=end.cpu) if end.ok else self.explain(end, seconds)
+            return jobs.printed(outcome, end)
+        try:
+            ending, _, message, line = json.loads(report)
+            return replace(wire.failure(ending, message, line), cpu=end.cpu)
+        except (ValueError, TypeError, AttributeError, RecursionError):
+            return GARBLED

@@ -1,0 +1,111 @@
+"""A file's first error, its definitions and its tokens."""
+
+import re
+import textwrap
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from falsework.core.behaviour import Diagnostic
+from falsework.languages.native import grammar
+from falsework.languages.native.dialect import Dialect
+from falsework.languages.native.lexer import CLOSER, NativeLexeme, comments, lex, pair_brackets
+from falsework.languages.native.outline import Declaration, name_position, outline, walk
+from falsework.languages.protocol import Definition, Token
+
+_GAP = re.compile(r"[^\S\n]*+\n?[^\S\n]*+")
+
+
+def diagnose(dialect: Dialect, code: str) -> Diagnostic | None:
+    lexemes = lex(code)
+    # Macros and conditions can make any text good C++, so then only brackets and quotes are judged.
+    preprocessed = dialect.labelled_access and re.search(r"(?m)^[ \t]*#\s*(?:define|if)", code)
+    found = [_unclosed(code, lexemes)]
+    if not preprocessed:
+        found.append(grammar.first_error(dialect.name, code))
+    elif re.search(r"(?m)^[ \t]*#\s*el", code):
+        return None
+    return next(filter(None, found), None)
+
+
+def _unclosed(code: str, lexemes: tuple[NativeLexeme, ...]) -> Diagnostic | None:
+    pairs = pair_brackets(lexemes)
+    paired = {*pairs, *pairs.values()}
+    quotes = [lexeme for lexeme in lexemes if lexeme.kind == "unclosed"]
+    brackets = (*CLOSER, *CLOSER.values())
+    lone = [x for at, x in enumerate(lexemes) if x.text in brackets and at not in paired]
+    for lexeme in quotes + lone:
+        fault = "closes nothing" if lexeme.text in CLOSER.values() else "is never closed"
+        column = lexeme.start - code.rfind("\n", 0, lexeme.start)
+        return Diagnostic(f"{lexeme.text} {fault}", lexeme.line, column)
+    return None
+
+
+def definitions(code: str) -> list[Definition]:
+    remarks = comments(code)
+    return [
+        Definition(
+            item.name,
+            "class" if item.kind == "class" else "function",
+            item.lexemes[0].line,
+            item.lexemes[-1].line,
+            owner,
+            _docstring(code, remarks, item),
+            item.mentions,
+        )
+        for owner, item in _defined(outline(code))
+    ]
+
+
+def _defined(items: tuple[Declaration, ...]) -> Iterator[tuple[str | None, Declaration]]:
+    for item in items:
+        if item.kind == "namespace":
+            yield from _defined(item.members)
+        elif item.kind == "function":
+            at = name_position(item.header) or 0
+            yield item.header[at - 2] if item.header[at - 1 : at] == ("::",) else None, item
+        elif item.kind == "class":
+            yield None, item
+            # Operators and destructors run without being named, so they are never left out.
+            named = (m for m in item.members if m.name != "operator" and m.name[:1] != "~")
+            yield from ((item.name, m) for m in named if m.kind in ("function", "class"))
+
+
+def _docstring(code: str, remarks: list[re.Match[str]], item: Declaration) -> str:
+    """The comment right above a definition, unless it is code that was commented out."""
+    start = item.start
+    for at in reversed(range(bisect_right(remarks, start, key=lambda remark: remark.end()))):
+        remark = remarks[at]
+        margin = code[code.rfind("\n", 0, remark.start()) + 1 : remark.start()]
+        if not _GAP.fullmatch(code, remark.end(), start) or margin.strip():
+            break
+        start = remark.start()
+    text = re.sub(r"(?m)^[ \t]*(?://+|/\*+|\*(?!/))|\*+/", "", code[start : item.start])
+    is_code = len(re.findall(r"(?m)[;{}][ \t]*$", text)) > 1
+    return "" if is_code else textwrap.dedent(text).strip()
+
+
+def tokens(dialect: Dialect, code: str) -> list[Token]:
+    lexemes = lex(code)
+    directives = " ".join(lexeme.text for lexeme in lexemes if lexeme.kind == "directive")
+    bound = grammar.bound_names(dialect.name, code) - {"main", *re.findall(r"\w+", directives)}
+    members = {word for owner, item in walk(outline(code)) if owner for word in item.header}
+    found: list[Token] = []
+    for at, lexeme in enumerate(lexemes):
+        before = lexemes[at - 1]
+        if lexeme.kind == "directive":
+            found.append(Token(_directive(lexeme.text), lexeme.line))
+        elif at and lexeme.text[0] == ">" == before.text and before.end == lexeme.start:
+            found[-1] = Token(found[-1].text + lexeme.text, lexeme.line)
+        else:
+            selected = at > 0 and before.text in (".", "->", "::")
+            renamable = lexeme.text in bound and (not selected or lexeme.text in members)
+            found.append(Token(lexeme.text, lexeme.line, renamable))
+    return found
+
+
+def _directive(text: str) -> str:
+    """One space stands for any gap, since a gap after a macro's name has a meaning."""
+    parts = lex(text[1:])
+    gaps = (at and parts[at - 1].end < part.start for at, part in enumerate(parts))
+    words = "".join(" " * gap + part.text for gap, part in zip(gaps, parts, strict=True))
+    return "#" + re.sub(r"^include ?", "include ", words)

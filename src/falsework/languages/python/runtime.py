@@ -1,0 +1,193 @@
+"""Running Python programs in the sandbox. guest/ holds the other side."""
+
+import marshal
+import socket
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import NamedTuple
+
+from falsework.core.behaviour import Behaviour, Diagnostic
+from falsework.core.signature import Signature
+from falsework.core.task import Script
+from falsework.core.values import Args
+from falsework.guest.calls.plan import JobPlan
+from falsework.guest.calls.reports import LOADED
+from falsework.languages.protocol import Conditions
+from falsework.languages.python import outcomes, requests
+from falsework.languages.python.requests import wall_limit
+from falsework.sandbox import Job, Sandbox, Worker
+
+_CALLS = Worker("falsework.guest.calls.main")
+_SCRIPTS = Worker("falsework.guest.scripts.main")
+
+_COMPILE_CPU = 10.0
+_BATCH_ITEMS = 128
+_BATCH_BYTES = 1 << 17
+_UNLIMITED = 1e7  # each answer has its own limit, so a job of many needs none
+
+
+class _Call(NamedTuple):
+    code: str
+    args: Args
+    seconds: float
+
+
+def compile_program(sandbox: Sandbox, code: str) -> Diagnostic | None:
+    """Compile without running. Even that is confined, for a compiler can be made to crash."""
+    plan = requests.plan(Signature(""), Conditions(), ())._replace(kind="compile")
+    with sandbox.fork(_CALLS, requests.limits(Conditions(), _COMPILE_CPU)) as job:
+        job.send(marshal.dumps(tuple(plan)))
+        job.send(marshal.dumps(code))
+        frame = job.receive()
+        if frame is None:
+            cause = outcomes.from_exit(job.finish(), _COMPILE_CPU).error
+            return Diagnostic(f"The compiler gave up: {cause}")
+        return outcomes.diagnostic(frame)
+
+
+def run(
+    sandbox: Sandbox, code: str, entry: Signature, inputs: Sequence[Args], conditions: Conditions
+) -> Generator[Behaviour, None, None]:
+    seconds = requests.allowances(conditions, len(inputs))
+    calls = [_Call(code, args, seconds[at]) for at, args in enumerate(inputs)]
+    return _run_calls(sandbox, entry, calls, conditions)
+
+
+def run_many(
+    sandbox: Sandbox, codes: Sequence[str], entry: Signature, args: Args, conditions: Conditions
+) -> Generator[Behaviour, None, None]:
+    seconds = requests.allowances(conditions, len(codes))
+    calls = [_Call(code, args, seconds[at]) for at, code in enumerate(codes)]
+    return _run_calls(sandbox, entry, calls, conditions)
+
+
+def run_script(
+    sandbox: Sandbox, code: str, entry: Signature, script: Script, conditions: Conditions
+) -> Behaviour:
+    """A test that skips itself counts as `returned`, with the value "skipped"."""
+    seconds = requests.allowances(conditions, 1)[0]
+    plan = requests.plan(entry, conditions, [seconds])
+    limits = requests.limits(conditions, wall_limit(plan.load_cpu) + wall_limit(seconds))
+    with ExitStack() as jobs:
+        near, far = socket.socketpair()
+        with near, far:
+            program = jobs.enter_context(sandbox.fork(_SCRIPTS, limits, peer=near))
+            test = jobs.enter_context(sandbox.fork(_SCRIPTS, limits, peer=far))
+        program.send(marshal.dumps((tuple(plan), seconds, code)))
+        if failure := _await_loading(program, plan):
+            return failure
+        subject = (script.source, script.function, script.doctest)
+        test.send(marshal.dumps((tuple(plan), seconds, subject)))
+        verdict = _outcome(test, test.receive(wall_limit(seconds), alongside=[program]), seconds)
+        test.finish()  # which is how the program learns that no more is asked
+        wait = wall_limit(0 if verdict.ending == "time-limit" else seconds)
+        conduct = _outcome(program, program.receive(wait), seconds)
+    # When the program breaks off, the test only knows that it has gone.
+    cause = verdict if conduct.returned else conduct
+    return replace(
+        cause,
+        cpu=max(conduct.cpu, verdict.cpu),
+        lines=conduct.lines,
+        trace=conduct.trace,
+        calls=conduct.calls,
+    )
+
+
+def _run_calls(
+    sandbox: Sandbox, entry: Signature, calls: list[_Call], conditions: Conditions
+) -> Generator[Behaviour, None, None]:
+    plan = requests.plan(entry, conditions, [call.seconds for call in calls])
+    if entry.kind == "program":
+        yield from (_run_standalone(sandbox, plan, call, conditions) for call in calls)
+        return
+    done = 0
+    while done < len(calls):
+        with ExitStack() as owned:
+            job = conditions.spare.take() if conditions.spare else None
+            job = job or sandbox.fork(_CALLS, requests.limits(conditions, _UNLIMITED))
+            for outcome, sound in _converse(owned.enter_context(job), plan, calls[done:]):
+                done += 1
+                if sound and done == len(calls) and conditions.spare:
+                    job.send(marshal.dumps([]))
+                    owned.pop_all()
+                    conditions.spare.keep(job)
+                yield outcome
+
+
+def _converse(job: Job, plan: JobPlan, calls: list[_Call]) -> Iterator[tuple[Behaviour, bool]]:
+    """Outcomes for the first calls, one at least, each with whether the job is still of use."""
+    job.send(marshal.dumps(tuple(plan)))
+    done = 0
+    for batch in _batches(calls):
+        job.send(marshal.dumps(batch))
+        for code, encoded, seconds in batch:
+            if code is not None and (failure := _await_loading(job, plan)):
+                for call in calls[done:]:
+                    if call.code != code:
+                        break
+                    yield failure, False
+                return
+            frame = job.receive(wall_limit(seconds, len(encoded)))
+            outcome = _outcome(job, frame, seconds)
+            done += 1
+            # After a memory error, what the program still holds would starve the next call.
+            spent = frame is None or outcome is outcomes.GARBLED or outcome.ending == "memory-limit"
+            yield outcome, not spent
+            if spent:
+                return
+
+
+def _batches(calls: list[_Call]) -> Iterator[list[tuple[str | None, bytes, float]]]:
+    """Inputs are encoded only as they come due, and a program is sent only when it changes."""
+    batch: list[tuple[str | None, bytes, float]] = []
+    size = 0
+    previous: _Call | None = None
+    encoded = b""
+    for call in calls:
+        if previous is None or call.args is not previous.args:
+            encoded = requests.encoded(call.args)
+        code = None if previous and call.code == previous.code else call.code
+        batch.append((code, encoded, call.seconds))
+        size += len(encoded) + len(code or "")
+        previous = call
+        if len(batch) >= _BATCH_ITEMS or size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _run_standalone(
+    sandbox: Sandbox, plan: JobPlan, call: _Call, conditions: Conditions
+) -> Behaviour:
+    given = call.args[0] if call.args else ""
+    stdin = given if isinstance(given, bytes) else str(given).encode("utf-8", "replace")
+    with sandbox.fork(_CALLS, requests.limits(conditions, _UNLIMITED), stdin=stdin) as job:
+        job.send(marshal.dumps(tuple(plan)))
+        job.send(marshal.dumps((call.code, call.seconds, *call.args[1:])))
+        frame = job.receive(wall_limit(call.seconds))
+        end = job.finish()
+    if frame is not None and end.limit is None:
+        outcome = outcomes.from_frame(frame)
+    elif end.ok:  # it left by os._exit(0)
+        outcome = Behaviour("returned", cpu=end.cpu)
+    else:
+        outcome = outcomes.from_exit(end, call.seconds)
+    return replace(
+        outcome, value=end.stdout.decode("utf-8", "replace") if outcome.returned else None
+    )
+
+
+def _await_loading(job: Job, plan: JobPlan) -> Behaviour | None:
+    """Why the job did not survive the program's top level, if it did not."""
+    frame = job.receive(wall_limit(plan.load_cpu))
+    if frame is None:
+        return outcomes.from_exit(job.finish(), plan.load_cpu)
+    return None if frame == LOADED else outcomes.GARBLED
+
+
+def _outcome(job: Job, frame: bytes | None, seconds: float) -> Behaviour:
+    return (
+        outcomes.from_exit(job.finish(), seconds) if frame is None else outcomes.from_frame(frame)
+    )

@@ -1,0 +1,103 @@
+"""One request to a loaded model: the prompt's tokens in, the reply out."""
+
+import json
+import re
+import secrets
+import time
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+from falsework.core.usage import Usage
+from falsework.errors import ModelError
+from falsework.events import Progress
+from falsework.models.embedded.engine import Engine
+from falsework.models.embedded.repetition import is_looping
+from falsework.models.embedded.weights import Report
+from falsework.models.protocol import Reply, Request
+
+_LEAST_ROOM = 16
+
+
+def write_reply(engine: Engine, request: Request, report: Report) -> Reply:
+    started = time.monotonic()
+    request = _with_trailing_space_in_grammar(request)
+    prompt = _prompt_tokens(engine, request)
+    room = engine.context - len(prompt)
+    if room < _LEAST_ROOM:
+        raise ModelError(
+            f"The request takes {len(prompt)} tokens and the embedded model's context holds "
+            f"{engine.context}. Shorten the input, raise FALSEWORK_CONTEXT, or use a hosted model."
+        )
+    body = {
+        "prompt": prompt,
+        "n_predict": max(1, min(room, request.expected_tokens, request.max_tokens or room)),
+        "temperature": request.temperature,
+        "seed": request.seed % (2**32 - 1),
+        "stop": request.stop,
+        "grammar": request.grammar or "",
+        "return_progress": True,
+    }
+    text, written, finished = "", 0, False
+    with closing(engine.stream("/completion", body)) as pieces:
+        for piece in pieces:
+            text += piece["content"]
+            written = piece["tokens_predicted"]
+            report(_progress(piece))
+            if piece["stop"]:
+                text += piece["stopping_word"]
+                finished = piece["stop_type"] in ("eos", "word")
+            elif "\n" in piece["content"] and is_looping(text):
+                break
+    usage = Usage(1, len(prompt), written, time.monotonic() - started)
+    return Reply(request.prefill + text, cut_off=not finished, usage=usage)
+
+
+def _with_trailing_space_in_grammar(request: Request) -> Request:
+    """Make the model write the prefill's last white space itself.
+
+    A line break and the indentation after it are one token. After a bare line break, a model
+    takes it that no indented line follows, and ends the function.
+    """
+    prefill = request.prefill.rstrip(" \t\n")
+    space = request.prefill[len(prefill) :]
+    if not space or any(stop in space for stop in request.stop):
+        return request
+    # A grammar's literals, classes and comments are matched so that they are left as they are.
+    words = r""""(?:\\.|[^"\\])*"|\[(?:\\.|[^]\\])*]|#.*|[\w-]+"""
+    rest = re.sub(
+        words,
+        lambda word: "after-prefill" if word[0] == "root" else word[0],
+        request.grammar or "root ::= .*",
+    )
+    grammar = f"root ::= {json.dumps(space)} after-prefill\n{rest}"
+    return replace(request, prefill=prefill, grammar=grammar)
+
+
+def _progress(piece: dict[str, Any]) -> Progress:
+    if reading := piece.get("prompt_progress"):
+        return Progress("Reading", reading["processed"], reading["total"], "tokens")
+    return Progress("Writing", piece["tokens_predicted"], None, "tokens")
+
+
+def _prompt_tokens(engine: Engine, request: Request) -> list[int]:
+    """A message that spells a control token, such as `<|im_end|>`, is tokenized apart, as text."""
+
+    def tokens(text: str, *, controls: bool, first: bool = False) -> list[int]:
+        body = {"content": text, "parse_special": controls, "add_special": first}
+        return list(engine.call("/tokenize", body)["tokens"])
+
+    mark = secrets.token_hex(16)
+    messages = []
+    for number, message in enumerate(request.messages):
+        plain = tokens(message.content, controls=True) == tokens(message.content, controls=False)
+        content = message.content if plain else f"{mark}{number};"
+        messages.append({"role": message.role, "content": content})
+    rendered = engine.call("/apply-template", {"messages": messages})["prompt"] + request.prefill
+    prompt = []
+    for place, part in enumerate(re.split(rf"{mark}(\d+);", rendered)):
+        if place % 2:
+            prompt += tokens(request.messages[int(part)].content, controls=False)
+        else:
+            prompt += tokens(part, controls=True, first=place == 0)
+    return prompt

@@ -1,0 +1,42 @@
+"""The one way in, for the Python API, the command line and the MCP server."""
+
+import asyncio
+from dataclasses import replace
+from pathlib import Path
+
+from falsework.core.result import Result
+from falsework.errors import InputError
+from falsework.pipeline.load import Subject, load, settings_for
+from falsework.pipeline.options import Options, Text
+from falsework.pipeline.run import open_run
+from falsework.text.limits import too_nested
+from falsework.text.source import read_text
+from falsework.workspace.project import Target
+
+
+async def debug(
+    what: Text | Target,
+    spec: Text | None,
+    options: Options,
+    *,
+    fixing: bool,
+    interrupt: asyncio.Event | None = None,
+) -> tuple[Subject, Result]:
+    settings = settings_for(options)
+    if not isinstance(what, Target):
+        try:
+            subject = load(what, spec, options, settings)
+            async with open_run(settings, options, interrupt) as run:
+                return subject, await run.debug_file(subject, fixing=fixing)
+        except RecursionError:
+            raise too_nested("The code or a test") from None
+
+    from falsework.pipeline.project import debug_project
+
+    if unfit := [name for name in ("tests", "generator", "checker") if options.get(name)]:
+        raise InputError(f"--{unfit[0]} is for a single file. A project is checked by its tests.")
+    if spec is not None:
+        text = spec if isinstance(spec, str) else read_text(Path(spec), "description")
+        what = replace(what, spec=text)
+    async with open_run(settings, options, interrupt) as run:
+        return await debug_project(run, what, options)

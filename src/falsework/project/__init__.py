@@ -1,5 +1,0 @@
-"""A failing test in a real project: find the function at fault, and make the suite its checker."""
-
-from falsework.project.target import Target
-
-__all__ = ["Target"]

@@ -1,6 +1,0 @@
-"""Reading what a model wrote."""
-
-from falsework.replies.code import read_code
-from falsework.replies.sections import read_prose, read_sections
-
-__all__ = ["read_code", "read_prose", "read_sections"]

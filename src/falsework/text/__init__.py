@@ -1,0 +1,1 @@
+"""Files as text: read, align, diff, write and undo."""

@@ -1,0 +1,125 @@
+"""The places where two versions of a file differ, and how to undo one of them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import product
+
+from falsework.text.align import Alignment
+
+_ALIKE = 0.6
+_MOST_PAIRS = 2500
+_SMALL = 40
+_LONGEST_RUN = 8
+_FEW_HUNKS = 8
+
+
+@dataclass(frozen=True)
+class Hunk:
+    """Lines `old` of the original became lines `new`. Both count from 0."""
+
+    old: range
+    new: range
+
+    def undone(self, original: list[str], lines: list[str]) -> list[str]:
+        restored = original[self.old.start : self.old.stop]
+        return [*lines[: self.new.start], *restored, *lines[self.new.stop :]]
+
+
+def hunks(original: list[str], lines: list[str]) -> list[Hunk]:
+    return [
+        Hunk(range(i1, i2), range(j1, j2))
+        for tag, i1, i2, j1, j2 in Alignment(original, lines).get_opcodes()
+        if tag != "equal"
+    ]
+
+
+def pieces(original: list[str], lines: list[str]) -> Iterator[Hunk]:
+    """Each hunk whole, then in parts, since one hunk often holds the fix and a needless edit."""
+    for hunk in hunks(original, lines):
+        yield hunk
+        if len(hunk.old) + len(hunk.new) > 1:
+            yield from (part for part in _parts(hunk, original, lines) if part != hunk)
+
+
+def _parts(hunk: Hunk, original: list[str], lines: list[str]) -> Iterator[Hunk]:
+    i, j = hunk.old.start, hunk.new.start
+    for old, new in [*paired(hunk, original, lines), (hunk.old.stop, hunk.new.stop)]:
+        if i < old or j < new:
+            yield Hunk(range(i, old), range(j, new))
+            yield from (Hunk(range(k, k + 1), range(j, j)) for k in range(i, old))
+            yield from (Hunk(range(i, i), range(k, k + 1)) for k in range(j, new))
+        if old < hunk.old.stop:
+            yield Hunk(range(old, old + 1), range(new, new + 1))
+        i, j = old + 1, new + 1
+    if len(hunk.old) * len(hunk.new) <= _SMALL:
+        yield from _respellings(hunk, original, lines)
+
+
+def _respellings(hunk: Hunk, original: list[str], lines: list[str]) -> Iterator[Hunk]:
+    """Each old line against each run of new lines that reads much like it."""
+    for i, start in product(hunk.old, hunk.new):
+        for stop in range(start + 1, min(start + _LONGEST_RUN, hunk.new.stop) + 1):
+            old, new = ("".join("".join(text).split()) for text in (original[i], lines[start:stop]))
+            if old and SequenceMatcher(None, old, new).ratio() >= _ALIKE:
+                yield Hunk(range(i, i + 1), range(start, stop))
+
+
+def paired(hunk: Hunk, original: list[str], lines: list[str]) -> list[tuple[int, int]]:
+    """The lines of a hunk that are edits of one another, in order."""
+    if len(hunk.old) * len(hunk.new) > _MOST_PAIRS:
+        return []
+    scored = [
+        (SequenceMatcher(None, original[i].strip(), lines[j].strip()).ratio(), i, j)
+        for i in hunk.old
+        for j in hunk.new
+        if original[i].strip() and lines[j].strip()
+    ]
+    pairs: list[tuple[int, int]] = []
+    for score, i, j in sorted(scored, key=lambda found: -found[0]):
+        if score >= _ALIKE and all((i - a) * (j - b) > 0 for a, b in pairs):
+            pairs.append((i, j))
+    return sorted(pairs)
+
+
+def undo_in_bulk(
+    original: list[str], lines: list[str], allowed: Callable[[list[str]], bool]
+) -> list[str]:
+    """Undo many hunks with each question, by halving, since a question costs the whole file."""
+    found = hunks(original, lines)
+    waiting = [found] if len(found) > _FEW_HUNKS else []
+    while waiting:
+        group = waiting.pop()
+        trial = list(lines)
+        for hunk in reversed(group):  # the last first, so that the places of the others hold
+            trial[hunk.new.start : hunk.new.stop] = original[hunk.old.start : hunk.old.stop]
+        if allowed(trial):
+            lines = trial
+        elif len(group) > 1:
+            waiting += [group[: len(group) // 2], group[len(group) // 2 :]]
+    return lines
+
+
+def undo_while(
+    original: list[str], lines: list[str], allowed: Callable[[list[str]], bool]
+) -> list[str]:
+    """Undo every piece whose undoing is allowed, until none is left."""
+    refused: set[tuple[range, tuple[str, ...]]] = set()
+    for _ in range(len(original) + len(lines)):
+        for piece in pieces(original, lines):
+            key = (piece.old, tuple(lines[piece.new.start : piece.new.stop]))
+            if key in refused:
+                continue
+            refused.add(key)
+            if allowed(trial := piece.undone(original, lines)):
+                lines = trial
+                break
+        else:
+            break
+    return lines
+
+
+def places(original: str, fixed: str) -> tuple[int, ...]:
+    """The lines of the original, counted from 1, that a fix changes or adds to."""
+    changed = hunks(original.split("\n"), fixed.split("\n"))
+    return tuple(sorted({n + 1 for h in changed for n in h.old or [max(h.old.start - 1, 0)]}))

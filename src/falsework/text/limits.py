@@ -1,0 +1,65 @@
+"""How much a user may bring. docs/limits.md lists the same figures."""
+
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from falsework.core.values import Value
+from falsework.errors import InputError
+
+SOURCE_BYTES = 1_000_000
+TEXT_BYTES = 20_000_000
+FOLDER_BYTES = 500_000_000
+MOST_PAIRS = 5000
+MOST_TESTS = 100_000
+DEEPEST = 100
+"""Brackets within brackets, in a value. The harnesses report results to this depth."""
+MOST_DIGITS = 100_000
+
+_CONTAINERS = (list, tuple, set, frozenset, dict)
+_DIGIT_LIMIT = threading.RLock()
+
+
+def too_large(subject: str, limit: int) -> InputError:
+    return InputError(
+        f"{subject} is too large: the limit is {limit // 10**6} MB. "
+        "Put the part that matters in a file of its own."
+    )
+
+
+def too_deep(place: str) -> InputError:
+    return InputError(f"{place}: a value is nested over {DEEPEST} deep. Use a smaller one.")
+
+
+def too_nested(subject: str) -> InputError:
+    return InputError(
+        f"{subject} is nested too deeply to read. Break its longest expression or chain into parts."
+    )
+
+
+def check_count(count: int, file: str) -> None:
+    if count > MOST_TESTS:
+        raise InputError(f"{file} holds over {MOST_TESTS:,} tests. Keep those that matter.")
+
+
+def is_too_deep(*values: Value) -> bool:
+    level = list(values)
+    for _ in range(DEEPEST + 1):
+        level = [value for value in level if isinstance(value, _CONTAINERS)]
+        if not level:
+            return False
+        level = [x for v in level for x in ((*v, *v.values()) if isinstance(v, dict) else v)]
+    return True
+
+
+@contextmanager
+def long_integers() -> Iterator[None]:
+    """Python's parsers stop at 4,300 digits, which 2000! passes. The setting is process-wide."""
+    with _DIGIT_LIMIT:
+        usual = sys.get_int_max_str_digits()
+        sys.set_int_max_str_digits(usual and max(usual, MOST_DIGITS))
+        try:
+            yield
+        finally:
+            sys.set_int_max_str_digits(usual)

@@ -1,0 +1,206 @@
+"""Files as people save them, and the way back to the same bytes."""
+
+import codecs
+import re
+import stat
+from dataclasses import dataclass
+from pathlib import Path
+
+from falsework.errors import InputError
+from falsework.text.align import Alignment, common_ends
+from falsework.text.limits import SOURCE_BYTES, TEXT_BYTES, too_large
+
+# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
+_MARKS = (
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+_LINE_END = re.compile(r"(\r\n|\r|\n)")
+_CODING = re.compile(
+    rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
+)
+_END_OF_FILE = "\x1a"  # which `copy` appends on Windows
+_CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
+
+
+@dataclass(frozen=True)
+class _Line:
+    text: str
+    end: str
+    was: int | None = None
+    """Its position in the original, if it is unchanged."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """A source file: the text to work on, and what is needed to save it as it was saved."""
+
+    path: Path | None
+    raw: bytes
+    text: str
+    """With `\\n` line ends and no byte order mark."""
+    encoding: str = "utf-8"
+    mark: bytes = b""
+
+    @property
+    def wide(self) -> bool:
+        """In UTF-16 or UTF-32, which line-based tools take for binary."""
+        return self.encoding.startswith(("utf-16", "utf-32"))
+
+    def restore(self, new_text: str) -> str:
+        """`new_text` with this file's line ends, and without a byte order mark."""
+        return "".join(line.text + line.end for line in self._merge(new_text))
+
+    def encode(self, new_text: str) -> bytes:
+        """The file that holds `new_text` and differs from this one only in the changed lines."""
+        # Some encodings spell one character in two ways, so unchanged lines are copied.
+        originals = [] if self.wide else self.raw[len(self.mark) :].splitlines()
+        pieces = [self.mark]
+        for number, line in enumerate(self._merge(new_text), 1):
+            if line.was is not None and line.was < len(originals):
+                pieces.append(originals[line.was] + line.end.encode(self.encoding))
+            else:
+                pieces.append(self._encode_line(line, number))
+        return b"".join(pieces)
+
+    def _encode_line(self, line: _Line, number: int) -> bytes:
+        try:
+            return (line.text + line.end).encode(self.encoding)
+        except UnicodeEncodeError as error:
+            raise InputError(
+                f"Line {number} of the fix holds {error.object[error.start]!a}, which "
+                f"{self.path or 'the file'} cannot store in {self.encoding}. "
+                "Save the file as UTF-8 and run again."
+            ) from None
+
+    def _merge(self, new_text: str) -> list[_Line]:
+        old = _lines(self.raw[len(self.mark) :].decode(self.encoding))
+        new = [line.text for line in _lines(new_text.removeprefix("\ufeff"))]
+        open_ended = bool(old) and not old[-1].end
+        while open_ended and new and not new[-1]:
+            new.pop()
+        ends = [line.end for line in old if line.end] or ["\n"]
+        merged: list[_Line] = []
+        for text, (position, kept) in zip(new, _align([o.text for o in old], new), strict=True):
+            end = ends[min(position, len(ends) - 1)]
+            if end == "\n" and not text and merged and merged[-1].end == "\r":
+                end = "\r\n"  # or the two line ends would read as one
+            merged.append(_Line(text, end, position if kept else None))
+        if open_ended and merged:
+            merged[-1] = _Line(merged[-1].text, "", merged[-1].was)
+        return merged
+
+
+def read_source(path: Path) -> Source:
+    """Read the program to be debugged, or refuse with the cause."""
+    return _filled(_read(Path(path), "source file", SOURCE_BYTES), f"The source file {path}")
+
+
+def source_from_text(text: str) -> Source:
+    """A source that was handed over as a string, so it has no path."""
+    try:
+        raw = text.encode()
+    except UnicodeEncodeError as error:
+        raise InputError(f"The code is not valid Unicode at character {error.start}.") from None
+    if len(raw) > SOURCE_BYTES:
+        raise too_large("The code", SOURCE_BYTES)
+    mark = codecs.BOM_UTF8 if raw.startswith(codecs.BOM_UTF8) else b""
+    source = Source(None, raw, with_lf(text.removeprefix("\ufeff")), mark=mark)
+    return _filled(_checked(source, "The code"), "The code")
+
+
+def read_text(path: Path, what: str) -> str:
+    """Read a description or tests. `what` names it in errors, as in `description`."""
+    source = _filled(_read(Path(path), what, TEXT_BYTES), f"The {what} {path}")
+    return source.text.removesuffix(_END_OF_FILE)
+
+
+def read_data(path: Path) -> str:
+    """Read a program's input or its answer, which may be empty."""
+    return _read(path, "test file", TEXT_BYTES).text.removesuffix(_END_OF_FILE)
+
+
+def with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _read(path: Path, what: str, limit: int) -> Source:
+    subject = f"The {what} {path}"
+    try:
+        mode = path.stat().st_mode
+        if stat.S_ISDIR(mode):
+            raise InputError(f"{subject} is a folder. Name a file in it.")
+        if not (stat.S_ISREG(mode) or stat.S_ISFIFO(mode)):
+            raise InputError(f"{subject} is not a regular file. Name a text file.")
+        with path.open("rb") as file:
+            raw = file.read(limit + 1)
+    except FileNotFoundError:
+        raise InputError(f"{subject} does not exist. Check the path.") from None
+    except OSError as error:
+        raise InputError(f"{subject} cannot be read: {error.strerror}.") from None
+    if len(raw) > limit:
+        raise too_large(subject, limit)
+    mark, encodings = _encodings(raw)
+    for encoding in encodings:
+        try:
+            text = raw[len(mark) :].decode(encoding)
+        except (UnicodeError, LookupError):
+            continue
+        return _checked(Source(path, raw, with_lf(text), encoding, mark), subject)
+    raise InputError(f"{subject} is binary, or is not valid {encodings[0]}. Save it as UTF-8 text.")
+
+
+def _encodings(raw: bytes) -> tuple[bytes, list[str]]:
+    """The byte order mark, and the encodings to try in turn."""
+    for mark, encoding in _MARKS:
+        if raw.startswith(mark):
+            return mark, [encoding]
+    for encoding, high_bytes in (("utf-16-le", raw[1::2]), ("utf-16-be", raw[::2])):
+        if high_bytes.count(0) > len(raw) * 0.4:
+            return b"", [encoding]
+    declared = _CODING.match(raw)
+    names = [declared[1].decode()] if declared else []
+    return b"", [*filter(_extends_ascii, names), "utf-8", "cp1252", "latin-1"]
+
+
+def _extends_ascii(encoding: str) -> bool:
+    try:
+        return "# coding\r\n".encode(encoding) == b"# coding\r\n"
+    except (UnicodeError, LookupError):
+        return False
+
+
+def _checked(source: Source, subject: str) -> Source:
+    text = source.text
+    if "\0" in text or len(_CONTROL.findall(text)) > max(2, len(text) // 20):
+        raise InputError(f"{subject} is binary: it holds control bytes. Name a text file.")
+    return source
+
+
+def _filled(source: Source, subject: str) -> Source:
+    if not source.text.strip():
+        raise InputError(f"{subject} is empty. Was it saved?")
+    return source
+
+
+def _lines(text: str) -> list[_Line]:
+    # Unlike `str.splitlines`, and like compilers, this breaks at no form feed and no U+2028.
+    parts = [*_LINE_END.split(text), ""]
+    pairs = zip(parts[::2], parts[1::2], strict=True)
+    return [_Line(body, end) for body, end in pairs if body or end]
+
+
+def _align(old: list[str], new: list[str]) -> list[tuple[int, bool]]:
+    """For each new line: the old line that it is, replaces or follows, and whether it is that."""
+    head, tail = common_ends(old, new)
+    before, after = old[head : len(old) - tail], new[head : len(new) - tail]
+    places = [(position, True) for position in range(head)]
+    for tag, first, last, start, stop in Alignment(before, after).get_opcodes():
+        places += [
+            (max(0, head + min(first + offset, last - 1)), tag == "equal")
+            for offset in range(stop - start)
+        ]
+    return places + [(position, True) for position in range(len(old) - tail, len(old))]

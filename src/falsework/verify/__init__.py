@@ -1,0 +1,1 @@
+"""Compare two programs by running them, and cut a fix down to what matters."""

@@ -1,0 +1,69 @@
+"""Put a failure into the form in which it is reported."""
+
+from falsework.core.behaviour import Behaviour
+from falsework.core.result import Counterexample
+from falsework.core.signature import Signature
+from falsework.core.task import Case
+from falsework.core.values import Args, Value, show
+from falsework.workspace.protocol import Check, Report
+
+
+def first_failure(report: Report, entry: Signature | None) -> Counterexample | None:
+    """Why the program does not compile, or the shortest test that it fails."""
+    if report.diagnostic:
+        return Counterexample(
+            "syntax-error", error=report.diagnostic.message, line=report.diagnostic.line
+        )
+    if not report.failures:
+        return None
+    return from_check(plainest_failure(report), entry)
+
+
+def plainest_failure(report: Report) -> Check:
+    # Tests after one that ran out of time were not run at all.
+    ran = []
+    for check in report.failures:
+        ran.append(check)
+        if check.outcome.ending in ("time-limit", "memory-limit"):
+            break
+    return min(ran, key=lambda c: len(show(c.test.args)) if isinstance(c.test, Case) else 1000)
+
+
+def from_check(check: Check, entry: Signature | None) -> Counterexample:
+    test, outcome = check.test, check.outcome
+    name = test.name or "a test"
+    if isinstance(test, Case):
+        return from_outcome(entry, test.args, outcome, test.expected, name)
+    return Counterexample("failed-test", name, error=outcome.error, line=outcome.line)
+
+
+def from_outcome(
+    entry: Signature | None,
+    args: Args,
+    outcome: Behaviour,
+    expected: Value = None,
+    source: str = "",
+) -> Counterexample:
+    call = show_call(entry, args)
+    if outcome.returned:
+        return Counterexample("wrong-answer", source, call, args, expected, outcome.value)
+    return Counterexample(
+        "too-slow" if outcome.ending == "time-limit" else "error",
+        source,
+        call,
+        args,
+        expected,
+        error="it ran out of time, and may never end"
+        if outcome.ending == "time-limit"
+        else outcome.error or outcome.ending,
+        line=outcome.line,
+    )
+
+
+def show_call(entry: Signature | None, args: Args) -> str:
+    if entry is None or entry.kind == "program":
+        return f"The input {', '.join(map(show, args))}"
+    if entry.kind == "design":
+        return f"Calling {show(args[0])} with {show(args[1])}"
+    named = (f"{p.name}={show(value)}" for p, value in zip(entry.parameters, args, strict=False))
+    return f"{entry.name}({', '.join(named)})"

@@ -1,0 +1,125 @@
+"""Record the calls that tests make to a function, and make them again on other versions of it."""
+
+import ast
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from falsework.core.behaviour import Behaviour
+from falsework.core.values import Args, Opaque
+from falsework.guest import wire
+from falsework.guest.project.arguments import EXAMPLES, RECURSIVE
+from falsework.workspace.project.copy import Message, Overlay, ProjectCopy
+from falsework.workspace.project.excerpt import Graft
+from falsework.workspace.project.failure import Failure, stand_in
+from falsework.workspace.project.functions import Function
+from falsework.workspace.project.objects import read_call, write_call
+from falsework.workspace.project.prompt_context import has_receiver
+from falsework.workspace.project.runs import run_pytest
+
+_MOST_TESTS = 60
+_LOADING = 30.0
+_ENDINGS = ("returned", "raised", "time-limit", "output-limit")
+
+
+@dataclass(frozen=True)
+class Recording:
+    """Calls, with their arguments in the order of the task's signature."""
+
+    failing: tuple[Args, ...] = ()
+    others: tuple[Args, ...] = ()
+    module: str = ""
+    paths: list[str] = field(default_factory=list)
+    """The tests' `sys.path`, by which their classes are found again."""
+    examples: tuple[Args, ...] = ()
+    """Those of the others that the docstring makes."""
+
+
+async def record(
+    copy: ProjectCopy, function: Function, failure: Failure, tests: Sequence[str]
+) -> Recording:
+    module = function.module
+    described = {
+        "name": function.name,
+        "first": function.first,
+        "line": function.node.lineno,
+        "parameters": [parameter.arg for parameter in function.parameters],
+        "docstring": ast.get_docstring(function.node) or "",
+    }
+    if failure.command and failure.first.late:
+        return Recording()
+    if failure.command:
+        overlay = stand_in(copy, module.name, module.source.text, record=described)
+        session = await failure.run(copy, overlay, cpu=failure.watching_cpu)
+    else:
+        nodes = [*failure.nodes, *tests[:: 1 + len(tests) // _MOST_TESTS]]
+        session = await run_pytest(
+            copy,
+            Overlay(module.name, module.source.raw),
+            nodes=list(dict.fromkeys(node.partition("::")[0] for node in nodes)),
+            only=nodes,
+            cpu=failure.watching_cpu,
+            waits=failure.first.late,
+            record=described,
+        )
+    failing: list[Args] = []
+    others: list[Args] = []
+    examples: list[Args] = []
+    reports = [report for report in session.transcript.of("calls") if report.get("module")]
+    for report in reports:
+        for node, texts in report["calls"].items():
+            calls = [call for text in texts if (call := read_call(text)) is not None]
+            turned = [(*c[1:], c[0]) if has_receiver(function) else c for c in calls]
+            failed = node != RECURSIVE if failure.command else node in failure.nodes
+            (failing if failed else others).extend(turned)
+            examples += turned if node == EXAMPLES else []
+    if not reports:
+        return Recording()
+    name, paths = reports[0]["module"], reports[0]["paths"]
+    return Recording(tuple(failing), tuple(others), name, paths, tuple(examples))
+
+
+async def replay(
+    copy: ProjectCopy,
+    function: Function,
+    recording: Recording,
+    graft: Graft,
+    inputs: Sequence[Args],
+    *,
+    cpu: float,
+    cover: bool,
+    max_timeouts: int,
+) -> list[Behaviour]:
+    """Outcomes in order, with the lines of the cutting. A crash or a hang ends the list."""
+    turned = [(args[-1], *args[:-1]) if has_receiver(function) else args for args in inputs]
+    request = {
+        "do": "replay",
+        "module": recording.module,
+        "paths": recording.paths,
+        "function": {"name": function.name, "first": graft.first},
+        "inputs": [write_call(args) for args in turned],
+        "cpu": cpu,
+        "cover": cover,
+        "max_timeouts": max_timeouts,
+    }
+    overlay = Overlay(function.module.name, function.module.source.encode(graft.code))
+    transcript = await copy.ask(request, overlay, _LOADING + 3 * cpu)
+    outcomes = [_outcome(message, graft) for message in transcript.of("outcome")][: len(inputs)]
+    if len(outcomes) < len(inputs) and not transcript.of("done"):
+        outcomes.append(Behaviour("crashed", error=transcript.ending))
+    return outcomes
+
+
+def _outcome(message: Message, graft: Graft) -> Behaviour:
+    with suppress(ValueError, TypeError, KeyError):
+        if (ending := message["ending"]) in _ENDINGS:
+            returned = ending == "returned"
+            return Behaviour(
+                ending,
+                wire.loads(bytes.fromhex(message["value"]), Opaque) if returned else None,
+                error=str(message.get("error", "")).partition("\n")[0][:300],
+                line=next((graft.origins.get(line) for line in message.get("line", ())), None),
+                cpu=float(message["cpu"]),
+                lines=frozenset(graft.origins[n] for n in message["lines"] if n in graft.origins),
+            )
+    return Behaviour("crashed", error="its answer could not be read")

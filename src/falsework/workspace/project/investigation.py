@@ -1,0 +1,134 @@
+"""From what the user points at to a failure, a baseline and a list of suspects."""
+
+import asyncio
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from falsework.errors import InputError
+from falsework.events import Finished, Started, emit
+from falsework.sandbox import Sandbox
+from falsework.workspace.project.copy import open_copy
+from falsework.workspace.project.failing_trace import FailingTrace, follow
+from falsework.workspace.project.failure import Failure, reproduce
+from falsework.workspace.project.functions import Function, SourceIndex
+from falsework.workspace.project.layout import Layout, find_layout, is_environment, is_test_file
+from falsework.workspace.project.rank import rank
+from falsework.workspace.project.suite import ProjectSuite
+from falsework.workspace.project.target import Target
+
+_MOST_MARKED = 200
+_LISTED = 10
+
+
+@dataclass(frozen=True)
+class Investigation:
+    index: SourceIndex
+    suite: ProjectSuite
+    trace: FailingTrace
+    suspects: list[Function]
+    """The likeliest first. There is at least one."""
+
+
+async def investigate(sandbox: Sandbox, target: Target, stack: ExitStack) -> Investigation:
+    """The copy and its interpreter live until `stack` is closed."""
+    here = target.root.resolve()
+    within = target.within.resolve() if target.within else None
+    if (target.pytest or "").startswith(("-", "@")):
+        raise InputError(f"{target.pytest} is not a node id. Write it as tests/test_x.py::test_y.")
+    path, _, function = (target.function or "").rpartition("::")
+    test = _existing(here, (target.pytest or "").partition("::")[0], "test file", within)
+    file = _existing(here, path or target.file, "file", within)
+    _existing(here, target.traceback, "traceback", within)
+    layout = find_layout(here, test, file, within)
+    index = SourceIndex(layout)
+    name = _source_name(file, layout, index) if file else None
+
+    emit(Started("reproduce", "Running the failing test on a copy of the project"))
+    copy = await asyncio.to_thread(open_copy, sandbox, layout, target, stack)
+    failure = await reproduce(copy, index, target, test)
+    emit(Finished("reproduce", f"{failure.first.node} fails", failure.first.error))
+
+    emit(Started("locate", "Looking for the function at fault"))
+    trace = await follow(copy, index, failure, name)
+    suspects = _narrowed(rank(trace, {}, {}), name, function, index, layout, failure)
+    suite = ProjectSuite(copy, failure)
+    if copy.has_pytest and not target.command:
+        await suite.survey(suspects[:_MOST_MARKED])
+        ranked = rank(trace, suite.before, suite.reached, suite.reached.get(failure.first.node))
+        order = {function: at for at, function in enumerate(ranked)}
+        suspects = sorted(suspects[:_MOST_MARKED], key=lambda f: order.get(f, len(order)))
+    listing = "\n".join(suspect.label for suspect in suspects[:_LISTED])
+    emit(Finished("locate", f"The first suspect is {suspects[0].label}", listing))
+    return Investigation(index, suite, trace, suspects)
+
+
+def _existing(here: Path, given: str | Path | None, what: str, within: Path | None) -> Path | None:
+    if not given:
+        return None
+    path = (here / given).resolve()
+    if within and not path.is_relative_to(within):
+        raise InputError(f"The {what} {given} is outside {within}, and so cannot be used.")
+    if not path.exists():
+        raise InputError(f"The {what} {given} does not exist. Give its path from {here}.")
+    return path
+
+
+def _source_name(file: Path, layout: Layout, index: SourceIndex) -> str:
+    name = layout.name_of(file)
+    if is_test_file(name):
+        raise InputError(
+            f"{name} is a test file, and tests are never edited. Name the code's file."
+        )
+    if index.module(name) is None:
+        raise InputError(
+            f"{name} is not Python that parses. `falsework fix {name}` alone mends syntax errors."
+        )
+    return name
+
+
+def _narrowed(
+    ranked: list[Function],
+    file: str | None,
+    wanted: str,
+    index: SourceIndex,
+    layout: Layout,
+    failure: Failure,
+) -> list[Function]:
+    """The suspects that the user's `FILE` and `--function` leave."""
+
+    def fits(function: Function) -> bool:
+        named = not wanted or f".{wanted}" in (f".{function.qualified}", f".{function.name}")
+        return named and file in (None, function.module.name) and not function.is_test
+
+    if suspects := list(filter(fits, ranked)):
+        return suspects
+    # A trace can miss a function: one that runs in another process, or never returns.
+    if file or wanted:
+        names = [file] if file else _files_defining(wanted.rpartition(".")[2], layout)
+        modules = [module for name in names if (module := index.module(name))]
+        suspects = [f for module in modules for f in module.functions if fits(f)]
+        if suspects and (wanted or failure.first.late):
+            return suspects
+    if wanted:
+        ran = f" The test runs {', '.join(f.qualified for f in ranked[:5])}." if ranked else ""
+        raise InputError(f"No function {wanted} is in {file or 'the project'}, tests aside.{ran}")
+    raise InputError(
+        f"{failure.first.node} fails ({failure.first.error.partition(chr(10))[0]}) without "
+        f"running any Python function of {file or layout.root}, tests aside. If it runs an "
+        "installed copy or another process, name the function with --function."
+    )
+
+
+def _files_defining(name: str, layout: Layout) -> list[str]:
+    found = []
+    folders = [layout.root]
+    for folder in folders:  # grows while it is walked
+        for path in sorted(folder.iterdir()):
+            if path.is_symlink() or path.name.startswith(".") or path.name == "node_modules":
+                continue
+            if path.is_dir() and not is_environment(path):
+                folders.append(path)
+            elif path.suffix == ".py" and f"def {name}".encode() in path.read_bytes():
+                found.append(layout.name_of(path))
+    return [path for path in found if not is_test_file(path)]

@@ -1,0 +1,86 @@
+import asyncio
+
+import pytest
+
+from falsework.intake.function_task import read_task
+from falsework.languages import language_named
+from falsework.text.cause import describe_change
+from falsework.verify.cosmetics import is_rewrite
+from falsework.verify.minimise import minimise
+from falsework.workspace.file.workspace import FileChecker
+from tests.support.puzzles import STREAK, STREAK_BUGGY, STREAK_FIXED, STREAK_REFERENCE
+
+
+@pytest.fixture
+def minimised(sandbox):
+    task = read_task(STREAK_BUGGY, description=STREAK)
+    return lambda fixed: asyncio.run(minimise(task, fixed, FileChecker(task, sandbox)))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("  # a single day is a run", ""),
+        ("            current = 1\n", "            current = 1\n\n        # Fixed above.\n"),
+        ("current", "run"),
+        ("max(best, current)", "max(\n            best,\n            current,\n        )"),
+        ("current += 1", "current = current + 1"),
+        ("    return best", "    answer = best\n    return answer"),
+    ],
+)
+def test_a_needless_change_is_undone(minimised, old, new):
+    assert minimised(STREAK_FIXED.replace(old, new)) == STREAK_FIXED
+
+
+def test_a_change_that_no_input_executes_is_kept(minimised):
+    guard = "    if not temps:\n        return 0\n    best = current"
+    guarded = STREAK_FIXED.replace("    best = current", guard)
+    documented = guarded.replace(
+        "    if not", '    """\n    Find it.\n\n    Fast.\n    """\n    if not'
+    )
+    assert minimised(documented) == guarded
+    assert minimised(guarded) == guarded
+
+
+def test_a_change_that_only_generated_inputs_need_is_kept(sandbox):
+    task = read_task(STREAK_BUGGY.replace("] > temps", "] >= temps"), description=STREAK)
+    assert asyncio.run(minimise(task, STREAK_FIXED, FileChecker(task, sandbox))) == STREAK_FIXED
+
+
+def test_a_rewrite_is_left_as_it_is(minimised):
+    assert minimised(STREAK_REFERENCE) == STREAK_REFERENCE
+
+
+def test_new_names_do_not_make_a_rewrite():
+    python = language_named("python")
+    renamed = STREAK_FIXED.replace("current", "k").replace("best", "longest_so_far")
+    assert not is_rewrite(STREAK_BUGGY, renamed, python)
+    assert is_rewrite(STREAK_BUGGY, STREAK_REFERENCE, python)
+
+
+@pytest.mark.parametrize(
+    ("fixed", "cause"),
+    [
+        ("a\nif x <= y:\n", "Line 2 has `<` where it needs `<=`."),
+        ("a\n    if x < y:\n", "Line 2 had the wrong indentation."),
+        ("a\nb\nif x < y:\n", "Code was missing after line 1."),
+        ("if x < y:\n", "Line 1 had to go."),
+    ],
+)
+def test_a_change_is_put_into_words(fixed, cause):
+    assert describe_change("a\nif x < y:\n", fixed) == cause
+
+
+def test_a_repair_of_the_files_own_demonstration_is_kept(sandbox):
+    demo = "print(longest_streak(week))\n"
+    task = read_task(STREAK_BUGGY + demo, description=STREAK)
+    fixed = f"{STREAK_FIXED}week = [1, 2]\n{demo}"
+    assert asyncio.run(minimise(task, fixed, FileChecker(task, sandbox))) == fixed
+
+
+def test_no_hunk_is_undone_where_no_input_tells_the_fix_from_the_original(sandbox):
+    task = read_task(STREAK_FIXED, description=STREAK)
+    fixed = STREAK_FIXED.replace("+= 1", "= current + 1").replace(
+        "(best, current)", "(current, best)"
+    )
+    assert asyncio.run(minimise(task, fixed, FileChecker(task, sandbox))) == fixed
