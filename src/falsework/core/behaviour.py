@@ -30,7 +30,7 @@ class Block:
 
 @dataclass(frozen=True)
 class Behaviour:
-    """The result of one input, or of one test script."""
+    """All that one call, or one test script, did."""
 
     ending: Ending
     value: Value = None
@@ -47,6 +47,14 @@ class Behaviour:
     trace: tuple[Block, ...] = ()
     calls: tuple[tuple[Args, Value], ...] = ()
     """For a test script: the first and last calls that it made to the entry point, with results."""
+    printed: str = ""
+    """What a function wrote to standard output, if effects were asked for."""
+    receiver: Value = None
+    """The fields of `self` after a method's call, by name, if effects were asked for."""
+    files: tuple[tuple[str, str], ...] = ()
+    """The relative path and the text of each file that it wrote, if effects were asked for."""
+    path: str = ""
+    """The file that `line` is in, where a workspace has several."""
 
     @property
     def returned(self) -> bool:

@@ -40,6 +40,8 @@ class Parameter:
     name: str
     type: Type = Type()
     required: bool = True
+    keyword_only: bool = False
+    """An input still holds its value by position, in the order of the parameters."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,9 @@ class Signature:
     """A design class's public methods."""
     stub: str = ""
     """The declaration as source text, without any body, comment or docstring."""
+    leetcode: bool = False
+    """LeetCode's conventions apply: its imports and node classes are provided, and None may
+    stand for an empty list."""
 
     @property
     def qualified(self) -> str:

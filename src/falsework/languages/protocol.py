@@ -45,6 +45,10 @@ class Conditions:
     memory: int = 1024 * 2**20
     arguments: bool = False
     """Report the arguments as they are after the call."""
+    effects: bool = False
+    """Report the arguments, the printed text, the fields of `self` and the files written."""
+    keep_state: bool = False
+    """Make all the calls in one loaded program, so that each sees what the earlier ones left."""
     cover: bool = False
     trace: bool = False
     spare: WarmJob | None = None
