@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+LEETCODE_CLASS = "Solution"
+"""The class in which LeetCode has its users write a solution."""
+
 TypeKind: TypeAlias = Literal[
     "any",
     "none",
@@ -59,9 +62,12 @@ class Signature:
     """A design class's public methods."""
     stub: str = ""
     """The declaration as source text, without any body, comment or docstring."""
-    leetcode: bool = False
-    """LeetCode's conventions apply: its imports and node classes are provided, and None may
-    stand for an empty list."""
+
+    @property
+    def leetcode(self) -> bool:
+        """Whether LeetCode's conventions apply: its imports and node classes are provided, and
+        None may stand for an empty list."""
+        return self.owner == LEETCODE_CLASS or self.kind == "design"
 
     @property
     def qualified(self) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from falsework.core.signature import Signature
+from falsework.core.signature import LEETCODE_CLASS, Signature
 from falsework.errors import InputError
 from falsework.intake.bind_examples import fit
 from falsework.intake.examples import Example
@@ -56,7 +56,7 @@ def choose_entry(
         lambda s: s.owner not in _NODE_CLASSES and (s.name != "main" or bool(s.parameters)),
         lambda s: sum(fit(e, s) for e in telling),
         lambda s: s.name in words and _is_named(s.name, description),
-        lambda s: s.owner == "Solution",
+        lambda s: s.owner == LEETCODE_CLASS,
     ]
     for score in evidence:
         choices = _best(choices, score)
@@ -68,11 +68,11 @@ def choose_entry(
     choices = _best(choices, lambda s: s.name not in called)
     choices = _best(choices, lambda s: not s.name.startswith("_"))
     # LeetCode's own stub is the method with annotations.
-    choices = _best(choices, lambda s: s.owner == "Solution" and bool(s.returns.spelled))
+    choices = _best(choices, lambda s: s.owner == LEETCODE_CLASS and bool(s.returns.spelled))
     if len({choice.qualified for choice in choices}) == 1:
         return choices[-1], None  # of overloads, a language lists the likeliest last
     # A submission has one entry point. The rest are drafts, named after it or left above it.
-    if not all(s.owner == "Solution" and any(fit(e, s) for e in examples) for s in choices):
+    if not all(s.owner == LEETCODE_CLASS and any(fit(e, s) for e in examples) for s in choices):
         raise _ambiguous(choices, file)
     guess = _best(choices, lambda s: all(other.name.startswith(s.name) for other in choices))[-1]
     doubt = f"The examples suit {_listed(choices)}. Taking {guess.name}; --function names another."
@@ -82,9 +82,11 @@ def choose_entry(
 def _adopted(signature: Signature, classes: dict[str, Signature]) -> Signature:
     """A function that takes `self` is a method that has lost its indentation."""
     stray = signature.owner is None and re.match(r"def \w+\(self\b", signature.stub)
-    if not (stray and "Solution" in classes):
+    if not (stray and LEETCODE_CLASS in classes):
         return signature
-    return replace(signature, owner="Solution", stub=f"class Solution:\n    {signature.stub}")
+    return replace(
+        signature, owner=LEETCODE_CLASS, stub=f"class {LEETCODE_CLASS}:\n    {signature.stub}"
+    )
 
 
 def _best(choices: list[Signature], score: Callable[[Signature], int]) -> list[Signature]:
@@ -111,7 +113,9 @@ def _stateful_class(choices: list[Signature], classes: dict[str, Signature]) -> 
     if design is None:
         return None
     needs_arguments = any(parameter.required for parameter in design.parameters)
-    return design if needs_arguments or (len(choices) > 1 and design.name != "Solution") else None
+    return (
+        design if needs_arguments or (len(choices) > 1 and design.name != LEETCODE_CLASS) else None
+    )
 
 
 def _ambiguous(choices: Sequence[Signature], file: str) -> InputError:

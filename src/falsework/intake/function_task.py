@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from falsework.core.signature import Signature
+from falsework.core.signature import LEETCODE_CLASS, Signature
 from falsework.core.task import Answers, Case, Spec, Task, Test
 from falsework.core.values import show
 from falsework.errors import InputError
@@ -127,7 +127,7 @@ def read_task(
     body = file.body(file.definition(entry.name, entry.owner))
     entry = with_variadics(entry, max((len(e.arguments) for e in examples + tabled), default=0))
     entry = with_nodes(entry, code, body, [e.expected for e in examples + tabled])
-    if language != "python" or entry.owner == "Solution":
+    if language != "python" or entry.owner == LEETCODE_CLASS:
         entry, examples = with_conventions(entry, examples, code)
     wording = "\n".join(dict.fromkeys([stated, *docstrings[:1]]))
     answers = read_answers(wording, entry, examples + tabled, bool(_RETURNS_VALUE.search(body)))

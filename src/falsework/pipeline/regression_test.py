@@ -42,7 +42,7 @@ def regression_test(path: Path, source: Source, task: Task, failure: Counterexam
         return _through_falsework(target, task, failure)
 
     types = [p.type for p in entry.parameters] + [entry.returns]
-    leetcode = entry.owner == "Solution" or entry.kind == "design"
+    leetcode = entry.leetcode
     support = [parts.NODES[kind] for kind in _NODES if any(t.kind == kind for t in types)]
     names = ", ".join(parts.NODE_CLASSES[k] for k in _NODES if any(t.kind == k for t in types))
     support.append(parts.load(leetcode=leetcode, names=names))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from falsework.core.behaviour import Behaviour
 from falsework.core.result import Doubt, Result
-from falsework.core.signature import Signature
+from falsework.core.signature import LEETCODE_CLASS, Signature
 from falsework.core.task import Task
 from falsework.languages import Conditions, language_named
 from falsework.languages.python import roles
@@ -48,8 +48,7 @@ async def _as_script(task: Task, entry: Signature, sandbox: Sandbox) -> Behaviou
     language = language_named(task.language)
     if task.language != "python" or any(t.text in _NOT_GIVEN for t in language.tokens(task.code)):
         return None
-    leetcode = entry.owner == "Solution" or entry.kind == "design"
-    script = Signature("main", "program", owner="Solution" if leetcode else None)
+    script = Signature("main", "program", owner=LEETCODE_CLASS if entry.leetcode else None)
     runs = language.run(sandbox, task.code, script, [("",)], Conditions(_CPU))
     outcome = (await asyncio.to_thread(lambda: list(runs)))[0]
     denied = outcome.error.startswith(("PermissionError", "OSError", "FileNotFoundError"))

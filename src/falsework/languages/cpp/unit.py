@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from falsework.core.signature import Type
+from falsework.core.signature import LEETCODE_CLASS, Type
 from falsework.languages.cpp.cpp_types import CPP
 from falsework.languages.native.declarations import Declarations, NativeFunction, declarations
 from falsework.languages.native.lexer import joined, lex
@@ -64,8 +64,8 @@ def apis(code: str) -> str:
 def likely_entries(code: str) -> tuple[NativeFunction, ...]:
     """The functions that get a driver before anyone has said which is the entry point."""
     functions = declarations(CPP, code).functions
-    if any(function.signature.owner == "Solution" for function in functions):
-        functions = tuple(f for f in functions if f.signature.owner == "Solution")
+    if any(function.signature.owner == LEETCODE_CLASS for function in functions):
+        functions = tuple(f for f in functions if f.signature.owner == LEETCODE_CLASS)
     elif declarations(CPP, code).main and re.search(r"\b(?:cin|scanf|getchar|stdin)\b", code):
         return ()
     return tuple(

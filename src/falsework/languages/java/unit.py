@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from falsework.core.signature import LEETCODE_CLASS
 from falsework.languages.java.java_types import JAVA
 from falsework.languages.native.declarations import NativeFunction, declarations
 from falsework.languages.native.outline import outline
@@ -13,7 +14,7 @@ _PACKAGES = (
     "util.concurrent.locks math io"
 )
 IMPORTS = "".join(f"import java.{name}.*; " for name in _PACKAGES.split())
-_WRAPPER = "Solution"
+_WRAPPER = LEETCODE_CLASS
 _SECRET = 'Long.getLong("falsework.secret")'
 _PAIR = """
 public class Pair<K, V> extends java.util.AbstractMap.SimpleImmutableEntry<K, V> {

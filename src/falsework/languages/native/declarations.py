@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from falsework.core.signature import Parameter, Signature, Type
+from falsework.core.signature import LEETCODE_CLASS, Parameter, Signature, Type
 from falsework.languages.native import grammar
 from falsework.languages.native.dialect import Dialect
 from falsework.languages.native.lexer import comments, joined, lex, split
@@ -51,7 +51,7 @@ class Declarations:
     def leetcode(self, imports: bool) -> bool:
         """Whether the file counts on what LeetCode includes. `imports`: it has some of its own."""
         owners = {f.signature.owner for f in self.functions if not (f.static or f.constructs)}
-        if "Solution" in self.scope.classes or "Solution" in owners:
+        if LEETCODE_CLASS in self.scope.classes or LEETCODE_CLASS in owners:
             return True
         return self.main is None and (not imports or bool(owners - {None}))
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
+from falsework.core.signature import LEETCODE_CLASS
 from falsework.languages.native.lexer import NativeLexeme, lex, pair_brackets, word_set
 
 Kind: TypeAlias = Literal["function", "class", "namespace", "directive", "label", "statement"]
@@ -191,8 +192,8 @@ def _holder(header: tuple[str, ...], named: int | None) -> tuple[Kind, str] | No
             rest = [w for w in header[at + 1 :] if w not in _CLASSES]
             return "class", rest[0] if rest else ""
     # A misspelt keyword, as in `Class Solution` or `def Solution`.
-    misspelt = header[-1:] == ("Solution",) and len(header) <= 3
-    return ("class", "Solution") if misspelt else None
+    misspelt = header[-1:] == (LEETCODE_CLASS,) and len(header) <= 3
+    return ("class", LEETCODE_CLASS) if misspelt else None
 
 
 def _with_braces(lexemes: Sequence[NativeLexeme]) -> Sequence[NativeLexeme]:

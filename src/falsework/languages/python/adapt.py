@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from falsework.core.signature import Signature
+from falsework.core.signature import LEETCODE_CLASS, Signature
 from falsework.languages.python.indentation import flush_left, indent_unit, reindent
 from falsework.languages.python.lexer import Lexeme, lex, logical_lines, rewrite
 from falsework.languages.python.outline import Statement, outline, walk
@@ -56,7 +56,7 @@ def _house_methods(code: str, known: _Known, entry: Signature | None) -> str:
         owners = [owner for owner, name in known if owner and name == item.name]
         if item.takes_self or item.decorated("staticmethod"):
             home = usual if usual in owners or not owners else owners[0]
-            homes.setdefault(home or next(iter(homes), "Solution"), []).append(item)
+            homes.setdefault(home or next(iter(homes), LEETCODE_CLASS), []).append(item)
         elif owners and not (entry and entry.name == item.name and not entry.owner):
             called = any(item.name in _bare_names(x) for x in outline(code) if x.is_definition)
             if not called and known[owners[0], item.name].decorated("staticmethod"):

@@ -52,7 +52,7 @@ def plan(entry: Signature, conditions: Conditions, seconds: Sequence[float]) -> 
         owner=entry.owner,
         shapes=_shapes(entry),
         methods={method.name: _shapes(method) for method in entry.methods},
-        leetcode=entry.owner == "Solution" or entry.kind == "design",
+        leetcode=entry.leetcode,
         load_cpu=max([LEAST_LOAD_CPU, *seconds]),
         arguments=conditions.arguments,
         cover=conditions.cover,

@@ -107,7 +107,7 @@ class FileChecker:
             expected, actual = expected.lower(), actual.lower()
         if self._entry.kind == "program":
             return answers.match_output(expected, actual, self._answers)
-        if self._entry.owner == "Solution" and [expected, actual] in ([None, []], [[], None]):
+        if self._entry.leetcode and [expected, actual] in ([None, []], [[], None]):
             return "same"  # LeetCode writes None as an empty list, where a list is declared
         return answers.match(expected, actual, self._answers)
 
