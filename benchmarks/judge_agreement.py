@@ -21,8 +21,8 @@ from typing import Any, NamedTuple
 from falsework.bench.datasets import LANGUAGES, load, recorded
 from falsework.bench.datasets.debugbench import RecordKind
 from falsework.bench.judge import Judge
+from falsework.bench.judge.repeats import without_layout
 from falsework.bench.judge.suites import SuiteError
-from falsework.languages.native.submissions import without_layout
 
 Verdict = dict[str, Any]
 

@@ -7,6 +7,7 @@ from falsework.core.task import Script
 from falsework.errors import InputError, SandboxError
 from falsework.languages import Conditions, language_named
 from falsework.languages.cpp import toolchain
+from falsework.languages.cpp.unit import CppUnit
 from falsework.sandbox import Sandbox
 from tests.support.toolchains import needs
 
@@ -173,7 +174,7 @@ def test_a_precompiled_header_that_was_moved_is_made_again(sandbox, tmp_path, mo
         recipe = toolchain.BuildRecipe(("clang++",), (), (), harness=False)
         with sandbox.scratch() as scratch:
             tools = toolchain.find(sandbox, root, recipe)
-            return tools.compile(sandbox, scratch, toolchain.Unit(("cstdio",), "int main() {}")).ok
+            return tools.compile(sandbox, scratch, CppUnit(("cstdio",), "int main() {}")).ok
 
     monkeypatch.setattr(toolchain, "_JUST_BUILT", -1)
     assert compiles(tmp_path / "old")

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Self
 
 from falsework.bench.datasets import Item, load
+from falsework.bench.judge.compiled import SUBMIT
 from falsework.bench.judge.examiners import Examiner, examiner
 from falsework.bench.judge.repeats import Repeats
 from falsework.bench.judge.suites import SuiteError
 from falsework.bench.judge.verdicts import Judgement, uncompiled
 from falsework.errors import InputError
 from falsework.languages import language_named
-from falsework.languages.native.language import NativeLanguage
 from falsework.sandbox import Sandbox
 
 
@@ -68,7 +68,7 @@ class Judge:
         self.require(slug)
         try:
             tests = self.examiner(slug)
-            if isinstance(self._language, NativeLanguage):  # only its compiler can refuse it
+            if self._language.name in SUBMIT:  # only its compiler can refuse it
                 return self._repeats.judgement(slug, code, tests.examine)
             if diagnostic := self._language.diagnose(code):
                 return uncompiled(tests.suite.version, diagnostic.message, diagnostic.line)

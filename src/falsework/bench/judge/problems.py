@@ -5,8 +5,8 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 
 from falsework.bench.datasets import Item
-from falsework.bench.judge import misfiled
-from falsework.bench.judge import submission as submitting
+from falsework.bench.judge import misfiled, submission
+from falsework.bench.judge.compiled import MAKE_CALLER, SUBMIT, Caller, Submission
 from falsework.bench.judge.errata import ERRATA, Erratum
 from falsework.bench.judge.rules import RULES, Rule
 from falsework.bench.judge.suites import SuiteError
@@ -16,8 +16,6 @@ from falsework.core.task import Spec
 from falsework.core.values import Args, Value
 from falsework.intake.function_task import read_task
 from falsework.languages import Conditions, language_named
-from falsework.languages.native.language import NativeLanguage
-from falsework.languages.native.submissions import Caller, Submission
 from falsework.sandbox import Sandbox
 from falsework.workspace.answers import answer_of, match
 
@@ -44,11 +42,11 @@ class Problem:
     ) -> Generator[Behaviour, None, None]:
         language, entry = language_named(self.item.language), self.entry
         conditions = replace(conditions, arguments=self.spec.answers.in_place is not None)
-        if self.caller and isinstance(language, NativeLanguage):
-            submission = Submission(code, self.caller, optimised)
-            return language.submit(sandbox, submission, entry, inputs, conditions)
+        if self.caller and language.name in SUBMIT:
+            submitted = Submission(code, self.caller, optimised)
+            return SUBMIT[language.name](sandbox, submitted, entry, inputs, conditions)
         root = entry.owner or entry.name
-        program = submitting.submitted(code, language.name, root, self.rule.driver)
+        program = submission.submitted(code, language.name, root, self.rule.driver)
         return language.run(sandbox, program, entry, inputs, conditions)
 
     def solve(
@@ -81,8 +79,8 @@ def read_problem(item: Item) -> Problem:
     rule = RULES.get(item.slug, Rule())
     code, function = item.solution, item.entry
     language = misfiled.language_of_solution(item)
-    if driven := submitting.needs_driver(rule.driver, language):
-        code, function = submitting.driver(rule.driver or "", language), submitting.driven(language)
+    if driven := submission.needs_driver(rule.driver, language):
+        code, function = submission.driver(rule.driver or "", language), submission.driven(language)
     description = item.description + (f"\nConstraints:\n{rule.also}\n" if rule.also else "")
     spec = read_task(code, language=language, description=description, function=function).spec
     if spec.signature is None:
@@ -98,10 +96,10 @@ def read_problem(item: Item) -> Problem:
     erratum = erratum if erratum and erratum.language == language else None
     entry = replace(spec.signature, parameters=required)
     caller = None
-    if isinstance(native := language_named(item.language), NativeLanguage):
+    if item.language in MAKE_CALLER:
         entry = replace(entry, methods=_stated_methods(entry, item.description))
         model = code if language == item.language else misfiled.in_java(item.slug, entry)
-        caller = Caller(code) if driven else native.caller(model, entry)
+        caller = Caller(code) if driven else MAKE_CALLER[item.language](model, entry)
     return Problem(item, replace(spec, answers=answers), entry, rule, erratum, caller)
 
 

@@ -1,12 +1,19 @@
 """Verdicts already given, so that one program is compiled once however often it is handed in."""
 
 import hashlib
+import re
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from falsework.bench.judge.verdicts import Judgement
-from falsework.languages.native.submissions import without_layout
+from falsework.languages.native.lexer import NativeLexeme, lex
+
+# A joined line, an escape that javac reads even in a comment, a blank that no compiler takes for
+# one, and macros that can see the layout.
+_LAYOUT_MATTERS = r"\\\s*\n|\\u|[^\S \t\n]|__LINE__|source_location|#\s*define[^\n]*#"
+_SEPARATORS = frozenset("()[]{},;")
 
 
 @dataclass
@@ -37,3 +44,26 @@ class Repeats:
 
 def _digest(text: str) -> bytes:
     return hashlib.sha256(text.encode(errors="surrogatepass")).digest()
+
+
+def without_layout(code: str) -> str:
+    """Return a text that two programs share only if they differ in comments and layout alone."""
+    code = code.replace("\r\n", "\n")
+    lexemes = lex(code)
+    if re.search(_LAYOUT_MATTERS, code) or any(x.kind == "unclosed" for x in lexemes):
+        return code
+    parts = [lexeme.text for lexeme in lexemes[:1]]
+    for before, lexeme in pairwise(lexemes):
+        parts += _gap(before, lexeme), lexeme.text
+    return "".join(parts)
+
+
+def _gap(before: NativeLexeme, after: NativeLexeme) -> str:
+    if before.kind == "directive" or (after.kind == "directive" and after.leads):
+        return "\n"
+    kinds = {before.kind, after.kind}
+    idle = kinds == {"name", "mark"} or not _SEPARATORS.isdisjoint((before.text, after.text))
+    idle |= before.text == "=" and after.text[0] in "-+!~*&"
+    if kinds == {"number", "mark"}:  # `1 .5` and `1e +5` are not `1.5` and `1e+5`
+        idle |= "." not in (before.text[-1], after.text[0]) and before.text[-1] not in "eEpP"
+    return "" if idle or before.end == after.start else " "

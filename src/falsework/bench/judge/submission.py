@@ -3,8 +3,8 @@
 from importlib import resources
 from importlib.resources.abc import Traversable
 
+from falsework.bench.judge.compiled.caller import CALLER
 from falsework.bench.judge.suites import SuiteError
-from falsework.languages.native.submissions import CALLER
 
 DRIVEN = "Solution.judged"
 """The method that a driver adds. It takes and returns plain data, and calls the submission."""

@@ -4,7 +4,7 @@ import itertools
 import shutil
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,15 +13,13 @@ from falsework.core.behaviour import Behaviour, Diagnostic
 from falsework.core.signature import Signature
 from falsework.core.values import Args
 from falsework.errors import SandboxError
-from falsework.languages.cpp import leetcode, messages, toolchain, unit
+from falsework.languages.cpp import messages, toolchain, unit
 from falsework.languages.cpp.cpp_types import CPP
+from falsework.languages.jobs import cpu_limits, from_exit, wall_limit
 from falsework.languages.native import jobs, stores, wire
-from falsework.languages.native.declarations import NativeFunction, declarations
+from falsework.languages.native.declarations import Declarations, NativeFunction, declarations
 from falsework.languages.native.language import refused
-from falsework.languages.native.submissions import Submission, through_caller
 from falsework.languages.protocol import Conditions
-from falsework.languages.python.outcomes import from_exit
-from falsework.languages.python.requests import wall_limit
 from falsework.sandbox import MB, Exit, Job, Profile, Sandbox
 
 _MOST_BUILDS = 64
@@ -52,7 +50,16 @@ class _Refusal:
     in_driver: bool
 
 
-_Key = tuple[str, tuple[NativeFunction, ...], bool] | Submission
+@dataclass(frozen=True)
+class Build:
+    """What to compile, and how."""
+
+    code: str
+    """The program as the user wrote it."""
+    source: unit.CppUnit
+    recipe: toolchain.BuildRecipe = toolchain.CHECKED
+    fast: bool = False
+    """Optimised, and without the recipe's checks."""
 
 
 class _CppWorkshop:
@@ -63,43 +70,30 @@ class _CppWorkshop:
         self._toolchains: dict[toolchain.BuildRecipe, toolchain.Toolchain] = {}
         self._numbers = itertools.count()
         self._lock = threading.Lock()
-        self._builds: OrderedDict[_Key, _Binary | _Refusal] = OrderedDict()
+        self._builds: OrderedDict[Build, _Binary | _Refusal] = OrderedDict()
 
-    def build(
-        self, code: str, functions: tuple[NativeFunction, ...], fast: bool
-    ) -> _Binary | _Refusal:
-        return self._once(
-            (code, functions, fast),
-            lambda: self._compile(toolchain.CHECKED, code, unit.unit(code, functions), fast),
-        )
-
-    def build_submission(self, given: Submission) -> _Binary | _Refusal:
-        recipe = leetcode.OPTIMISED if given.optimised else leetcode.QUICK
-        return self._once(given, lambda: self._compile(recipe, given.code, leetcode.source(given)))
-
-    def _once(self, key: _Key, make: Callable[[], _Binary | _Refusal]) -> _Binary | _Refusal:
+    def build(self, key: Build) -> _Binary | _Refusal:
         with self._lock:
             if key in self._builds:
                 self._builds.move_to_end(key)
                 return self._builds[key]
-        made = make()
+        made = self._compile(key)
         with self._lock:
             self._builds[key] = made
             if len(self._builds) > _MOST_BUILDS:
                 self._builds.popitem(last=False)
         return made
 
-    def _compile(
-        self, recipe: toolchain.BuildRecipe, code: str, source: unit.CppUnit, fast: bool = False
-    ) -> _Binary | _Refusal:
+    def _compile(self, build: Build) -> _Binary | _Refusal:
+        recipe = build.recipe
         tools = self._toolchains.get(recipe)
         if tools is None or not tools.folder.exists():  # the cache may be cleared meanwhile
             tools = toolchain.find(self._sandbox, stores.toolchains(), recipe)
             self._toolchains[recipe] = tools
         with self._sandbox.scratch() as scratch:
-            end = tools.compile(self._sandbox, scratch, source, fast)
+            end = tools.compile(self._sandbox, scratch, build.source, build.fast)
             if not end.ok:
-                return _Refusal(*messages.diagnostic(end, code))
+                return _Refusal(*messages.diagnostic(end, build.code))
             # No job that runs it can write here, so no run can change it for the next.
             path = self._folder / str(next(self._numbers)) / "program"
             try:
@@ -115,9 +109,9 @@ _WORKSHOPS = stores.PerSandbox(_CppWorkshop)
 
 def compile_program(sandbox: Sandbox, code: str) -> Diagnostic | None:
     workshop = _WORKSHOPS[sandbox]
-    made = workshop.build(code, unit.likely_entries(code), False)
+    made = workshop.build(_with_driver(code, unit.likely_entries(code)))
     if isinstance(made, _Refusal) and made.in_driver:
-        made = workshop.build(code, (), False)
+        made = workshop.build(_with_driver(code, ()))
     return _explained(made, code) if isinstance(made, _Refusal) else None
 
 
@@ -126,20 +120,24 @@ def run(
 ) -> Generator[Behaviour, None, None]:
     workshop, declared = _WORKSHOPS[sandbox], declarations(CPP, code)
     needed, functions = _needed(code, entry, inputs), unit.likely_entries(code)
-    made = workshop.build(code, functions, False) if set(needed) <= set(functions) else None
+    made = workshop.build(_with_driver(code, functions)) if set(needed) <= set(functions) else None
     if made is None or (isinstance(made, _Refusal) and made.in_driver):
         functions = needed
-        made = workshop.build(code, functions, False)
+        made = workshop.build(_with_driver(code, functions))
     if isinstance(made, _Refusal):
         yield from refused(_explained(made, code), len(inputs))
         return
     runner = _CppRunner(sandbox, made, conditions.memory)
-    allowances = jobs.allowances(conditions, len(inputs))
+    allowances = cpu_limits(conditions, len(inputs))
     with closing(jobs.answers(runner, declared, entry, inputs, conditions)) as outcomes:
         for args, seconds, outcome in zip(inputs, allowances, outcomes, strict=False):
             # The checks slow a program tenfold, so only a judge's kind of build can be too slow.
             slow = outcome.ending == "time-limit" and "slept" not in outcome.error
-            fast = slow and seconds >= _WORTH_OPTIMISING and workshop.build(code, functions, True)
+            fast = (
+                slow
+                and seconds >= _WORTH_OPTIMISING
+                and workshop.build(_with_driver(code, functions, fast=True))
+            )
             if isinstance(fast, _Binary):
                 again = replace(runner, binary=fast), declared, entry, [args]
                 (second,) = jobs.answers(*again, replace(conditions, cpu=seconds))
@@ -148,20 +146,25 @@ def run(
                 yield outcome
 
 
-def submit(
+def run_build(
     sandbox: Sandbox,
-    submission: Submission,
+    build: Build,
+    declared: Declarations,
     entry: Signature,
     inputs: Sequence[Args],
     conditions: Conditions,
 ) -> Generator[Behaviour, None, None]:
-    made = _WORKSHOPS[sandbox].build_submission(submission)
+    """Compile a prepared unit, and yield the behaviour of `entry` on each input."""
+    made = _WORKSHOPS[sandbox].build(build)
     if isinstance(made, _Refusal):
-        yield from refused(_explained(made, submission.code), len(inputs))
+        yield from refused(_explained(made, build.code), len(inputs))
         return
     runner = _CppRunner(sandbox, made, conditions.memory)
-    declared = declarations(CPP, submission.caller.text)
-    yield from jobs.answers(runner, declared, through_caller(entry), inputs, conditions)
+    yield from jobs.answers(runner, declared, entry, inputs, conditions)
+
+
+def _with_driver(code: str, functions: Sequence[NativeFunction], fast: bool = False) -> Build:
+    return Build(code, unit.unit(code, functions), fast=fast)
 
 
 def _explained(refusal: _Refusal, code: str) -> Diagnostic:

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from falsework.core.behaviour import Behaviour
 from falsework.languages.cpp import messages, toolchain, unit
+from falsework.languages.jobs import cpu_limits, from_exit
 from falsework.languages.native import jobs, stores
 from falsework.languages.native.outline import outline
 from falsework.languages.protocol import Conditions
-from falsework.languages.python.outcomes import from_exit
 from falsework.sandbox import Sandbox
 
 _PLAIN = toolchain.BuildRecipe(
@@ -25,7 +25,7 @@ def run(sandbox: Sandbox, code: str, tests: str, conditions: Conditions) -> Beha
     proof = hashlib.sha256(code.encode(errors="replace")).hexdigest()
     program = f"{code}\n\n#undef main"
     text = unit.assembled("#define main fw_own_main\n", program, _proving(tests, proof))
-    (seconds,) = jobs.allowances(conditions, 1)
+    (seconds,) = cpu_limits(conditions, 1)
     tools = toolchain.find(sandbox, stores.toolchains(), _PLAIN)
     with sandbox.scratch() as scratch:
         end = tools.compile(sandbox, scratch, unit.CppUnit((unit.EVERYTHING,), text))

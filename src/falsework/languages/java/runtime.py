@@ -15,16 +15,14 @@ from falsework.core.behaviour import Behaviour, Diagnostic
 from falsework.core.signature import Signature
 from falsework.core.values import Args
 from falsework.errors import SandboxError
-from falsework.languages.java import leetcode, toolchain
+from falsework.languages.java import toolchain
 from falsework.languages.java.java_types import JAVA
 from falsework.languages.java.unit import JavaUnit, unit
+from falsework.languages.jobs import GARBLED, from_exit, wall_limit
 from falsework.languages.native import jobs, stores, wire
-from falsework.languages.native.declarations import NativeFunction, declarations
+from falsework.languages.native.declarations import Declarations, NativeFunction, declarations
 from falsework.languages.native.language import refused
-from falsework.languages.native.submissions import CALLER, Submission, through_caller
 from falsework.languages.protocol import Conditions
-from falsework.languages.python.outcomes import GARBLED, from_exit
-from falsework.languages.python.requests import wall_limit
 from falsework.sandbox import MB, Exit, Job, Profile, Sandbox
 
 _COMPILE_CPU = 30.0
@@ -32,6 +30,7 @@ _COMPILER_HEAP = 768 * MB
 _MOST_BUILDS = 256
 _MOST_IDLE = 3
 _STARTING = 1.0
+_TESTER = "FalseworkTester"
 # First bytes of the messages that are no requests.
 _CLASSES, _REST = b"c", b"r"
 
@@ -50,11 +49,11 @@ class _JavaWorkshop:
         self._toolchain = toolchain.find(sandbox, stores.toolchains())
         self._compiling, self._lock = threading.Lock(), threading.Lock()
         self._compiler: Job | None = None
-        self._builds: OrderedDict[str | Submission, _Classes | Diagnostic] = OrderedDict()
+        self._builds: OrderedDict[JavaUnit, _Classes | Diagnostic] = OrderedDict()
         self._idle: list[tuple[object, Job]] = []
         stack.callback(self._close)
 
-    def build(self, given: str | Submission) -> _Classes | Diagnostic:
+    def build(self, given: JavaUnit) -> _Classes | Diagnostic:
         with self._compiling:
             if given not in self._builds:
                 self._builds[given] = self._compile(given)
@@ -85,11 +84,7 @@ class _JavaWorkshop:
             if len(self._idle) > _MOST_IDLE:
                 _end(self._idle.pop(0)[1])
 
-    def _compile(self, given: str | Submission) -> _Classes | Diagnostic:
-        code = given if isinstance(given, str) else given.code
-        sources = unit(given) if isinstance(given, str) else leetcode.source(given)
-        if isinstance(sources, Diagnostic):
-            return sources
+    def _compile(self, sources: JavaUnit) -> _Classes | Diagnostic:
         job, self._compiler = self._compiler, None
         if job is None:
             job = self.spawn("compile", _COMPILER_HEAP, jobs.Launch(), "-XX:TieredStopAtLevel=1")
@@ -102,7 +97,7 @@ class _JavaWorkshop:
         self._compiler = job
         if answer.startswith(_CLASSES):
             return _Classes(sources, answer)
-        return _diagnostic(code, sources, *json.loads(answer))
+        return _diagnostic(sources, *json.loads(answer))
 
     def _close(self) -> None:
         for job in filter(None, [self._compiler, *(job for _, job in self._idle)]):
@@ -113,38 +108,32 @@ _WORKSHOPS = stores.PerSandbox(_JavaWorkshop)
 
 
 def compile_program(sandbox: Sandbox, code: str) -> Diagnostic | None:
-    made = _WORKSHOPS[sandbox].build(code)
+    made = _WORKSHOPS[sandbox].build(unit(code))
     return made if isinstance(made, Diagnostic) else None
 
 
 def run(
     sandbox: Sandbox, code: str, entry: Signature, inputs: Sequence[Args], conditions: Conditions
 ) -> Generator[Behaviour, None, None]:
-    workshop = _WORKSHOPS[sandbox]
-    made = workshop.build(code)
-    if isinstance(made, Diagnostic):
-        yield from refused(made, len(inputs))
-        return
-    declared = declarations(JAVA, code)
-    runner = _JavaRunner(sandbox, workshop, made, declared.main, conditions.memory)
-    yield from jobs.answers(runner, declared, entry, inputs, conditions)
+    return run_unit(sandbox, unit(code), declarations(JAVA, code), entry, inputs, conditions)
 
 
-def submit(
+def run_unit(
     sandbox: Sandbox,
-    submission: Submission,
+    sources: JavaUnit,
+    declared: Declarations,
     entry: Signature,
     inputs: Sequence[Args],
     conditions: Conditions,
 ) -> Generator[Behaviour, None, None]:
+    """Compile prepared sources, and yield the behaviour of `entry` on each input."""
     workshop = _WORKSHOPS[sandbox]
-    made = workshop.build(replace(submission, optimised=False))  # the JVM sees to that
+    made = workshop.build(sources)
     if isinstance(made, Diagnostic):
         yield from refused(made, len(inputs))
         return
-    runner = _JavaRunner(sandbox, workshop, made, None, conditions.memory, flags=())
-    declared = declarations(JAVA, submission.caller.text)
-    yield from jobs.answers(runner, declared, through_caller(entry), inputs, conditions)
+    runner = _JavaRunner(sandbox, workshop, made, declared.main, conditions.memory)
+    yield from jobs.answers(runner, declared, entry, inputs, conditions)
 
 
 def run_tests(sandbox: Sandbox, code: str, tests: str, conditions: Conditions) -> Behaviour:
@@ -152,13 +141,13 @@ def run_tests(sandbox: Sandbox, code: str, tests: str, conditions: Conditions) -
     main = declarations(JAVA, tests).main
     assert main is not None
     call = f"{main.signature.qualified}(new String[0]);"
-    whole = f"{code}\n{tests}\nclass {CALLER} {{ void test() throws Throwable {{ {call} }} }}\n"
-    (outcome,) = run(sandbox, whole, Signature("test", owner=CALLER), [()], conditions)
+    whole = f"{code}\n{tests}\nclass {_TESTER} {{ void test() throws Throwable {{ {call} }} }}\n"
+    (outcome,) = run(sandbox, whole, Signature("test", owner=_TESTER), [()], conditions)
     in_program = (outcome.line or 0) <= code.count("\n") + 1
     return replace(outcome, arguments=None, line=outcome.line if in_program else None)
 
 
-def _diagnostic(code: str, sources: JavaUnit, message: str, position: int) -> Diagnostic:
+def _diagnostic(sources: JavaUnit, message: str, position: int) -> Diagnostic:
     """javac counts in UTF-16 units, and gives a negative position outside the program."""
     first, *details = message.strip().split("\n")
     symbol = [line.partition(":")[2] for line in details if line.strip().startswith("symbol:")]
@@ -166,7 +155,7 @@ def _diagnostic(code: str, sources: JavaUnit, message: str, position: int) -> Di
     if position < 0:
         return Diagnostic(text)
     units = sources.sources[0].encode("utf-16-le", "replace")[: 2 * position]
-    before = code.rstrip()[: sources.offset(len(units.decode("utf-16-le", "replace")))]
+    before = sources.code.rstrip()[: sources.offset(len(units.decode("utf-16-le", "replace")))]
     return Diagnostic(text, before.count("\n") + 1, len(before) - before.rfind("\n"))
 
 
@@ -182,7 +171,10 @@ class _JavaRunner:
     classes: _Classes
     main: NativeFunction | None
     memory: int
-    flags: tuple[str, ...] = ("-ea",)
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return ("-ea",) if self.classes.unit.assertions else ()
 
     def target(self, function: NativeFunction, count: int) -> str:
         return self.classes.unit.target(function)

@@ -35,11 +35,17 @@ SUPPLIED = {
 
 @dataclass(frozen=True)
 class JavaUnit:
+    """What javac is given for one program."""
+
+    code: str
+    """The program as the user wrote it."""
     sources: tuple[str, ...]
     """The program comes first, with every line in its place."""
     package: str
     shifts: tuple[tuple[int, int], ...]
     """Where text was put into the program, and how much."""
+    assertions: bool = True
+    """Run it with `assert` enabled."""
 
     def target(self, function: NativeFunction) -> str:
         """The class, the method and its parameters' classes, as reflection names them."""
@@ -77,7 +83,7 @@ def unit(code: str) -> JavaUnit:
         text = text[:start] + inserted + text[start:]
     supplied = _supplied(code, package, {item.words[-2] for item in imports if item.words[1:]})
     shifts = tuple((start, len(inserted)) for start, inserted in insertions)
-    return JavaUnit((text + ending, *supplied), package, shifts)
+    return JavaUnit(code, (text + ending, *supplied), package, shifts)
 
 
 def _supplied(code: str, package: str, imported: set[str]) -> list[str]:

@@ -8,12 +8,11 @@ from typing import Protocol
 from falsework.core.behaviour import Behaviour
 from falsework.core.signature import Signature
 from falsework.core.values import Args
+from falsework.languages.jobs import GARBLED, cpu_limits, wall_limit
 from falsework.languages.native.declarations import Declarations, NativeFunction
 from falsework.languages.native.nodes import UnfitError
 from falsework.languages.native.wire import HarnessRequest, MissingError, printable
 from falsework.languages.protocol import Conditions
-from falsework.languages.python.outcomes import GARBLED
-from falsework.languages.python.requests import wall_limit
 from falsework.sandbox import MB, Exit, Job, Limits, Sandbox
 
 STACK = 256 * MB
@@ -60,10 +59,6 @@ def limits(memory: int) -> Limits:
     return Limits(UNLIMITED, UNLIMITED, memory, _OUTPUT, stack=STACK, kept=_OUTPUT)
 
 
-def allowances(conditions: Conditions, count: int) -> Sequence[float]:
-    return conditions.cpu if isinstance(conditions.cpu, Sequence) else [conditions.cpu] * count
-
-
 def answers(
     runner: Runner,
     declared: Declarations,
@@ -73,7 +68,7 @@ def answers(
 ) -> Generator[Behaviour, None, None]:
     conversation = _Conversation(runner)
     try:
-        for args, seconds in zip(inputs, allowances(conditions, len(inputs)), strict=False):
+        for args, seconds in zip(inputs, cpu_limits(conditions, len(inputs)), strict=False):
             if entry.kind == "program":
                 yield _standalone(runner, declared, args, seconds)
                 continue

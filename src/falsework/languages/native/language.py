@@ -9,10 +9,9 @@ from falsework.core.signature import Signature
 from falsework.core.task import Script
 from falsework.core.values import Args
 from falsework.errors import InputError
-from falsework.languages.native import declarations, jobs, syntax
-from falsework.languages.native import splice as splicing
+from falsework.languages.jobs import cpu_limits
+from falsework.languages.native import declarations, splice, syntax
 from falsework.languages.native.dialect import Dialect
-from falsework.languages.native.submissions import Caller, Submission
 from falsework.languages.protocol import Conditions, Definition, Token
 from falsework.sandbox import Sandbox
 
@@ -34,7 +33,7 @@ class NativeLanguage(ABC):
         return syntax.tokens(self.dialect, code)
 
     def splice(self, original: str, proposal: str, entry: Signature | None) -> str:
-        return splicing.splice(self.dialect, original, proposal, entry)
+        return splice.splice(self.dialect, original, proposal, entry)
 
     @abstractmethod
     def run(
@@ -45,21 +44,6 @@ class NativeLanguage(ABC):
         inputs: Sequence[Args],
         conditions: Conditions,
     ) -> Generator[Behaviour, None, None]: ...
-
-    @abstractmethod
-    def caller(self, model: str, entry: Signature) -> Caller:
-        """What calls any program for a problem, from one that declares its entry point rightly."""
-
-    @abstractmethod
-    def submit(
-        self,
-        sandbox: Sandbox,
-        submission: Submission,
-        entry: Signature,
-        inputs: Sequence[Args],
-        conditions: Conditions,
-    ) -> Generator[Behaviour, None, None]:
-        """As `run`, but built and called as on LeetCode."""
 
     @abstractmethod
     def run_tests(
@@ -75,7 +59,7 @@ class NativeLanguage(ABC):
         args: Args,
         conditions: Conditions,
     ) -> Generator[Behaviour, None, None]:
-        for code, seconds in zip(codes, jobs.allowances(conditions, len(codes)), strict=False):
+        for code, seconds in zip(codes, cpu_limits(conditions, len(codes)), strict=False):
             yield from self.run(sandbox, code, entry, [args], replace(conditions, cpu=seconds))
 
     def run_script(

@@ -18,6 +18,7 @@ from typing import Any
 from falsework.core.behaviour import Behaviour
 from falsework.core.signature import Signature, Type
 from falsework.core.values import Args, Opaque, Value
+from falsework.languages.jobs import GARBLED
 from falsework.languages.native import described_arguments
 from falsework.languages.native.declarations import Declarations, NativeFunction
 from falsework.languages.native.nodes import (
@@ -29,7 +30,6 @@ from falsework.languages.native.nodes import (
     written,
 )
 from falsework.languages.native.types import Structure
-from falsework.languages.python.outcomes import GARBLED
 
 _LONGEST_ERROR = 1000
 

@@ -1,30 +1,19 @@
-"""From what a job sent, or how it died, to a `Behaviour`. Nothing that it sent is trusted."""
+"""From what a job sent to a `Behaviour`. Nothing that it sent is trusted."""
 
 import math
-import signal
 from dataclasses import dataclass
 from typing import Any, TypeVar, get_args
 
 from falsework.core.behaviour import Behaviour, Block, Diagnostic, Ending
 from falsework.core.values import Opaque
 from falsework.guest import wire
-from falsework.sandbox import Exit, Limit
+from falsework.languages.jobs import GARBLED, LIMITS
 
 T = TypeVar("T")
 
-GARBLED = Behaviour("crashed", error="the program interfered with the report of its result")
-
 _LONGEST_ERROR = 1000
 _ENDINGS = frozenset(get_args(Ending))
-_LIMITS: dict[Limit, tuple[Ending, str]] = {
-    "cpu": ("time-limit", "it ran out of time"),
-    "wall": ("time-limit", "it slept or blocked until its time ran out"),
-    "memory": ("memory-limit", "it ran out of memory"),
-    "output": ("output-limit", "it produced too much output"),
-    "disk": ("output-limit", "it wrote too much to disk"),
-    "children": ("crashed", "it started too many processes"),
-}
-_UNEXPLAINED = {"time-limit": _LIMITS["cpu"][1], "memory-limit": _LIMITS["memory"][1]}
+_UNEXPLAINED = {"time-limit": LIMITS["cpu"][1], "memory-limit": LIMITS["memory"][1]}
 
 
 @dataclass(frozen=True)
@@ -48,20 +37,6 @@ def diagnostic(frame: bytes) -> Diagnostic | None:
     if report["ending"] == "returned":
         return None
     return Diagnostic(report["error"], report["line"], report["column"])
-
-
-def from_exit(end: Exit, seconds: float) -> Behaviour:
-    """For a job that ended without a report, while it had `seconds` to answer."""
-    limit = "cpu" if end.signal == signal.SIGXCPU else end.limit
-    if limit is not None:
-        ending, error = _LIMITS[limit]
-        return Behaviour(ending, error=error, cpu=seconds if ending == "time-limit" else 0.0)
-    if end.signal is None:
-        return Behaviour("crashed", error=f"it exited with status {end.code} instead of returning")
-    cause = signal.strsignal(end.signal) or f"signal {end.signal}"
-    if end.signal == signal.SIGSEGV:
-        cause += ", as when recursion overflows the stack"
-    return Behaviour("crashed", error=cause)
 
 
 def _outcome(report: dict[str, Any]) -> Behaviour:

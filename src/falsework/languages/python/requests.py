@@ -8,6 +8,7 @@ from falsework.core.values import Args, Opaque
 from falsework.guest import wire
 from falsework.guest.calls import described_arguments, nodes
 from falsework.guest.calls.plan import JobPlan, Shapes
+from falsework.languages.jobs import cpu_limits
 from falsework.languages.protocol import Conditions
 from falsework.sandbox import MB, Limits
 
@@ -17,21 +18,13 @@ LEAST_LOAD_CPU = 2.0
 _STACK = 512 * MB
 _OUTPUT = 32 * MB
 _OBSERVED = 3.0  # how much more CPU a program gets while it is watched
-_GRACE = 0.25
-_SECONDS_PER_BYTE = 5e-7
 _UNSHARED = 2  # the last marshal format without references, so equal rows never become one list
 
 
 def allowances(conditions: Conditions, count: int) -> list[float]:
     """The CPU seconds for each of `count` inputs."""
-    cpu = conditions.cpu
     scale = _OBSERVED if conditions.cover or conditions.trace else 1.0
-    return [seconds * scale for seconds in (cpu if isinstance(cpu, Sequence) else [cpu] * count)]
-
-
-def wall_limit(seconds: float, size: int = 0) -> float:
-    """When to end a job whose own timer has not. It also has to build and report the values."""
-    return 1.5 * seconds + _GRACE + size * _SECONDS_PER_BYTE
+    return [seconds * scale for seconds in cpu_limits(conditions, count)]
 
 
 def limits(conditions: Conditions, seconds: float) -> Limits:

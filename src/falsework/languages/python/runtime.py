@@ -13,9 +13,9 @@ from falsework.core.task import Script
 from falsework.core.values import Args
 from falsework.guest.calls.plan import JobPlan
 from falsework.guest.calls.reports import LOADED
+from falsework.languages.jobs import GARBLED, from_exit, wall_limit
 from falsework.languages.protocol import Conditions
 from falsework.languages.python import outcomes, requests
-from falsework.languages.python.requests import wall_limit
 from falsework.sandbox import Job, Sandbox, Worker
 
 _CALLS = Worker("falsework.guest.calls.main")
@@ -41,7 +41,7 @@ def compile_program(sandbox: Sandbox, code: str) -> Diagnostic | None:
         job.send(marshal.dumps(code))
         frame = job.receive()
         if frame is None:
-            cause = outcomes.from_exit(job.finish(), _COMPILE_CPU).error
+            cause = from_exit(job.finish(), _COMPILE_CPU).error
             return Diagnostic(f"The compiler gave up: {cause}")
         return outcomes.diagnostic(frame)
 
@@ -132,7 +132,7 @@ def _converse(job: Job, plan: JobPlan, calls: list[_Call]) -> Iterator[tuple[Beh
             outcome = _outcome(job, frame, seconds)
             done += 1
             # After a memory error, what the program still holds would starve the next call.
-            spent = frame is None or outcome is outcomes.GARBLED or outcome.ending == "memory-limit"
+            spent = frame is None or outcome is GARBLED or outcome.ending == "memory-limit"
             yield outcome, not spent
             if spent:
                 return
@@ -173,7 +173,7 @@ def _run_standalone(
     elif end.ok:  # it left by os._exit(0)
         outcome = Behaviour("returned", cpu=end.cpu)
     else:
-        outcome = outcomes.from_exit(end, call.seconds)
+        outcome = from_exit(end, call.seconds)
     return replace(
         outcome, value=end.stdout.decode("utf-8", "replace") if outcome.returned else None
     )
@@ -183,11 +183,9 @@ def _await_loading(job: Job, plan: JobPlan) -> Behaviour | None:
     """Why the job did not survive the program's top level, if it did not."""
     frame = job.receive(wall_limit(plan.load_cpu))
     if frame is None:
-        return outcomes.from_exit(job.finish(), plan.load_cpu)
-    return None if frame == LOADED else outcomes.GARBLED
+        return from_exit(job.finish(), plan.load_cpu)
+    return None if frame == LOADED else GARBLED
 
 
 def _outcome(job: Job, frame: bytes | None, seconds: float) -> Behaviour:
-    return (
-        outcomes.from_exit(job.finish(), seconds) if frame is None else outcomes.from_frame(frame)
-    )
+    return from_exit(job.finish(), seconds) if frame is None else outcomes.from_frame(frame)

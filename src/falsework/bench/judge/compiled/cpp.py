@@ -1,17 +1,28 @@
 """C++ as LeetCode builds and calls it."""
 
 import re
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 
+from falsework.bench.judge.compiled.caller import (
+    CALLER,
+    Caller,
+    Submission,
+    interface,
+    through_caller,
+)
+from falsework.core.behaviour import Behaviour
 from falsework.core.signature import Signature
-from falsework.languages.cpp import unit
+from falsework.core.values import Args
+from falsework.languages.cpp import runtime, unit
 from falsework.languages.cpp.cpp_types import CPP
 from falsework.languages.cpp.toolchain import BuildRecipe
 from falsework.languages.native.declarations import NativeFunction, declarations
 from falsework.languages.native.lexer import joined
 from falsework.languages.native.provided import FIXED, provided_classes
-from falsework.languages.native.submissions import CALLER, Caller, Submission, interface
 from falsework.languages.native.types import Words
+from falsework.languages.protocol import Conditions
+from falsework.sandbox import Sandbox
 
 _EVERYWHERE = ("ListNode", "TreeNode")
 """LeetCode defines these for every problem, so a program that defines them does not compile."""
@@ -29,8 +40,8 @@ QUICK = BuildRecipe(
 OPTIMISED = replace(QUICK, checks=("-O2", *QUICK.checks[1:]), library=False)
 
 
-def caller(model: str, entry: Signature) -> Caller:
-    """`model` is a program that declares the entry point as the problem does."""
+def make_caller(model: str, entry: Signature) -> Caller:
+    """Return a problem's caller. `model` is a program that declares the entry point rightly."""
     first, *methods = interface(declarations(CPP, model), entry)
     if entry.kind == "design":
         members = [f"{CALLER}({_parameters(first)}) : it(new {entry.name}({_passed(first)})) {{}}"]
@@ -43,12 +54,22 @@ def caller(model: str, entry: Signature) -> Caller:
     return Caller("\n".join([f"struct {CALLER} {{", *members, "};\n"]), supplied)
 
 
-def source(submission: Submission) -> unit.CppUnit:
+def submit(
+    sandbox: Sandbox,
+    submission: Submission,
+    entry: Signature,
+    inputs: Sequence[Args],
+    conditions: Conditions,
+) -> Generator[Behaviour, None, None]:
+    """Build a submission with its caller, and yield its behaviour on each input."""
     given = submission.caller
     declared = declarations(CPP, given.text)
     functions = [f for f in declared.functions if f.signature.owner == CALLER]
     driver = given.source + _MAIN + unit.driver(declared, given.text, functions)
-    return unit.CppUnit((unit.EVERYTHING,), unit.assembled(given.supplied, submission.code, driver))
+    text = unit.assembled(given.supplied, submission.code, driver)
+    recipe = OPTIMISED if submission.optimised else QUICK
+    build = runtime.Build(submission.code, unit.CppUnit((unit.EVERYTHING,), text), recipe)
+    return runtime.run_build(sandbox, build, declared, through_caller(entry), inputs, conditions)
 
 
 def _forwarding(function: NativeFunction, receiver: str) -> str:

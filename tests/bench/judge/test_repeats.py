@@ -1,6 +1,6 @@
 import pytest
 
-from falsework.languages.native.submissions import without_layout
+from falsework.bench.judge.repeats import without_layout
 
 
 @pytest.mark.parametrize(
