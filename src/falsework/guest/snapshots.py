@@ -15,7 +15,7 @@ _NAMED = (type, types.FunctionType, types.BuiltinFunctionType, types.MethodType,
 
 
 def fields(value: object) -> dict[str, Any] | None:
-    """An instance's attributes, or None if its state lives in C."""
+    """Return an instance's attributes, or None if its state lives in C."""
     try:
         found: dict[str, Any] | None = dict(object.__getattribute__(value, "__dict__"))
     except (AttributeError, TypeError):
@@ -30,7 +30,7 @@ def fields(value: object) -> dict[str, Any] | None:
 
 
 def snapshot(value: object) -> str:
-    """A long state is cut, and ends in a digest of the whole so that differences survive."""
+    """Return an object's state as text. A long one is cut, and ends in a digest of the whole."""
     text = _state(value, {id(value): 0})
     if len(text) <= _LONGEST:
         return text
@@ -39,6 +39,7 @@ def snapshot(value: object) -> str:
 
 
 def _state(value: Any, path: dict[int, int]) -> str:
+    """Return what goes between an object's brackets. `path` numbers the objects seen so far."""
     if isinstance(value, _NAMED):
         return str(getattr(value, "__qualname__", None) or getattr(value, "__name__", ""))
     if isinstance(value, dict):

@@ -49,7 +49,7 @@ def to_bytes(packed: object) -> bytes:
 
 
 def pack(value: object, convert: Callable[[Any], Any] | None = None, drain: bool = True) -> Any:
-    """A copy of `value` as it is now, ready for `to_bytes`.
+    """Return a copy of `value` as it is now, ready for `to_bytes`.
 
     `convert` may give a stand-in for an object that is not plain data, or else NotImplemented.
     Without `drain`, iterators are left untouched.
@@ -60,7 +60,7 @@ def pack(value: object, convert: Callable[[Any], Any] | None = None, drain: bool
 
 
 def loads(data: bytes, opaque: Callable[[str, str], Any]) -> Any:
-    """The value in `data`. `opaque` makes the stand-in for an object from its class and state."""
+    """Return the value in `data`. `opaque` makes an object's stand-in from its class and state."""
     try:
         return _decoder(opaque).decode(data.decode("utf-8", "surrogatepass"))
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
@@ -92,7 +92,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
 
 
 def _words(items: list[Any]) -> str | None:
-    """A list of 64-bit integers as its bytes in base 64, which is quicker than digits both ways."""
+    """Return a list of 64-bit integers in base 64, which is quicker than digits, or else None."""
     if type(items[0]) is not int or set(map(type, items)) != {int}:
         return None
     try:
@@ -102,7 +102,7 @@ def _words(items: list[Any]) -> str | None:
 
 
 def _flat(items: list[Any], kinds: set[type]) -> bool:
-    """Whether JSON can take the items as they are. This runs at the speed of C."""
+    """Return whether JSON can take the items as they are, without a loop in Python."""
     if kinds <= _SIMPLE:
         return True
     if not kinds <= _SCALARS:
@@ -112,7 +112,7 @@ def _flat(items: list[Any], kinds: set[type]) -> bool:
 
 
 def reduced(value: Any) -> Any:
-    """The builtin value that an instance of a subclass holds, or NotImplemented.
+    """Return the builtin value that an instance of a subclass holds, or NotImplemented.
 
     The base class's own methods read it, so overriding them changes nothing.
     """
@@ -150,7 +150,7 @@ class _Packer:
         self.path: set[int] = set()
 
     def pack(self, value: Any, key: bool) -> Any:
-        """`key` asks for a form that is hashable when read."""
+        """Pack one value. With `key`, its form is hashable when it is read back."""
         kind = type(value)
         if kind in _SIMPLE:
             return value
@@ -199,6 +199,7 @@ class _Packer:
         return [self.pack(item, key) for item in items]
 
     def stand_in(self, value: Any) -> Any:
+        """Return the plain data that stands for an object, or NotImplemented."""
         plain = reduced(value)
         if plain is NotImplemented and self.convert:
             plain = self.convert(value)
@@ -219,7 +220,7 @@ class _Packer:
 
 
 def _equal_number(value: Any) -> Any:
-    """The int or float that a fraction or a decimal equals exactly, or NotImplemented."""
+    """Return the int or float that a fraction or a decimal equals, or NotImplemented."""
     for kind in (int, float):
         with contextlib.suppress(ArithmeticError, TypeError, ValueError):
             if value == kind(value):
@@ -228,6 +229,7 @@ def _equal_number(value: Any) -> Any:
 
 
 def drained(values: Any) -> list[Any]:
+    """Return an iterable's items. Raises `Endless` past `MOST_ITEMS`."""
     items = list(islice(values, MOST_ITEMS + 1))
     if len(items) > MOST_ITEMS:
         raise Endless(f"the result yields more than {MOST_ITEMS:,} items")

@@ -28,6 +28,7 @@ class AssertedFunction:
     row: Row = field(default_factory=dict)
 
     def case(self, statement: ast.stmt, name: str) -> Case | None:
+        """Return the case that a statement asserts, or None if it does anything else."""
         sides = _equality(statement)
         for call, value in (sides, sides[::-1]) if sides else ():
             if isinstance(call, ast.Call) and ast.unparse(call.func) in self.spellings:
@@ -38,7 +39,7 @@ class AssertedFunction:
         return None
 
     def with_instance(self, statement: ast.stmt) -> "AssertedFunction | None":
-        """This subject after `s = Solution()`, if that is what the statement says."""
+        """Return this subject after `s = Solution()`, or None for any other statement."""
         match statement:
             case ast.Assign([target], ast.Call() as made) if self.stateless:
                 method = self.signature.name
@@ -50,7 +51,7 @@ class AssertedFunction:
         return replace(self, spellings=self.spellings | {spelling})
 
     def cases(self, body: Sequence[ast.stmt], file: str) -> list[Case] | None:
-        """A block's cases, or None if it does anything else."""
+        """Return a block's cases, or None if it does anything else."""
         subject, cases = self, []
         for statement in body:
             if case := subject.case(statement, f"{file}:{statement.lineno}"):
@@ -91,7 +92,7 @@ def literal(node: ast.expr, row: Row) -> Value:
 
 
 def is_inert(statement: ast.stmt) -> bool:
-    """It can neither fail nor change anything."""
+    """Return whether a statement can neither fail nor change anything."""
     match statement:
         case ast.Pass() | ast.Expr(ast.Constant()) | ast.Assert(ast.Constant(True)):
             return True
@@ -101,7 +102,7 @@ def is_inert(statement: ast.stmt) -> bool:
 
 
 def table_rows(decorators: Sequence[ast.expr], tables: Mapping[str, ast.expr]) -> list[Row] | None:
-    """The rows of literal `parametrize` tables, or None if there is any other decorator."""
+    """Return the rows of literal `parametrize` tables, or None for any other decorator."""
     factors = []
     for decorator in decorators:
         match decorator:
@@ -129,7 +130,10 @@ def _rows(header: ast.expr, table: ast.expr) -> list[Row]:
 
 
 def _equality(statement: ast.stmt) -> tuple[ast.expr, ...]:
-    """The two sides. `assert f(x)` and `is True` have none: `==` would judge them differently."""
+    """Return the two sides of an asserted equality, if the statement is one.
+
+    `assert f(x)` and `is True` have none, since `==` would judge them differently.
+    """
     match statement:
         case ast.Assert(ast.Compare(left, [ast.Eq()], [right])):
             return left, right

@@ -25,7 +25,7 @@ _JSON_WORDS = {"true": True, "false": False, "null": None}
 
 
 def parse_tests(text: str, file: str) -> list[ast.stmt]:
-    """The top-level statements, with those under `if __name__ == "__main__"` among them."""
+    """Return the top-level statements, with those under `if __name__ == "__main__"`."""
     check_count(len(re.findall(r"(?m)^[ \t]*+(?:assert\b|self\.assert)", text)), file)
     try:
         module = _parsed(text)
@@ -60,7 +60,7 @@ def _parsed(text: str) -> ast.Module:
 
 @dataclass
 class _JsonWords(ast.NodeTransformer):
-    """Tests are often pasted from a description, or written for C++ or Java."""
+    """Reads `true`, `false` and `null` as constants: tests are often pasted from a description."""
 
     words: set[str]
 
@@ -73,7 +73,7 @@ class _JsonWords(ast.NodeTransformer):
 def python_tests(
     statements: Sequence[ast.stmt], file: str, entry: Signature, literal: bool, stateless: bool
 ) -> list[Test]:
-    """With `literal` false, every test stays a script."""
+    """Return a file's tests. With `literal` false, every test stays a script."""
     # A pasted copy of the code would be tested in the place of the code itself.
     statements = [s for s in statements if getattr(s, "name", None) != (entry.owner or entry.name)]
     collected = {getattr(s, "name", "") for s in statements if _is_test(s) or _is_check(s)}
@@ -103,6 +103,7 @@ class _TestsFile:
                 yield from self._check_tests(statement)
 
     def _loose_tests(self) -> Iterator[Test]:
+        """Yield the tests that stand at the top level, outside any test function."""
         rest = []
         for statement in self.statements:
             if case := self.subject.case(statement, self._place(statement)):
@@ -153,6 +154,7 @@ class _TestsFile:
     def _cases(
         self, test: ast.FunctionDef | ast.AsyncFunctionDef, subject: AssertedFunction
     ) -> list[Case] | None:
+        """Return a test function's cases, or None if it must be executed."""
         rows = table_rows(test.decorator_list, self._tables)
         parameters = {argument.arg for argument in test.args.args} - {"self"}
         if not rows or parameters != rows[0].keys():
@@ -166,7 +168,7 @@ class _TestsFile:
         return cases
 
     def _with_setup(self, own: ast.stmt, *, after: bool = False) -> str:
-        """One test, without the file's others: a script of them all would be compiled for each."""
+        """Return the source of one test and what it shares, without the file's other tests."""
         if after:
             return "".join(text for _, text in self._setup) + _source([own])
         added = [(own.lineno, _source([own]))] if self._stands_apart(own) else []
@@ -178,6 +180,7 @@ class _TestsFile:
         return [(statement.lineno, _source([statement])) for statement in shared]
 
     def _stands_apart(self, statement: ast.stmt) -> bool:
+        """Return whether a statement is a test that nothing else in the file refers to."""
         return _is_test(statement) and getattr(statement, "name", "") not in self._mentioned
 
     @cached_property
@@ -187,7 +190,7 @@ class _TestsFile:
         return {node.id if isinstance(node, ast.Name) else node.attr for node in named}
 
     def _checks(self, statement: ast.stmt) -> bool:
-        """It asserts at the top level, itself or through one of the file's own functions."""
+        """Return whether a statement asserts, itself or through one of the file's functions."""
         if isinstance(statement, _DECLARATIONS):
             return False
         calls = (node.func for node in ast.walk(statement) if isinstance(node, ast.Call))
@@ -227,6 +230,7 @@ class _TestsFile:
 
 
 def _spellings(statements: Sequence[ast.stmt], entry: Signature) -> frozenset[str]:
+    """Return the expressions by which the file can name the entry point."""
     head = entry.owner or entry.name
     heads = {head}
     for statement in statements:
@@ -253,7 +257,7 @@ def _is_test(statement: ast.stmt) -> bool:
 
 
 def _is_check(statement: ast.stmt) -> bool:
-    """HumanEval's `def check(candidate)`."""
+    """Return whether a statement is a `def check(candidate)`, as HumanEval writes its tests."""
     match statement:
         case ast.FunctionDef("check", ast.arguments(args=[ast.arg(name)])):
             calls = (node for node in ast.walk(statement) if isinstance(node, ast.Call))
@@ -262,7 +266,7 @@ def _is_check(statement: ast.stmt) -> bool:
 
 
 def _runs_tests(statement: ast.stmt, collected: set[str]) -> bool:
-    """A line that only starts tests which are taken one by one anyway."""
+    """Return whether a statement only starts tests, which are run one by one anyway."""
     if not isinstance(statement, ast.Expr | ast.Raise):
         return False
     called = {ast.unparse(n.func) for n in ast.walk(statement) if isinstance(n, ast.Call)}

@@ -52,14 +52,15 @@ class Conditions:
     cover: bool = False
     trace: bool = False
     spare: WarmJob | None = None
-    """Where a language may keep its process for the next run, which then proves nothing."""
+    """Lets runs share one process. That is fast, but they can disturb each other: no evidence."""
 
 
 class Language(Hashable, Protocol):
-    """Reading never executes anything, and works on code that does not parse.
+    """Reads and runs the programs of one language.
 
-    Running blocks, and may be done from several threads at once. Whatever the program does is an
-    `Behaviour`; only a failure of the sandbox or the toolchain raises, as `SandboxError`.
+    Reading never executes anything, and works on code that does not parse. Running blocks, and may
+    be done from several threads at once. Whatever the program does is a `Behaviour`; only a failure
+    of the sandbox or the toolchain raises, as `SandboxError`.
     """
 
     name: str
@@ -68,21 +69,21 @@ class Language(Hashable, Protocol):
     suffixes: tuple[str, ...]
 
     def diagnose(self, code: str) -> Diagnostic | None:
-        """The first syntax error, as far as reading alone can tell."""
+        """Return the first syntax error, as far as reading alone can tell."""
 
     def definitions(self, code: str) -> list[Definition]: ...
 
     def signatures(self, code: str) -> list[Signature]:
-        """Every possible entry point: functions, methods, and classes as design classes."""
+        """Return every possible entry point: functions, methods, and design classes."""
 
     def tokens(self, code: str) -> list[Token]:
-        """Equal texts in equal order mean equal behaviour, so block structure is among them."""
+        """Return the tokens, block structure included. Equal tokens mean equal behaviour."""
 
     def splice(self, original: str, proposal: str, entry: Signature | None) -> str:
         """Put proposed code, be it a whole file or one function, into the original file."""
 
     def compile(self, sandbox: Sandbox, code: str) -> Diagnostic | None:
-        """The first error that keeps the program from being run at all."""
+        """Return the first error that keeps the program from being run at all."""
 
     def run(
         self,

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-_REPEAT = 0.02  # a program that catches the interruption once may not catch it again
-_GLANCE = 0.0005
+_REPEAT = 0.02  # the interruption is repeated, in case the program catches it
+_POLL_SECONDS = 0.0005
 BRIEF = 0.02
 """The CPU timer moves in ticks of several milliseconds, too coarse for a limit below this."""
 
@@ -18,7 +18,7 @@ class TimeUp(BaseException):
 
 
 class Clock:
-    """There is one for each job, since it takes over the process's timers."""
+    """Runs work under a time limit. A job has one, since it takes over the process's timers."""
 
     def __init__(self) -> None:
         self.spent = 0.0
@@ -29,6 +29,7 @@ class Clock:
         signal.signal(signal.SIGPROF, self._interrupt)
 
     def limit(self, seconds: float, work: Callable[[], T]) -> T:
+        """Return the result of `work`, or raise `TimeUp` after `seconds` of CPU."""
         self._expired = False
         start = _cpu()
         try:
@@ -48,7 +49,7 @@ class Clock:
         return result
 
     def limit_waiting(self, seconds: float, wall: float, work: Callable[[], T]) -> T:
-        """`limit`, for work that is also given up when it sleeps or blocks."""
+        """Like `limit`, but also stop after `wall` seconds, in case the work sleeps or blocks."""
         signal.signal(signal.SIGALRM, self._interrupt)
         signal.setitimer(signal.ITIMER_REAL, wall, _REPEAT)
         try:
@@ -57,10 +58,10 @@ class Clock:
             signal.setitimer(signal.ITIMER_REAL, 0)
 
     def limit_briefly(self, seconds: float, work: Callable[[], T]) -> T:
-        """`limit`, kept to a fraction of a millisecond by looking at the CPU time on an alarm."""
+        """Like `limit`, exact to a fraction of a millisecond: an alarm polls the CPU time."""
         self._due = _cpu() + seconds
         signal.signal(signal.SIGALRM, self._interrupt_if_due)
-        signal.setitimer(signal.ITIMER_REAL, seconds + _GLANCE, _GLANCE)
+        signal.setitimer(signal.ITIMER_REAL, seconds + _POLL_SECONDS, _POLL_SECONDS)
         try:
             return self.limit(BRIEF, work)
         finally:

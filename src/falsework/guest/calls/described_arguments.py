@@ -1,4 +1,4 @@
-"""LeetCode's inputs that describe the arguments, as the intake reads them."""
+"""Build arguments from LeetCode inputs that only describe them, such as a cycle's position."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,7 +12,11 @@ _LINKS = ("next", "left", "right")
 
 
 def arrange(args: list[Any], shapes: tuple[Shape, ...], declared: int, names: Any) -> list[Any]:
-    """Join up the arguments of a function that takes `declared` of them."""
+    """Return the arguments for a function that takes `declared` of them.
+
+    The extra ones are used up: they close a cycle, join two lists, or become the secret behind
+    `guess` and `isBadVersion`, which are added to the program's `names`.
+    """
     for at, shape in enumerate(shapes[: len(args)]):
         if shape and shape[0] == LABEL:
             args[at] = next((node for node in _nodes(args[0]) if node.val == args[at]), None)
@@ -39,13 +43,14 @@ def arrange(args: list[Any], shapes: tuple[Shape, ...], declared: int, names: An
 
 
 def named(node: Any, args: list[Any], given: int) -> Any:
-    """A returned node as one number: its position in a list with a cycle, or else its label."""
+    """Return a node as one number: its position in a list with a cycle, or else its label."""
     if len(args) == 1 and given == 2:
         return next((at for at, other in enumerate(_nodes(args[0])) if other is node), -1)
     return getattr(node, "val", node)
 
 
 def _nodes(root: Any) -> Iterator[Any]:
+    """Yield each node that can be reached from `root`, once."""
     waiting, seen = [root], set()
     while waiting:
         node = waiting.pop()

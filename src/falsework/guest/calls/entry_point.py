@@ -1,4 +1,4 @@
-"""Calling a program's entry point on one input."""
+"""Call a program's entry point on one input."""
 
 import marshal
 import random
@@ -47,6 +47,7 @@ class LoadedProgram:
         self.observer.loaded()
 
     def answer(self, encoded: bytes, seconds: float) -> Report:
+        """Call the entry point on a marshalled input, and report what it did."""
         if self.broken:
             return self.broken
         self.clock.spent = 0.0
@@ -60,7 +61,7 @@ class LoadedProgram:
         return report | self.observer.take()
 
     def entry(self) -> Any:
-        """The function, the design class, or the method of a fresh instance."""
+        """Return the function, the design class, or the method of a fresh instance."""
         plan = self.plan
         root = module_loader.find(self.names, plan.root)
         if plan.owner is None:
@@ -104,7 +105,7 @@ class LoadedProgram:
             sys.setrecursionlimit(RECURSION_LIMIT)
 
     def _declared(self, given: int) -> int:
-        """How many arguments the method takes, where it is plain enough to tell."""
+        """Return how many arguments the method takes, or `given` if that cannot be told."""
         method = getattr(self.names.get(self.plan.root), "__dict__", {}).get(self.plan.name)
         if not isinstance(method, FunctionType) or method.__code__.co_flags & _TAKES_ANY:
             return given
@@ -143,7 +144,7 @@ def packed(value: Any, shape: nodes.Shape) -> Any:
 
 
 def _packed_argument(value: Any, shape: nodes.Shape, is_answer: bool) -> Any:
-    """A function that returns its answer may leave its input in any state."""
+    """Pack an argument after the call. A cycle in it is an error only if it is the answer."""
     try:
         return packed(value, shape)
     except nodes.Cycle:
@@ -160,7 +161,7 @@ def _typed(value: Any) -> tuple[type, Any]:
 
 
 def _settled(value: Any) -> Any:
-    """Do the work that a coroutine or a generator has put off, while the clock still runs."""
+    """Return the result of a coroutine, or the items of an iterator, while the clock runs."""
     if type(value) in _EAGER:
         return value
     if isinstance(value, AsyncGeneratorType):

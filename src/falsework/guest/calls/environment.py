@@ -1,4 +1,4 @@
-"""What a LeetCode program finds in place before its first line."""
+"""Set up the names and limits that a program finds in place before its first line."""
 
 import builtins
 import contextlib
@@ -27,7 +27,10 @@ _SORTED = ("SortedList", "SortedKeyList", "SortedDict", "SortedSet")
 
 @functools.cache
 def implicit_names(leetcode: bool) -> dict[str, Any]:
-    """An ordinary file gets only what annotations need, so a missing import stays an error."""
+    """Return the names that need no import.
+
+    An ordinary file gets only what annotations need, so a missing import stays an error.
+    """
     return _leetcode_names() if leetcode else _annotation_names()
 
 
@@ -38,6 +41,7 @@ def _annotation_names() -> dict[str, Any]:
 
 
 def _starred(module: str) -> dict[str, Any]:
+    """Return what `from module import *` would bind."""
     members = vars(importlib.import_module(module))
     public = members.get("__all__") or [key for key in members if not key.startswith("_")]
     return {key: members[key] for key in public if key in members}
@@ -57,7 +61,7 @@ def _leetcode_names() -> dict[str, Any]:
 
 
 def grant_stack_requests() -> None:
-    """Programs ask for huge stacks by habit. The job has a large one, and would refuse more."""
+    """Make requests for a huge stack succeed. The job has a large one, and would refuse more."""
     set_limit, set_size = resource.setrlimit, threading.stack_size
 
     def setrlimit(kind: int, limits: tuple[int, int]) -> None:
@@ -72,7 +76,7 @@ def grant_stack_requests() -> None:
 
 
 def unbind_cache_from_c_stack() -> None:
-    """Python 3.12 and 3.13 cap recursion through C, so `lru_cache` gets its pure Python form."""
+    """Give `lru_cache` its pure Python form on 3.12 and 3.13, which cap recursion through C."""
     if sys.version_info[:2] not in ((3, 12), (3, 13)):
         return
     accelerator = sys.modules["_functools"]

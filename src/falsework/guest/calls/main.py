@@ -53,7 +53,7 @@ def _compile(code: str) -> reports.Report:
 
 
 def silence() -> None:
-    """What a function prints is no part of its answer, however much it is."""
+    """Send standard output and standard error nowhere."""
     null = os.open(os.devnull, os.O_WRONLY)
     os.dup2(null, 1)
     os.dup2(null, 2)

@@ -1,4 +1,4 @@
-"""Running a program's top level, so that its entry point can be called."""
+"""Run a program's top level, so that its entry point can be called."""
 
 import __future__
 
@@ -37,7 +37,7 @@ def compiled(code: str) -> CodeType:
 
 
 def load(code: str, whole: CodeType, plan: JobPlan, clock: Clock) -> dict[str, Any]:
-    """The program's own top-level names. Raises what it raises, if the entry point needs that."""
+    """Run the top level and return its names. Only a statement that is needed may raise."""
     if not _STATEMENT.search(code):
         # Only definitions: there is nothing to sort out unless one of them fails.
         names = _new_module(plan)
@@ -58,7 +58,7 @@ def find(names: dict[str, Any], root: str) -> Any:
 
 @functools.cache
 def _builtins(leetcode: bool) -> dict[str, Any]:
-    """The implicit names live here, so that the globals hold only what the program defines."""
+    """Return the builtins with the implicit names, which thus stay out of the globals."""
     names = {**implicit_names(leetcode), **vars(builtins), "exit": sys.exit, "quit": sys.exit}
     names["input"] = lambda prompt="": ""  # a pause left in for debugging
     if leetcode:
@@ -74,6 +74,7 @@ def _new_module(plan: JobPlan) -> dict[str, Any]:
 
 
 def _load_by_statement(code: str, whole: CodeType, plan: JobPlan, clock: Clock) -> dict[str, Any]:
+    """Run the top-level statements one by one, each as its `Role` says."""
     names = _new_module(plan)
     body = [node for node in ast.parse(code.removeprefix("\ufeff")).body if not _is_inert(node)]
     flags = whole.co_flags & __future__.annotations.compiler_flag
@@ -97,7 +98,7 @@ def _load_by_statement(code: str, whole: CodeType, plan: JobPlan, clock: Clock) 
 
 
 def _is_inert(node: ast.stmt) -> bool:
-    """A docstring, or a block for `__main__`: what that would assign must not count."""
+    """Return whether a statement is a docstring or an `if __name__ == '__main__'` block."""
     if isinstance(node, ast.If) and not node.orelse:
         return ast.unparse(node.test) in ("__name__ == '__main__'", "'__main__' == __name__")
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)

@@ -28,7 +28,7 @@ class TreeNode:
 
 
 class Node:
-    """LeetCode gives this name to an n-ary tree's node and to a quad tree's."""
+    """A node of an n-ary tree or of a quad tree: LeetCode gives both this name."""
 
     def __init__(self, val: Any = None, children: Any = None, *more: Any, **named: Any) -> None:
         self.val = val
@@ -48,7 +48,7 @@ _MOST_SHARED = 200_000
 
 
 def build(value: Any, shape: Shape, names: dict[str, Any]) -> Any:
-    """An argument with its nodes made, of the program's own classes where `names` has them."""
+    """Return an argument with its nodes built, of the program's own classes if it has them."""
     if shape is None or value is None:
         return value
     kind, items, spelled = shape
@@ -67,7 +67,7 @@ def build(value: Any, shape: Shape, names: dict[str, Any]) -> Any:
 
 
 def with_empties(value: Any, shape: Shape) -> Any:
-    """`value` with `[]` for each None that stands where a node is declared."""
+    """Return `value` with `[]` for each None that stands where a node is declared."""
     if shape is None:
         return value
     kind, items, _ = shape
@@ -84,7 +84,7 @@ def with_empties(value: Any, shape: Shape) -> Any:
 
 
 def notation(value: Any) -> Any:
-    """The list that writes a node down, or NotImplemented for any other object."""
+    """Return a list or tree in LeetCode's notation, or NotImplemented for any other object."""
     label = None if isinstance(value, (type, enum.Enum)) else _label(value)
     if label is None:
         return NotImplemented
@@ -107,6 +107,7 @@ def _write(value: Any, label: str) -> Any:
 
 
 def _label(node: object) -> str | None:
+    """Return the name of the attribute that holds a node's value."""
     return next((name for name in _LABELS if hasattr(node, name)), None)
 
 
@@ -120,6 +121,7 @@ def _maker(kind: str, spelled: str, names: dict[str, Any]) -> Any:
 
 
 def _own_maker(cls: Any) -> Any:
+    """Return a function that makes a node of `cls` from one value, whatever its constructor."""
     for maker in (cls, lambda item: cls(item, None), lambda item: cls(item, None, None)):
         try:
             maker(0)
@@ -207,7 +209,10 @@ def _write_quad(root: Any) -> list[Any]:
 
 
 def _levels(level: list[Any], below: Any, label: Any) -> list[Any]:
-    """Subtrees may be shared; only a tree that is deeper than it has nodes holds a cycle."""
+    """Return a tree's labels in level order.
+
+    Subtrees may be shared, so only a tree that is deeper than it has nodes holds a cycle.
+    """
     items: list[Any] = []
     seen: set[int] = set()
     depth = 0

@@ -1,4 +1,4 @@
-"""Watching a program run: the lines it executes, and its basic blocks with their variables."""
+"""Record the lines that a program executes, and its basic blocks with their variables."""
 
 import ast
 import re
@@ -47,12 +47,12 @@ class Observer:
             threading.settrace(None)
 
     def loaded(self) -> None:
-        """The top level has run: its lines count for every call, and its blocks for none."""
+        """Note that the top level has run. Its lines count for every call, but not its blocks."""
         self._loading = set(self._lines)
         self.take()
 
     def take(self) -> Report:
-        """What was seen since the last time."""
+        """Return what was seen since the last call of this, and forget it."""
         report: Report = {}
         if self._cover:
             report["lines"] = sorted(self._lines | self._loading)
@@ -86,6 +86,7 @@ class Observer:
         return self._note
 
     def _follower(self, blocks: "_Blocks") -> Any:
+        """Return a trace function for one frame, which records each block as control leaves it."""
         current: Span | None = None
 
         def follow(frame: FrameType, event: str, arg: object) -> Any:
@@ -120,7 +121,7 @@ class Observer:
 
 
 class _Blocks:
-    """Runs of statements that control enters only at the top and leaves only at the bottom."""
+    """A program's basic blocks by line: runs of statements with one way in and one way out."""
 
     def __init__(self, code: str) -> None:
         self.at: dict[int, Span] = {}
@@ -162,8 +163,10 @@ def _bodies(node: ast.AST) -> list[list[ast.stmt]]:
 
 
 def _header_end(node: Any) -> int:
-    part = next((getattr(node, f) for f in ("test", "iter", "subject") if hasattr(node, f)), None)
-    return int(part.end_lineno if part else node.lineno)
+    for field in ("test", "iter", "subject"):
+        if hasattr(node, field):
+            return int(getattr(node, field).end_lineno)
+    return int(node.lineno)
 
 
 class _Brief(reprlib.Repr):

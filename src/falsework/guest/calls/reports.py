@@ -1,4 +1,4 @@
-"""What the worker tells of a call: the fields of an outcome, with values already packed."""
+"""The reports that a job sends: the fields of a `Behaviour`, with values already packed."""
 
 from typing import Any
 
@@ -32,7 +32,7 @@ def failure(error: BaseException) -> Report:
 
 
 def refusal(error: BaseException) -> Report:
-    """The report for a program that `compile` would not take."""
+    """Return the report for a program that does not compile."""
     message = f"{type(error).__name__}: {error.msg}" if isinstance(error, SyntaxError) else None
     line = getattr(error, "lineno", None)
     report = {"ending": "compile-error", "error": message or describe(error), "line": line}
@@ -49,7 +49,7 @@ def describe(error: BaseException) -> str:
 
 
 def line_of(error: BaseException) -> int | None:
-    """The innermost line of the program that the error passed through."""
+    """Return the innermost line of the program that the error passed through."""
     last = None
     step = error.__traceback__
     while step is not None:

@@ -1,4 +1,4 @@
-"""Running a whole program as `python program.py` would, on the job's real standard streams."""
+"""Run a whole program as `python program.py` would, on the job's real standard streams."""
 
 import atexit
 import builtins
@@ -19,6 +19,7 @@ from .reports import Report
 
 
 def prepare(argv: tuple[str, ...] = (), files: dict[str, str] | None = None) -> None:
+    """Set the command line, and write the files that the program is to find."""
     sys.argv[:] = ["solution.py", *argv]
     random.seed(" ".join(argv))  # a generator that ignores its seed still varies with it
     for name, text in (files or {}).items():
@@ -34,7 +35,7 @@ def run(code: str, plan: JobPlan, seconds: float, clock: Clock) -> Report:
     report: Report = {"ending": "returned"}
     try:
         with observer:
-            clock.limit(seconds, lambda: _live(whole, plan))
+            clock.limit(seconds, lambda: _run_as_main(whole, plan))
     except BaseException as error:
         report = reports.failure(error)
         if isinstance(error, SystemExit) and isinstance(error.code, int):
@@ -43,8 +44,8 @@ def run(code: str, plan: JobPlan, seconds: float, clock: Clock) -> Report:
     return report | observer.take() | {"cpu": clock.spent}
 
 
-def _live(whole: CodeType, plan: JobPlan) -> None:
-    """From the first line to the interpreter's shutdown, where buffered output is written."""
+def _run_as_main(whole: CodeType, plan: JobPlan) -> None:
+    """Run the program from its first line to its shutdown, where buffered output is written."""
     module = sys.modules["__main__"] = ModuleType("__main__")
     vars(module).update(implicit_names(True) if plan.leetcode else {})
     vars(module).update(__file__="solution.py", __builtins__=builtins)

@@ -1,4 +1,4 @@
-"""Which top-level statements the entry point depends on, and which only show it off."""
+"""Sort top-level statements into those that the entry point depends on, and the rest."""
 
 import ast
 from collections.abc import Iterable, Iterator
@@ -27,7 +27,7 @@ class _Statement:
 
 
 def roles(body: list[ast.stmt], root: str) -> list[Role]:
-    """`root` is the top-level name through which the entry point is reached."""
+    """Return each statement's role. The entry point is reached through the name `root`."""
     statements = [_Statement(node, _reads(node), _binds(node), _changes(node)) for node in body]
     users = _users(statements, root)
     _add_indirect_changes(statements, users)
@@ -51,13 +51,13 @@ def roles(body: list[ast.stmt], root: str) -> list[Role]:
 
 
 def _users(statements: list[_Statement], root: str) -> set[str]:
-    """The root, and the names through which a statement may come to call it."""
+    """Return the root, and the names through which a statement may come to call it."""
     keepers = (s for s in statements if isinstance(s.node, (*_DEFINITIONS, ast.Assign)))
     return _reached(((s.reads, s.binds) for s in keepers), {root})
 
 
 def _add_indirect_changes(statements: list[_Statement], users: set[str]) -> None:
-    """A call of `fill_table()` changes whatever that function changes."""
+    """Charge a statement such as `fill_table()` with what that function changes."""
     functions = {s.node.name: s.node for s in statements if isinstance(s.node, _FUNCTIONS)}
     imported = {name for s in statements if isinstance(s.node, _IMPORTS) for name in s.binds}
     data = {name for s in statements for name in s.binds} - imported
@@ -72,17 +72,16 @@ def _add_indirect_changes(statements: list[_Statement], users: set[str]) -> None
     for statement in statements:
         statement.changes &= data
         if isinstance(statement.node, ast.Expr):
-            statement.changes = (
-                statement.changes - users
-            )  # `Solution.solve(1)` calls; it does not alter
+            statement.changes -= users  # `Solution.solve(1)` calls the class, and alters nothing
 
 
 def _closure(statements: list[_Statement], names: set[str]) -> set[str]:
+    """Return `names` and all the names that their values depend on."""
     return _reached(((s.binds | s.changes, s.reads) for s in statements), names)
 
 
 def _reached(steps: Iterable[tuple[set[str], set[str]]], names: set[str]) -> set[str]:
-    """Each step leads from any name of its first set to all of its second."""
+    """Return all that `names` lead to. A step leads from any of its first set to its second."""
     onward: dict[str, list[set[str]]] = {}
     for sources, targets in steps:
         for name in sources:
@@ -96,7 +95,7 @@ def _reached(steps: Iterable[tuple[set[str], set[str]]], names: set[str]) -> set
 
 
 def _outside(node: ast.AST) -> Iterator[ast.AST]:
-    """The nodes that belong to the scope in which `node` stands."""
+    """Yield `node` and the nodes under it, without entering a nested scope."""
     yield node
     if not isinstance(node, (*_DEFINITIONS, ast.Lambda, ast.comprehension)):
         for child in ast.iter_child_nodes(node):
@@ -116,6 +115,7 @@ def _binds(statement: ast.AST) -> set[str]:
 
 
 def _changes(statement: ast.AST) -> set[str]:
+    """Return the names of the objects that a statement assigns into, or calls a method of."""
     names = set()
     for node in _outside(statement):
         target: ast.AST | None = None
@@ -131,7 +131,7 @@ def _changes(statement: ast.AST) -> set[str]:
 
 
 def _reads(node: ast.AST) -> set[str]:
-    """The top-level names that it uses."""
+    """Return the top-level names that a node uses."""
     if isinstance(node, ast.Name):
         return {node.id} if isinstance(node.ctx, ast.Load) else set()
     names = {name for child in ast.iter_child_nodes(node) for name in _reads(child)}
@@ -150,6 +150,7 @@ def _locals(function: ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) -> se
 
 
 def _declared(function: ast.AST) -> set[str]:
+    """Return the names that a function declares `global`."""
     return {
         name for node in ast.walk(function) if isinstance(node, ast.Global) for name in node.names
     }

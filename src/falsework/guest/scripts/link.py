@@ -34,7 +34,10 @@ class Lost(BaseException):
 
 
 class Link:
-    """`judges` marks the test's end, which trusts nothing and shows only what it was given."""
+    """One end of the connection between a test and a program.
+
+    `judges` marks the test's end, which trusts nothing and shows only what it was given.
+    """
 
     def __init__(self, stream: JobChannel, judges: bool) -> None:
         self.judges = judges
@@ -52,6 +55,7 @@ class Link:
         self._watched: deque[tuple[Proxy, str, Any, Any]] = deque(maxlen=_WATCHED)
 
     def ask(self, operation: str, *args: object) -> Any:
+        """Have the other end do an operation, answering its requests until the result comes."""
         self._write_back()
         parcel = Parcel(self)
         self._send(operation, parcel.write(args))
@@ -70,13 +74,17 @@ class Link:
                 self._answer(*self._receive())
 
     def attribute(self, owner: Proxy, name: str) -> Any:
-        """A container comes as a copy, so it is watched: `node.children.append(x)` must count."""
+        """Return an attribute of a remote object.
+
+        A container comes as a copy, so it is watched: `node.children.append(x)` must count.
+        """
         value = self.ask("getattr", owner, name)
         if type(value) in (list, dict, set, deque):
             self._watched.append((owner, name, value, copy.copy(value)))
         return value
 
     def _write_back(self) -> None:
+        """Send the watched containers that have changed back to their owners."""
         watched = list(self._watched)
         self._watched.clear()
         for owner, name, value, before in watched:
@@ -105,7 +113,7 @@ class Link:
         self._send(*reply)
 
     def refer(self, value: Any, parcel: Parcel) -> list[Any]:
-        """The code for an object that is not copied."""
+        """Return the code for an object that is not copied."""
         if isinstance(value, Proxy):
             return ["yours", value._number]
         if isinstance(value, BaseException):
@@ -123,6 +131,7 @@ class Link:
         return ["mine", self._export(value), kind.__name__, isinstance(value, type), own_eq]
 
     def resolve(self, code: Any, parcel: Parcel) -> Any:
+        """Return the object, proxy or exception that a code of `refer` stands for."""
         made: Any
         match code:
             case ["yours", number]:
@@ -142,6 +151,8 @@ class Link:
         return made
 
     def _mirror(self, number: int, name: str, bases: tuple[type, ...]) -> type:
+        """Return a local exception class that stands for one of the other end's."""
+
         def text(error: BaseException) -> str:
             return str(vars(error).get("_text", BaseException.__str__(error)))
 
@@ -188,6 +199,7 @@ def _identities(container: Any) -> list[int]:
 
 
 def _guard(operation: str, args: Any) -> None:
+    """Refuse a request of the program's that could reach the test's code or variables."""
     if operation in ("getattr", "setattr", "delattr"):
         target, name = args[:2]
         # Strings are the program's own, and their `format` reads any attribute.
@@ -196,7 +208,7 @@ def _guard(operation: str, args: Any) -> None:
 
 
 def _standard(module: str, name: str) -> type | None:
-    """An exception class of the standard library, unless raising it would excuse a test."""
+    """Return a standard exception class by name, unless raising it would excuse a test."""
     if module.partition(".")[0] not in sys.stdlib_module_names - {"unittest", "doctest", "bdb"}:
         return None
     found = getattr(sys.modules.get(module), name, None)

@@ -34,7 +34,7 @@ class _ProgramNames:
         return frozenset(self.link.ask("names"))
 
     def get(self, name: str) -> Any:
-        """Raises KeyError. A variable is read anew each time, since the program may change it."""
+        """Return a name's current value in the program, or raise KeyError."""
         if name in self.names or name in _NODE_CLASSES:
             return self.link.ask("name", name)
         if name in ("candidate", self.plan.name):
@@ -43,7 +43,10 @@ class _ProgramNames:
 
 
 class _Builtins(dict[str, Any]):
-    """A program cannot replace a builtin or a module of the test's, save by its entry point."""
+    """The test's builtins, which fall back on the program's names.
+
+    The program cannot replace a builtin or a module of the test's, except by its entry point.
+    """
 
     def __init__(self, program: _ProgramNames) -> None:
         super().__init__(vars(builtins), __import__=self._import, exit=sys.exit, quit=sys.exit)

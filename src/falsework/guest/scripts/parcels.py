@@ -68,7 +68,7 @@ class Parcel:
         return self.decode(body)
 
     def encode(self, value: Any) -> Any:
-        """A scalar is itself, and all else is a list that starts with a tag."""
+        """Return a value's code: a scalar is itself, and all else a list that starts with a tag."""
         kind: Any = type(value)
         if kind in _SCALARS:
             return wire.pack(value)
@@ -144,7 +144,7 @@ class Parcel:
 
 
 def _has_methods(kind: type) -> bool:
-    """Whether a copy of the contents would lose what the class is for."""
+    """Return whether a class has public methods, which a copy of its contents would lose."""
     return any(
         not name.startswith("_") and (callable(member) or isinstance(member, property))
         for name, member in vars(kind).items()

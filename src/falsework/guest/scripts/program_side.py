@@ -59,7 +59,7 @@ class _Served:
         self._entry = getattr(entry, "__func__", entry)
 
     def names(self) -> tuple[str, ...]:
-        """What the program has made or imported, without modules and standard names."""
+        """Return the names that the program binds, without modules and standard names."""
         standard = implicit_names(leetcode=True)
         return tuple(
             name
@@ -70,7 +70,7 @@ class _Served:
         )
 
     def name(self, name: str | None) -> Any:
-        """None asks for the entry point."""
+        """Return a name's value, or for None the entry point."""
         if name is None:
             return self._method if self._program.plan.owner else self._program.entry()
         names = self._program.names
@@ -80,6 +80,7 @@ class _Served:
         return self.call(self._program.entry(), args, keywords)
 
     def call(self, target: Any, args: tuple[Any, ...], named: Any) -> Any:
+        """Call `target`, and record the call if it goes to the entry point."""
         keywords = dict(named)
         if isinstance(target, Proxy):
             return target(*args, **keywords)
@@ -103,6 +104,7 @@ class _Served:
 
 
 def _noting(results: list[Any], target: Any, args: Any, keywords: dict[str, Any]) -> Any:
+    """Call `target`, and append its result or its exception to `results`."""
     try:
         value = target(*args, **keywords)
     except BaseException as error:
@@ -124,7 +126,7 @@ def _positional(target: Any, args: tuple[Any, ...], keywords: dict[str, Any]) ->
 
 
 def _packed(value: Any) -> Any:
-    """For the record only, so it must neither fail nor use anything up."""
+    """Pack a value for the record of calls, without failing or using up an iterator."""
     if type(value) is list and any(isinstance(item, Proxy) for item in value):
         return [_packed(item) for item in value]
     try:
@@ -139,7 +141,7 @@ def _packed(value: Any) -> Any:
 
 
 def _state(value: Any) -> tuple[str, Any]:
-    """What the test's end compares instead of asking the object."""
+    """Return the state by which the test's end compares an object, in place of its `__eq__`."""
     plain = wire.reduced(value)
     if plain is not NotImplemented:
         return "plain", plain

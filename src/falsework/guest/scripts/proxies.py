@@ -35,13 +35,15 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
 
 
 class Proxy:
+    """Forwards attributes, calls and operators to an object at the other end."""
+
     __slots__ = ("__weakref__", "_built", "_is_class", "_link", "_number", "_own_eq")
     _link: "Link"
     _number: int
     _is_class: bool
     _own_eq: bool
     _built: bool
-    """The test made it by calling a class. Any other object is an answer, under suspicion."""
+    """Whether the test made it by calling a class. Any other is an answer, and is not trusted."""
 
     def __getattr__(self, name: str) -> Any:
         return self._link.attribute(self, name)
@@ -133,7 +135,7 @@ for _name in _ARITHMETIC.split():
 
 
 def _same(first: Any, second: Any) -> bool:
-    """Equality by state, without asking the program's `__eq__`."""
+    """Return whether two values have equal state, without asking the program's `__eq__`."""
     pairs = [(first, second)]
     compared: dict[tuple[int, int], object] = {}
     while pairs:
@@ -151,7 +153,7 @@ def _same(first: Any, second: Any) -> bool:
 
 
 def _parts(a: Any, b: Any) -> list[tuple[Any, Any]] | None:
-    """The pairs that must be equal for `a` and `b` to be, or None if they differ already."""
+    """Return the pairs that must be equal for `a` and `b` to be, or None if they differ."""
     if isinstance(a, Proxy):
         kind, state = a._link.ask("state", a)
         if kind == "plain":

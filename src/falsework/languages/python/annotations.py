@@ -1,4 +1,4 @@
-"""Python's ways of spelling a type, as a `Type`."""
+"""Read Python's type annotations."""
 
 import ast
 from dataclasses import replace
@@ -26,7 +26,7 @@ _NODES = ("linked-list", "tree", "nary-tree")
 
 
 def read_type(spelled: str, node_kind: TypeKind = "any") -> Type:
-    """`node_kind` is what a class that is called just `Node` is in this program."""
+    """Return the type that an annotation spells. A class called `Node` is of `node_kind`."""
     expression = parse_expression(spelled) if 0 < len(spelled) < 500 else None
     return replace(_type(expression, node_kind) if expression else Type(), spelled=spelled)
 
@@ -75,6 +75,7 @@ def _union(members: list[Type], spelled: str) -> Type:
         chosen = Type("float", spelled=spelled)
     else:
         chosen = present[0] if len(kinds) == 1 else Type(spelled=spelled)
-    if chosen.kind in (*_NODES, "any") or all(m.kind not in ("none", "optional") for m in members):
+    may_be_none = any(member.kind in ("none", "optional") for member in members)
+    if chosen.kind in (*_NODES, "any") or not may_be_none:
         return replace(chosen, spelled=spelled)
     return Type("optional", (chosen,), spelled)

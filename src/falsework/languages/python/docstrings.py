@@ -1,4 +1,4 @@
-"""Leaving out the docstrings that a reader has been told already, and putting them back."""
+"""Leave out of a prompt the docstrings that it holds already, and put them back afterwards."""
 
 import ast
 from collections.abc import Iterator
@@ -46,7 +46,7 @@ def _functions(node: ast.AST | None, owner: str = "") -> Iterator[tuple[str, _Fu
 
 
 def _docstring_rows(function: _Function, rows: list[str]) -> range:
-    """Empty unless the docstring has its rows to itself, and is not the whole body."""
+    """Return the docstring's rows, or none if it shares a row or is the whole body."""
     if len(function.body) < 2 or ast.get_docstring(function) is None:
         return range(0)
     docstring, following = function.body[:2]

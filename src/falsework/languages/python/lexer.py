@@ -1,4 +1,4 @@
-"""A lexer that never gives up: `tokenize` stops at the very faults that we are asked to mend."""
+"""A lexer for broken Python. `tokenize` stops at the very faults that are to be mended."""
 
 import keyword
 import re
@@ -54,7 +54,7 @@ class Lexeme(NamedTuple):
 
     @property
     def is_template(self) -> bool:
-        """A string with code in it."""
+        """Whether it is a string with code in it, such as an f-string."""
         return self.kind == "string" and bool(re.match(r"[rR]?[fFtT]", self.text))
 
 
@@ -85,19 +85,19 @@ class Line:
 
     @property
     def opens_block(self) -> bool:
-        """It ends in a colon, or it is a header that lacks one."""
+        """Whether it ends in a colon, or is a header that lacks one."""
         if self.words[-1] == ":":
             return True
         return self.keyword in BLOCK_WORDS and ":" not in (x.text for x in outermost(self.lexemes))
 
     @property
     def is_text(self) -> bool:
-        """Only a plain string, as a docstring is."""
+        """Whether it is only a plain string, as a docstring is."""
         return all(x.kind == "string" and not x.is_template for x in self.lexemes)
 
 
 def outermost(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
-    """The lexemes that lie outside all brackets."""
+    """Yield the lexemes that lie outside all brackets."""
     depth = 0
     for lexeme in lexemes:
         if lexeme.text in CLOSER:
@@ -110,21 +110,21 @@ def outermost(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
 
 @lru_cache(maxsize=64)
 def lex(code: str) -> tuple[Lexeme, ...]:
-    """Every lexeme. A string that is never closed ends with its line."""
-    lexemes = tuple(_scan(code, wary=False))
-    return tuple(_scan(code, wary=True)) if has_open_text(lexemes) else lexemes
+    """Return every lexeme. A string that is never closed ends with its line."""
+    lexemes = tuple(_scan(code, quote_missing=False))
+    return tuple(_scan(code, quote_missing=True)) if has_open_text(lexemes) else lexemes
 
 
 def has_open_text(lexemes: Sequence[Lexeme]) -> bool:
-    """A triple quote lacks its partner, so any of the others may be paired wrongly."""
+    """Return whether a triple quote lacks its partner, so that others may be paired wrongly."""
     return any(x.kind == "unclosed" and re.match(r"\w*(\"{3}|'{3})", x.text) for x in lexemes)
 
 
-def _scan(code: str, *, wary: bool) -> Iterator[Lexeme]:
+def _scan(code: str, *, quote_missing: bool) -> Iterator[Lexeme]:
     position, line = 0, 1
     while match := _LEXEME.match(code, position):
         kind, text = match.lastgroup, match.group()
-        if wary and kind == "string" and _ENDS_IN_HEADER.search(text):
+        if quote_missing and kind == "string" and _ENDS_IN_HEADER.search(text):
             # What seems to close this string opens the next definition's docstring.
             kind, text = "unclosed", text.partition("\n")[0]
         if kind != "space":
@@ -135,7 +135,7 @@ def _scan(code: str, *, wary: bool) -> Iterator[Lexeme]:
 
 @lru_cache(maxsize=64)
 def logical_lines(code: str) -> tuple[Line, ...]:
-    """The statements. One with an unclosed bracket ends where it looks finished."""
+    """Return the logical lines. One with an unclosed bracket ends where it looks finished."""
     lexemes = [x for x in lex(code) if x.kind != "comment"]
     partners = pair_brackets(lexemes)
     lines, begin, reach, dangling = [], 0, -1, False
@@ -158,6 +158,7 @@ def _words(lexemes: Sequence[Lexeme]) -> tuple[str, ...]:
 
 
 def _joined(code: str, left: Lexeme, right: Lexeme, dangling: bool) -> bool:
+    """Return whether two lexemes are on one logical line. `dangling`: a bracket is left open."""
     gap = code[left.end : right.start]
     if "#" not in gap and "\n" not in gap.replace("\\\n", ""):
         return True
@@ -168,7 +169,7 @@ def _joined(code: str, left: Lexeme, right: Lexeme, dangling: bool) -> bool:
 
 
 def pair_brackets(lexemes: Sequence[Lexeme]) -> dict[int, int]:
-    """The position of the closer of each opener that has one."""
+    """Return the position of the closer of each opener that has one."""
     partners: dict[int, int] = {}
     stack: list[int] = []
     for index, lexeme in enumerate(lexemes):

@@ -1,4 +1,4 @@
-"""From what a job sent to a `Behaviour`. Nothing that it sent is trusted."""
+"""Read a job's report into a `Behaviour`. Nothing that the job sent is trusted."""
 
 import math
 from dataclasses import dataclass
@@ -18,13 +18,13 @@ _UNEXPLAINED = {"time-limit": LIMITS["cpu"][1], "memory-limit": LIMITS["memory"]
 
 @dataclass(frozen=True)
 class Drained(Behaviour):
-    """The value lists the items of a result that is no list, such as a generator."""
+    """A call whose result is no list, such as a generator, and whose `value` lists its items."""
 
     type: str = ""
 
 
 def from_frame(frame: bytes) -> Behaviour:
-    """`GARBLED` for anything but a well-formed report."""
+    """Return the behaviour in a report, or `GARBLED` if it is not well formed."""
     try:
         return _outcome(_checked(wire.loads(frame, Opaque), dict))
     except (ValueError, TypeError):
@@ -32,7 +32,7 @@ def from_frame(frame: bytes) -> Behaviour:
 
 
 def diagnostic(frame: bytes) -> Diagnostic | None:
-    """The answer to a request to compile, during which no foreign code ran."""
+    """Return the answer to a request to compile. No foreign code ran, so it is trusted."""
     report = wire.loads(frame, Opaque)
     if report["ending"] == "returned":
         return None

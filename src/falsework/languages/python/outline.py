@@ -66,7 +66,7 @@ def outline(code: str) -> tuple[Statement, ...]:
 
 
 def walk(items: Sequence[Statement]) -> Iterator[tuple[Statement | None, Statement]]:
-    """Each definition, with the class that holds it."""
+    """Yield each definition, with the class that holds it."""
     for item in items:
         if item.is_definition:
             yield None, item
@@ -74,7 +74,7 @@ def walk(items: Sequence[Statement]) -> Iterator[tuple[Statement | None, Stateme
 
 
 def declared(line: Line) -> tuple[Kind, str] | None:
-    """What a header defines, even if its keyword is misspelt or from another language."""
+    """Return what a header defines, even if its keyword is misspelt or from another language."""
     words = line.words[1:] if line.words[0] == "async" else line.words
     if len(words) < 2 or not words[1].isidentifier():
         return None
@@ -96,6 +96,7 @@ def _takes_self(line: Line) -> bool:
 
 
 def _items(lines: Sequence[Line], broken: bool, *, nested: bool) -> tuple[Statement, ...]:
+    """Group lines into statements: by indentation, or by guesswork if the code is `broken`."""
     level = min((line.indent for line in lines if declared(line) or not nested), default=0)
     groups: list[list[Line]] = []
     for index, line in enumerate(lines):
@@ -118,7 +119,7 @@ def _items(lines: Sequence[Line], broken: bool, *, nested: bool) -> tuple[Statem
 def _seems_to_join(
     header: Line, lines: Sequence[Line], index: int, level: int, nested: bool
 ) -> bool:
-    """Whether a line belongs under a header, when indentation cannot be trusted."""
+    """Return whether a line belongs under a header, when indentation cannot be trusted."""
     line = lines[index]
     subject = next((lines[i] for i in range(index, len(lines)) if lines[i].words[0] != "@"), line)
     holder, defines = declared(header), declared(subject)
@@ -140,7 +141,7 @@ def _seems_to_join(
 
 
 def _is_stray(lines: Sequence[Line], start: int, level: int) -> bool:
-    """Whether what follows a line shows that it has slipped out of a body."""
+    """Return whether what follows a line shows that it has slipped out of a body."""
     for index in range(start, len(lines)):
         line = lines[index]
         if "__name__" in line.words or (declared(line) and line.indent <= level):
@@ -164,6 +165,7 @@ def _item(group: list[Line], broken: bool, nested: bool) -> Statement:
 
 
 def _simple(line: Line) -> tuple[Kind, str]:
+    """Return the kind and the target of a statement that is no definition."""
     if line.keyword in ("import", "from"):
         return "import", ""
     outer = [x.text for x in outermost(line.lexemes)]

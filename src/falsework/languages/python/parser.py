@@ -20,7 +20,7 @@ def _compile(code: str, flags: int = 0) -> Any:
 
 @lru_cache(maxsize=256)
 def diagnose(code: str) -> Diagnostic | None:
-    """The first thing that `compile` refuses. Nothing is executed."""
+    """Return the first thing that `compile` refuses. Nothing is executed."""
     try:
         _compile(code)
     except SyntaxError as error:

@@ -1,4 +1,4 @@
-"""What we tell a worker: the plan, the limits and the inputs."""
+"""Build what a job is sent: its plan, its limits and its inputs."""
 
 import marshal
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ _UNSHARED = 2  # the last marshal format without references, so equal rows never
 
 
 def allowances(conditions: Conditions, count: int) -> list[float]:
-    """The CPU seconds for each of `count` inputs."""
+    """Return the CPU seconds for each of `count` inputs."""
     scale = _OBSERVED if conditions.cover or conditions.trace else 1.0
     return [seconds * scale for seconds in cpu_limits(conditions, count)]
 
@@ -67,6 +67,7 @@ def _shapes(entry: Signature) -> Shapes:
 
 
 def _shape(type_: Type) -> nodes.Shape:
+    """Return where a type holds nodes, or None if it holds none."""
     numbered = type_.kind == "int" or [item.kind for item in type_.items] == ["int"]
     if numbered and type_.kind in ("int", "optional") and "Node" in type_.spelled:
         return (described_arguments.LABEL, (), type_.spelled)

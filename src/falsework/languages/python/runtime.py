@@ -1,4 +1,4 @@
-"""Running Python programs in the sandbox. guest/ holds the other side."""
+"""Run Python programs in the sandbox. `falsework.guest` is the other side."""
 
 import marshal
 import socket
@@ -34,7 +34,7 @@ class _Call(NamedTuple):
 
 
 def compile_program(sandbox: Sandbox, code: str) -> Diagnostic | None:
-    """Compile without running. Even that is confined, for a compiler can be made to crash."""
+    """Compile without running. Even that is confined, since a compiler can be made to crash."""
     plan = requests.plan(Signature(""), Conditions(), ())._replace(kind="compile")
     with sandbox.fork(_CALLS, requests.limits(Conditions(), _COMPILE_CPU)) as job:
         job.send(marshal.dumps(tuple(plan)))
@@ -65,7 +65,7 @@ def run_many(
 def run_script(
     sandbox: Sandbox, code: str, entry: Signature, script: Script, conditions: Conditions
 ) -> Behaviour:
-    """A test that skips itself counts as `returned`, with the value "skipped"."""
+    """Run a test against the program. One that is skipped returns the value "skipped"."""
     seconds = requests.allowances(conditions, 1)[0]
     plan = requests.plan(entry, conditions, [seconds])
     limits = requests.limits(conditions, wall_limit(plan.load_cpu) + wall_limit(seconds))
@@ -82,15 +82,15 @@ def run_script(
         verdict = _outcome(test, test.receive(wall_limit(seconds), alongside=[program]), seconds)
         test.finish()  # which is how the program learns that no more is asked
         wait = wall_limit(0 if verdict.ending == "time-limit" else seconds)
-        conduct = _outcome(program, program.receive(wait), seconds)
+        program_side = _outcome(program, program.receive(wait), seconds)
     # When the program breaks off, the test only knows that it has gone.
-    cause = verdict if conduct.returned else conduct
+    cause = verdict if program_side.returned else program_side
     return replace(
         cause,
-        cpu=max(conduct.cpu, verdict.cpu),
-        lines=conduct.lines,
-        trace=conduct.trace,
-        calls=conduct.calls,
+        cpu=max(program_side.cpu, verdict.cpu),
+        lines=program_side.lines,
+        trace=program_side.trace,
+        calls=program_side.calls,
     )
 
 
@@ -106,17 +106,17 @@ def _run_calls(
         with ExitStack() as owned:
             job = conditions.spare.take() if conditions.spare else None
             job = job or sandbox.fork(_CALLS, requests.limits(conditions, _UNLIMITED))
-            for outcome, sound in _converse(owned.enter_context(job), plan, calls[done:]):
+            for outcome, reusable in _run_in_job(owned.enter_context(job), plan, calls[done:]):
                 done += 1
-                if sound and done == len(calls) and conditions.spare:
+                if reusable and done == len(calls) and conditions.spare:
                     job.send(marshal.dumps([]))
                     owned.pop_all()
                     conditions.spare.keep(job)
                 yield outcome
 
 
-def _converse(job: Job, plan: JobPlan, calls: list[_Call]) -> Iterator[tuple[Behaviour, bool]]:
-    """Outcomes for the first calls, one at least, each with whether the job is still of use."""
+def _run_in_job(job: Job, plan: JobPlan, calls: list[_Call]) -> Iterator[tuple[Behaviour, bool]]:
+    """Yield outcomes for one call or more, each with whether the job can still be used."""
     job.send(marshal.dumps(tuple(plan)))
     done = 0
     for batch in _batches(calls):
@@ -139,7 +139,7 @@ def _converse(job: Job, plan: JobPlan, calls: list[_Call]) -> Iterator[tuple[Beh
 
 
 def _batches(calls: list[_Call]) -> Iterator[list[tuple[str | None, bytes, float]]]:
-    """Inputs are encoded only as they come due, and a program is sent only when it changes."""
+    """Yield the calls in batches, encoded as they come due, with code only where it changes."""
     batch: list[tuple[str | None, bytes, float]] = []
     size = 0
     previous: _Call | None = None
@@ -180,7 +180,7 @@ def _run_standalone(
 
 
 def _await_loading(job: Job, plan: JobPlan) -> Behaviour | None:
-    """Why the job did not survive the program's top level, if it did not."""
+    """Wait for the program's top level to run. Return the failure if the job did not survive."""
     frame = job.receive(wall_limit(plan.load_cpu))
     if frame is None:
         return from_exit(job.finish(), plan.load_cpu)

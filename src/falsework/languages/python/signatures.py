@@ -24,8 +24,10 @@ class _Slot:
 
     def __str__(self) -> str:
         if self.annotation:
-            return f"{self.name}: {self.annotation}" + (self.default and f" = {self.default}")
-        return self.name + (self.default and f"={self.default}")
+            return f"{self.name}: {self.annotation}" + (
+                f" = {self.default}" if self.default else ""
+            )
+        return f"{self.name}={self.default}" if self.default else self.name
 
 
 def signatures(code: str) -> list[Signature]:
@@ -77,11 +79,13 @@ def _function(code: str, item: Statement, owner: str | None) -> Signature:
     if not returns and re.match(r"(None|void)\b", result.spelled):
         result = Type("none", spelled="None")
     stub = _stub(item, owner, slots, returns)
-    return Signature(item.name, "function", tuple(parameters), result, owner, stub=stub)
+    return Signature(
+        item.name, parameters=tuple(parameters), returns=result, owner=owner, stub=stub
+    )
 
 
 def _has_receiver(item: Statement, slots: Sequence[_Slot]) -> bool:
-    """A method whose author forgot `self` is still meant to take all its parameters."""
+    """Return whether a method's first parameter is `self`, which its author may have left out."""
     if item.takes_self or not slots:
         return bool(slots)
     first = slots[0]
@@ -105,6 +109,7 @@ def _stub(item: Statement, owner: str | None, slots: Sequence[_Slot], returns: s
 
 
 def _read_header(code: str, item: Statement) -> tuple[list[_Slot], str]:
+    """Return a function's parameters and its return annotation."""
     words = item.header.words
     start = words.index(item.name, 1) + 1
     if words[start : start + 1] == ("[",) and "(" in words[start:]:
@@ -120,6 +125,7 @@ def _read_header(code: str, item: Statement) -> tuple[list[_Slot], str]:
 
 
 def _split_parameters(lexemes: Sequence[Lexeme]) -> tuple[list[list[Lexeme]], Sequence[Lexeme]]:
+    """Return the lexemes of each parameter, and those after the parameter list."""
     groups: list[list[Lexeme]] = [[]]
     stack: list[str] = []
     marks = [x.text for x in lexemes]
@@ -154,7 +160,7 @@ def _slot(code: str, group: Sequence[Lexeme]) -> _Slot | None:
 
 
 def _source(code: str, lexemes: Sequence[Lexeme]) -> str:
-    """An expression on one line, its brackets balanced; nothing if that makes no expression."""
+    """Return the lexemes as one expression with balanced brackets, or else an empty string."""
     text, stack = "", []
     for index, lexeme in enumerate(lexemes):
         if lexeme.text in CLOSER:
@@ -170,7 +176,7 @@ def _source(code: str, lexemes: Sequence[Lexeme]) -> str:
 
 
 def _documented_types(code: str, item: Statement) -> dict[str, str]:
-    """Sphinx's `:type x:` fields by name, and `:rtype:` under the empty name."""
+    """Return Sphinx's `:type x:` fields by name, and `:rtype:` under the empty name."""
     if not item.body:
         return {}
     text = code[item.header.lexemes[-1].end : item.body[-1].lexemes[-1].end]
@@ -179,7 +185,7 @@ def _documented_types(code: str, item: Statement) -> dict[str, str]:
 
 @lru_cache(maxsize=8)
 def _node_kind(code: str) -> TypeKind:
-    """Judged by the fields that are used or described, in comments too."""
+    """Return what a class called `Node` is, by the fields that the code and comments name."""
     fields = set(re.findall(r"\.(children|left|right|next|random|neighbors|child|parent)\b", code))
     if fields == {"children"}:
         return "nary-tree"

@@ -50,7 +50,7 @@ def _definitions(code: str) -> list[Definition]:
 
 
 def docstring(code: str, item: Statement) -> str:
-    """The docstring, if it surely is one: with a quote missing, it could hold the body."""
+    """Return the docstring, if it surely is one: with a quote missing, it could hold the body."""
     if not item.body or not item.body[0].is_text or _has_open_text(code):
         return ""
     match parse_expression(" ".join(item.body[0].words)):
@@ -65,7 +65,7 @@ def _has_open_text(code: str) -> bool:
 
 
 def mentions(item: Statement) -> frozenset[str]:
-    """The names and attributes that a statement uses, its own header's name aside."""
+    """Return the names and attributes that a statement uses, its own name aside."""
     lexemes = [x for line in item.lines for x in line.lexemes]
     if item.is_definition:
         lexemes.remove(next(x for x in item.header.lexemes if x.text == item.name))
@@ -115,7 +115,7 @@ def _line_tokens(line: Line, bound: set[str], idle: set[int]) -> Iterator[Token]
 
 
 def _idle_starts(code: str) -> set[int]:
-    """Where trailing commas and harmless annotations stand."""
+    """Return the offsets of the lexemes that change nothing: trailing commas and annotations."""
     lines = logical_lines(code)
     idle = [x for line in lines for x in _trailing_commas(line.lexemes)]
     known = {*typing.__all__, *dir(builtins), "ListNode", "TreeNode", "Node"}
@@ -140,7 +140,7 @@ def _trailing_commas(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
 
 
 def _annotations(header: Sequence[Lexeme]) -> Iterator[list[Lexeme]]:
-    """Each annotation of a `def` line, with the `:` or `->` that brings it."""
+    """Yield each annotation of a `def` line, with the `:` or `->` before it."""
     depth, in_default = 0, False
     current: list[Lexeme] = []
     for lexeme in header:
@@ -160,7 +160,7 @@ def _annotations(header: Sequence[Lexeme]) -> Iterator[list[Lexeme]]:
 
 
 def _spelling(lexeme: Lexeme) -> str:
-    """The choice of quotes is layout."""
+    """Return a lexeme's text, with a plain string in double quotes."""
     text = lexeme.text
     if lexeme.kind == "string" and re.fullmatch(r"'[^'\"\\]*'", text):
         return f'"{text[1:-1]}"'
@@ -168,7 +168,7 @@ def _spelling(lexeme: Lexeme) -> str:
 
 
 def _bound_names(code: str) -> set[str]:
-    """What the program binds. An attribute is listed with its dot."""
+    """Return the names that the program binds. An attribute is listed with its dot."""
     tree = parse(code)
     if tree is None:
         names = {name for line in logical_lines(code) for name in _seemingly_bound(line)}
@@ -193,6 +193,7 @@ def _bound_by(node: ast.AST) -> tuple[str, ...]:
 
 
 def _seemingly_bound(line: Line) -> Iterator[str]:
+    """Yield the names that a line appears to bind, in code that does not parse."""
     words = ("", "", *line.words, "")
     header = declared(line)
     if header:
