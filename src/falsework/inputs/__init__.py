@@ -1,4 +1,4 @@
-"""Valid inputs: telling, drawing, listing and shrinking them."""
+"""Check, draw, list and shrink the valid inputs of an entry point."""
 
 from falsework.inputs.domain import Domain
 

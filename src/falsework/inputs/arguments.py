@@ -27,7 +27,7 @@ _KINDS: dict[type, TypeKind] = {
 
 
 def calls(signature: Signature, args: Args) -> Iterator[tuple[Signature, Sequence[Value]]]:
-    """Each call that an input makes; a design class's constructor comes first."""
+    """Yield each call that an input makes. A design class's constructor comes first."""
     if signature.kind != "design":
         yield signature, args
         return
@@ -41,7 +41,7 @@ def calls(signature: Signature, args: Args) -> Iterator[tuple[Signature, Sequenc
 
 
 def named(signature: Signature, args: Args) -> Iterator[Named]:
-    """The arguments of each call. A method's come with the constructor's."""
+    """Yield each call's arguments by name. A method's include the constructor's."""
     first: Named = {}
     for called, values in calls(signature, args):
         own = {each.name: value for each, value in zip(called.parameters, values, strict=False)}
@@ -51,7 +51,7 @@ def named(signature: Signature, args: Args) -> Iterator[Named]:
 
 
 def typed(signature: Signature, examples: Sequence[Args]) -> Signature:
-    """The signature, with every type that the source leaves open taken from the examples."""
+    """Return the signature, with every type that the source leaves open taken from the examples."""
     made = [call for args in examples for call in calls(signature, args)]
 
     def complete(entry: Signature) -> tuple[Parameter, ...]:
@@ -66,6 +66,7 @@ def typed(signature: Signature, examples: Sequence[Args]) -> Signature:
 
 
 def item_type(type_: Type, position: int | None = None) -> Type:
+    """Return the type of a container's items, or of a tuple's member at `position`."""
     if type_.kind == "optional" and type_.items:
         return item_type(type_.items[0], position)
     if type_.kind == "str":
@@ -76,6 +77,7 @@ def item_type(type_: Type, position: int | None = None) -> Type:
 
 
 def _complete(type_: Type, values: list[Value]) -> Type:
+    """Return the type with its unknown parts filled in from these values."""
     present = [value for value in values if value is not None]
     kinds = {_KINDS.get(type(value), "any") for value in present}
     if not present:
@@ -104,6 +106,7 @@ def _complete(type_: Type, values: list[Value]) -> Type:
 
 
 def _members(type_: Type, values: list[Value]) -> tuple[Type, ...]:
+    """Return a sequence's item type, or each member's type for a tuple of fixed length."""
     if type_.kind == "tuple" and len({len(value) for value in values}) == 1:
         columns = [list(column) for column in zip(*values, strict=True)]
         if len(type_.items) == len(columns) > 1 or (not type_.items and 1 < len(columns) <= 4):

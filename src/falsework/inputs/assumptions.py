@@ -1,4 +1,4 @@
-"""What to assume where a description is silent.
+"""Guess rules from the examples where a description is silent.
 
 An invalid input makes a false counterexample, so drawing stays with what the examples show.
 """
@@ -29,6 +29,7 @@ _POSITIONS = frozenset(["i", "j", "idx", "index", "pos", "position", "start"])
 
 
 def seen_at(place: Place, shown: Sequence[Named]) -> list[Value]:
+    """Return the values that the examples hold at a place."""
     try:
         return [
             value for given in shown if place.name in given for value in collector(place)(given)
@@ -38,6 +39,8 @@ def seen_at(place: Place, shown: Sequence[Named]) -> list[Value]:
 
 
 class _Assumer:
+    """Proposes rules for each place. `assumed` keeps those that every example obeys."""
+
     def __init__(self, scope: Scope, constraints: Constraints, shown: Sequence[Named]) -> None:
         self.scope, self.constraints, self.shown = scope, constraints, shown
 
@@ -56,7 +59,7 @@ class _Assumer:
                     return True
         return False
 
-    def spelled(self, place: Place) -> bool:
+    def has_alphabet(self, place: Place) -> bool:
         """Whether a rule gives the characters, of the string as a whole or of each position."""
         each = place.each()
         listed = (rule for rule in self.constraints.rules if isinstance(rule, OneOf | Alphabet))
@@ -65,11 +68,12 @@ class _Assumer:
         )
 
     def about(self, place: Place) -> Iterator[Rule]:
+        """Yield guesses about a place and all its parts."""
         kind = self.scope.kind(place)
         seen = seen_at(place, self.shown)
         if kind in ("int", "float", "any"):
             yield from self.about_numbers(place, seen)
-        if kind in ("str", "char") and any(seen) and not self.spelled(place):
+        if kind in ("str", "char") and any(seen) and not self.has_alphabet(place):
             characters = "".join(sorted({each for text in seen for each in str(text)}))
             yield Alphabet(place, characters)
         if self.scope.is_sequence(place):
@@ -98,7 +102,7 @@ class _Assumer:
         length = self.scope.length(place)
         if not self.stated(length, ">", "=") and not self.constraints.empties:
             yield Relation(length, ">=", Number(1))
-        if place.steps and self.aligned(place):
+        if place.steps and self.is_rectangular(place):
             first = Place(place.name, place.steps[:-1]).at(0)
             yield Relation(length, "==", self.scope.length(first))
         if self.stated(length, "<", "=") or not seen or self.scope.kind(place) in NODES:
@@ -114,7 +118,7 @@ class _Assumer:
         if len(seen) >= 4 and hasattr(seen[0], "__len__") and len(seen[0]):
             yield Relation(length, "==", Number(len(seen[0])))
 
-    def aligned(self, row: Place) -> bool:
+    def is_rectangular(self, row: Place) -> bool:
         """Whether the rows are meant to be of one length, though a bound seems to let them vary."""
         whole, length = Place(row.name, row.steps[:-1]), self.scope.length(row)
         if self.stated(length, "=") or not self.stated(length, "<"):
@@ -128,6 +132,7 @@ class _Assumer:
         return len(tables) >= 3 and sum(map(len, tables)) >= 8
 
     def about_pairs(self) -> Iterator[Rule]:
+        """Yield the guess that two sequences of unstated length are equally long."""
         lengths = map(self.scope.length, self.scope.of_kind("list", "tuple", "str"))
         free = [length for length in lengths if not self.stated(length, "<", "=")]
         if len(self.shown) >= 2:
@@ -135,6 +140,7 @@ class _Assumer:
 
 
 def assumed(scope: Scope, constraints: Constraints, shown: Sequence[Named]) -> tuple[Rule, ...]:
+    """Return the guessed rules that every example obeys."""
     assumer = _Assumer(scope, constraints, shown)
     guesses = [rule for name in scope.types for rule in assumer.about(Place(name))]
     guesses += assumer.about_pairs()

@@ -1,8 +1,10 @@
-"""Whether a value is of a type."""
+"""Check whether a value is of a type."""
 
-from falsework.core.signature import Type
+from collections.abc import Sequence
+
+from falsework.core.signature import Signature, Type
 from falsework.core.values import Value
-from falsework.inputs.arguments import item_type
+from falsework.inputs.arguments import NODES, item_type
 
 _PLAIN: dict[str, frozenset[type]] = {
     "none": frozenset([type(None)]),
@@ -11,6 +13,15 @@ _PLAIN: dict[str, frozenset[type]] = {
     "float": frozenset([int, float]),
     "str": frozenset([str]),
 }
+
+
+def accepts(entry: Signature, values: Sequence[Value]) -> bool:
+    """Return whether the values are arguments of the right number and types."""
+    required = sum(each.required for each in entry.parameters)
+    return required <= len(values) <= len(entry.parameters) and all(
+        conforms(value, each.type) or (value is None and not each.required)
+        for value, each in zip(values, entry.parameters, strict=False)
+    )
 
 
 def conforms(value: Value, type_: Type) -> bool:
@@ -24,9 +35,10 @@ def conforms(value: Value, type_: Type) -> bool:
     if kind == "optional":
         return value is None or not type_.items or conforms(value, type_.items[0])
     if kind == "dict":
-        parts = (list(value), list(value.values())) if isinstance(value, dict) else None
-        return parts is not None and all(map(_all_conform, parts, type_.items))
-    if kind in ("tree", "nary-tree", "linked-list"):
+        return isinstance(value, dict) and all(
+            map(_all_conform, (list(value), list(value.values())), type_.items)
+        )
+    if kind in NODES:
         return value is None or (isinstance(value, list) and _is_structure(value, type_))
     if not isinstance(value, list | tuple) and not (
         kind == "set" and isinstance(value, set | frozenset)
@@ -49,6 +61,7 @@ def _all_conform(values: list[Value], type_: Type) -> bool:
 
 
 def _is_structure(items: list[Value], type_: Type) -> bool:
+    """Return whether the items spell a linked list or a tree in LeetCode's notation."""
     present = [item for item in items if item is not None]
     if not _all_conform(present, item_type(type_)):
         return False

@@ -12,8 +12,8 @@ from falsework.core.values import Args
 from falsework.inputs import style as styles
 from falsework.inputs.arguments import calls, named, typed
 from falsework.inputs.assumptions import assumed
-from falsework.inputs.conformity import conforms
-from falsework.inputs.draw import Drawing, Effort
+from falsework.inputs.conformity import accepts
+from falsework.inputs.draw import DrawBudget, Drawing
 from falsework.inputs.enumeration import every_input
 from falsework.inputs.evaluate import checker
 from falsework.inputs.mutate import mutated
@@ -35,15 +35,20 @@ _CORNERS = (
 )
 
 
-class _Check:
+class _RuleCheck:
+    """A compiled rule, with the names of the parameters that it concerns."""
+
     def __init__(self, rule: Rule) -> None:
         self.holds = checker(rule)
         self.names = {place.name for place in places_of(rule)}
 
 
 class Domain:
-    """`valid` goes by the types and what is stated. Drawing and shrinking are more careful: where
-    nothing is stated, they stay with what the examples show."""
+    """Checks, draws and shrinks the inputs of one entry point.
+
+    An input is valid if it has the right types and obeys the stated constraints. It is typical if
+    it also obeys what the examples suggest where nothing is stated.
+    """
 
     def __init__(
         self, signature: Signature, constraints: Constraints, examples: Sequence[Args]
@@ -54,53 +59,55 @@ class Domain:
         self._shown = [given for args in examples for given in named(self._signature, args)]
         self._scope = Scope(self._signature, ())
         self._assumed = assumed(self._scope, constraints, self._shown)
-        self._stated_checks = list(map(_Check, constraints.rules))
-        self._assumed_checks = list(map(_Check, self._assumed))
+        self._stated_checks = list(map(_RuleCheck, constraints.rules))
+        self._assumed_checks = list(map(_RuleCheck, self._assumed))
 
     def valid(self, args: Args) -> bool:
+        """Return whether the input has the right types and obeys every stated rule."""
         return self._well_formed(args) and self._obeys(args, self._stated_checks)
 
     def sample(self, count: int, seed: int = 0, size: int = 10) -> list[Args]:
-        """Distinct inputs: corner cases, then ever longer ones, up to about `size` items.
+        """Draw distinct typical inputs: corner cases, then longer ones, up to about `size` items.
 
         There are fewer than `count` if the domain is small or hard to hit.
         """
         rng = Random(seed)
         found: dict[str, Args] = {}
-        repeats, effort = 0, Effort(100 * (count + 20) * max(size, 10))
+        repeats, budget = 0, DrawBudget(100 * (count + 20) * max(size, 10))
         for turn in range(6 * count + 30 if self._signature.kind != "program" else 0):
             if len(found) >= count:
                 break
             progress = min(1.0, max(len(found) / count, turn / (3 * count)))
             length = 2 + round((size - 2) * progress)
             if turn < len(_CORNERS):
-                args = self._draw(_CORNERS[turn], rng, effort)
+                args = self._draw(_CORNERS[turn], rng, budget)
             elif self._examples and self._signature.kind == "function" and rng.random() < 0.12:
                 args = mutated(rng.choice(self._examples), rng)
             else:
                 args = self._draw(
-                    styles.moderate(length, 2 + length + repeats // 2, rng), rng, effort
+                    styles.moderate(length, 2 + length + repeats // 2, rng), rng, budget
                 )
             if args is None:
                 continue
             if (key := repr(args)) in found:
                 repeats += 1
-            elif self._usual(args):
+            elif self._is_typical(args):
                 found[key] = args
         return list(found.values())
 
     def large(
         self, count: int, seed: int = 0, cells: int = 30_000, effort: int = 12_000
     ) -> list[Args]:
-        """Inputs near the stated limits, with at most about `cells` items in an argument.
+        """Draw typical inputs near the stated limits, with up to about `cells` items in each.
 
         `effort` bounds the parts, of all the inputs together, that are drawn one by one, as rows
         and calls are. Where it runs short, there are fewer inputs or smaller ones.
         """
         slots = self._plan.slots.values()
-        if laborious := sum(slot.is_laborious for slot in slots) + len(self._signature.methods[:1]):
-            cells = min(cells, effort // (5 * laborious * max(count, 1)))
-        budget = Effort(effort)
+        slow_parts = sum(slot.is_drawn_one_by_one for slot in slots) + bool(self._signature.methods)
+        if slow_parts:
+            cells = min(cells, effort // (5 * slow_parts * max(count, 1)))
+        budget = DrawBudget(effort)
         limited = self._constraints.calls or any(
             rule.comparator in ("<", "<=") and isinstance(rule.right, Number)
             for rule in sides(self._constraints.rules)
@@ -116,21 +123,21 @@ class Domain:
                 room = max(cells // divisor, 10)
                 args = self._draw(replace(style, size=room, cells=room), rng, budget)
                 budget.left -= room // 20
-                if args is not None and args not in found and self._usual(args):
+                if args is not None and args not in found and self._is_typical(args):
                     found.append(args)
                     break
         return found
 
     def variants(self, parents: Sequence[Args], count: int, seed: int = 0) -> list[Args]:
-        """Up to `count` valid inputs that differ only a little from one of these."""
+        """Return up to `count` typical inputs that differ only a little from one of `parents`."""
         if self._signature.kind != "function" or not parents:
             return []
         rng = Random(seed)
         changed = (mutated(rng.choice(parents), rng) for _ in range(3 * count))
-        return list(islice(filter(self._usual, changed), count))
+        return list(islice(filter(self._is_typical, changed), count))
 
     def whole(self, limit: int) -> list[Args] | None:
-        """Every valid input, if what is stated allows no more than `limit`."""
+        """Return every valid input, or None if the stated rules allow more than `limit`."""
         if self._signature.kind != "function":
             return None
         plan = Plan(self._scope, self._constraints.rules, self._shown)
@@ -143,7 +150,10 @@ class Domain:
         return valid if len(valid) <= limit else None
 
     def smaller(self, args: Args) -> Iterator[Args]:
-        """Valid inputs that are strictly smaller, the boldest change first."""
+        """Yield valid inputs that are strictly smaller, the largest reduction first.
+
+        Each keeps the assumptions that `args` obeys.
+        """
         if not self._well_formed(args) or self._signature.kind == "program":
             return
         if self._signature.kind == "design":
@@ -165,6 +175,7 @@ class Domain:
         return Plan(self._scope, (*self._constraints.rules, *self._assumed), self._shown)
 
     def _graphs(self, args: Args) -> list[int]:
+        """Return the positions of the arguments that are the edges of a connected graph."""
         joined = {
             rule.place.name
             for rule in self._constraints.rules
@@ -173,12 +184,12 @@ class Domain:
         parameters = self._signature.parameters[: len(args)]
         return [at for at, each in enumerate(parameters) if each.name in joined]
 
-    def _usual(self, args: Args) -> bool:
+    def _is_typical(self, args: Args) -> bool:
         return self._well_formed(args) and self._obeys(
             args, self._stated_checks + self._assumed_checks
         )
 
-    def _obeys(self, args: Args, checks: list[_Check]) -> bool:
+    def _obeys(self, args: Args, checks: list[_RuleCheck]) -> bool:
         made = zip(calls(self._signature, args), named(self._signature, args), strict=True)
         # What concerns only the constructor is not checked again for each of thousands of calls.
         return all(
@@ -189,6 +200,7 @@ class Domain:
         )
 
     def _well_formed(self, args: Args) -> bool:
+        """Return whether every call has the right number of arguments, of the right types."""
         if self._signature.kind == "program":
             return len(args) == 1 and isinstance(args[0], str)
         made = list(calls(self._signature, args))
@@ -196,19 +208,11 @@ class Domain:
             most = self._constraints.calls or len(made)
             if not made or not len(made) == len(args[0]) == len(args[1]) <= most + 1:
                 return False
-        return all(
-            sum(each.required for each in called.parameters)
-            <= len(values)
-            <= len(called.parameters)
-            and all(
-                conforms(value, each.type) or (value is None and not each.required)
-                for value, each in zip(values, called.parameters, strict=False)
-            )
-            for called, values in made
-        )
+        return all(accepts(called, values) for called, values in made)
 
-    def _draw(self, style: Style, rng: Random, effort: Effort) -> Args | None:
-        drawing = Drawing(self._plan, style, rng, effort)
+    def _draw(self, style: Style, rng: Random, budget: DrawBudget) -> Args | None:
+        """Draw one input, which may break a rule, or return None if it cannot be finished."""
+        drawing = Drawing(self._plan, style, rng, budget)
         try:
             first = drawing.arguments(self._drawn_names(self._signature, rng))
             if self._signature.kind == "function":
@@ -218,7 +222,7 @@ class Domain:
             return None  # the rules left no way to finish this input
 
     def _drawn_names(self, entry: Signature, rng: Random) -> list[str]:
-        """Optional parameters are passed only as far as some example passes them."""
+        """Return the parameters to draw: the required ones, and those that an example passes."""
         required = sum(each.required for each in entry.parameters)
         count = required
         if required < len(entry.parameters):
@@ -227,6 +231,7 @@ class Domain:
         return [each.name for each in entry.parameters[: max(count, required)]]
 
     def _draw_calls(self, drawing: Drawing, first: list[object], rng: Random) -> Args:
+        """Draw a design class's calls, after a constructor call with the arguments `first`."""
         style, signature = drawing.style, self._signature
         shown = {name for args in self._examples if args for name in args[0]}
         methods = [each for each in signature.methods if each.name in shown] or signature.methods

@@ -10,8 +10,8 @@ from falsework.core.constraints import Distinct, Place
 from falsework.core.values import Value
 from falsework.inputs import shapes
 from falsework.inputs.arguments import TREES, Named
-from falsework.inputs.edge_cases import planted
 from falsework.inputs.numbers import NoValueError, Numbers
+from falsework.inputs.occurrences import with_occurrences
 from falsework.inputs.plan import Plan, Slot
 from falsework.inputs.style import Style
 from falsework.inputs.terms import collector, evaluator
@@ -23,8 +23,8 @@ _GRAPHS = frozenset(["tree-edges", "connected", "acyclic", "no-repeated-edges"])
 _UNSTATED_LENGTH = 12
 
 
-class Effort:
-    """How many more parts may be drawn one by one. Rules that are hard to meet use it up."""
+class DrawBudget:
+    """A count of the parts that may still be drawn one by one. Hard rules use it up."""
 
     def __init__(self, parts: int) -> None:
         self.left = parts
@@ -36,10 +36,10 @@ class Effort:
 
 
 class Drawing:
-    """One input in the making. Later parts see the earlier ones, in `given`."""
+    """Draws one input. The parts drawn so far are in `given`, where rules can see them."""
 
-    def __init__(self, plan: Plan, style: Style, rng: Random, effort: Effort) -> None:
-        self.plan, self.style, self.rng, self.effort = plan, style, rng, effort
+    def __init__(self, plan: Plan, style: Style, rng: Random, budget: DrawBudget) -> None:
+        self.plan, self.style, self.rng, self.budget = plan, style, rng, budget
         self.given: Named = {}
         self.numbers = Numbers(style, rng)
         self.taken: dict[Distinct, set[Hashable]] = {}
@@ -50,14 +50,16 @@ class Drawing:
         self.cells = style.cells
 
     def arguments(self, names: Collection[str]) -> Named:
+        """Draw the named arguments, in the plan's order, and return them by name."""
         for name in names:
             self.given.pop(name, None)
         for name, slot in self.plan.slots.items():
             if name in names:
                 self.cells = self.style.cells
                 self.put(slot, (), self.given, name)
-                if counted := [rule for rule in self.plan.counted if rule.place.name == name]:
-                    self.given[name] = planted(self.given[name], counted, self.rng)
+                counted = [rule for rule in self.plan.counted if rule.place.name == name]
+                if counted:
+                    self.given[name] = with_occurrences(self.given[name], counted, self.rng)
         for place, value in self.plan.pins:
             if place.name in names:
                 row = evaluator(Place(place.name, place.steps[:-1]))(self.given, {})
@@ -65,9 +67,12 @@ class Drawing:
         return {name: self.given[name] for name in names}
 
     def put(self, slot: Slot, path: Path, holder: Value, key: Value) -> None:
-        """Draw straight into the holder, so that a rule can look at the items drawn so far."""
+        """Draw one part into `holder[key]`, retrying until it differs from those it must.
+
+        It is drawn in place so that a rule can look at the items drawn so far.
+        """
         for attempt in range(40):
-            self.effort.spend()
+            self.budget.spend()
             if slot.item is None or slot.choices or slot.within or slot.key:
                 holder[key] = self.single(slot, path, insist=attempt > 2)
             else:
@@ -87,20 +92,21 @@ class Drawing:
         raise NoValueError
 
     def single(self, slot: Slot, path: Path, insist: bool = False) -> Value:
+        """Draw a value that is no sequence. `insist` widens the range after repeated clashes."""
         rng, kind = self.rng, slot.type.kind
         if slot.nullable and None in slot.seen and rng.random() < 0.15:
             return None
         if slot.within and (source := self.source(slot.within)):
             return deepcopy(rng.choice(source))
         if slot.choices or kind == "char":
-            low, high, barred = slot.value.resolve(self.given, path)
+            low, high, excluded = slot.value.resolve(self.given, path)
             options = slot.choices or self.alphabet(slot.alphabet)
-            open_ = [each for each in options if each not in barred]
+            allowed = [each for each in options if each not in excluded]
             if low == high:
                 return low
-            if slot.choices and slot.value.by_position and not barred:
-                return rng.choices(slot.choices, self.leaning(slot.choices))[0]
-            return rng.choice(open_ or list(options))
+            if slot.choices and slot.value.by_position and not excluded:
+                return rng.choices(slot.choices, self.choice_weights(slot.choices))[0]
+            return rng.choice(allowed or list(options))
         if kind in ("bool", "none"):
             return rng.random() < 0.5 if kind == "bool" else None
         if slot.key and slot.item:
@@ -109,13 +115,14 @@ class Drawing:
             return deepcopy(rng.choice(slot.seen))
         return self.numbers.draw(slot, self.given, path, insist)
 
-    def leaning(self, choices: tuple[Value, ...]) -> list[float]:
-        """Weights that hold for the whole input, so that some inputs are sparse and some dense."""
+    def choice_weights(self, choices: tuple[Value, ...]) -> list[float]:
+        """Return weights for the choices, fixed for this input so that it is sparse or dense."""
         if choices not in self.weights:
             self.weights[choices] = [self.rng.random() ** 2 + 0.02 for _ in choices]
         return self.weights[choices]
 
     def source(self, place: Place) -> list[Value]:
+        """Return the values already drawn at a place."""
         if place not in self.sources:
             self.sources[place] = collector(place)(self.given)
         return self.sources[place]
@@ -130,6 +137,7 @@ class Drawing:
         return drawn
 
     def length(self, slot: Slot, path: Path, longer: int = 0) -> int:
+        """Draw a sequence's length within its bounds, plus `longer` where they allow it."""
         if slot.type.kind == "tuple" and len(slot.type.items) > 1:
             return len(slot.type.items)
         low, high, _ = slot.length.resolve(self.given, path)
@@ -146,10 +154,12 @@ class Drawing:
             size = min(style.size, _UNSTATED_LENGTH) if style.large else style.size
             room = min(size, math.isqrt(self.cells) + 2 if slot.nested else self.cells)
             top = min(high, max(room, low + room // 3))
+            # The power favours the longer lengths.
             length = low + int(rng.random() ** 0.6 * (top - low + 1)) if top > low else low
         return self.numbers.rounded(int(min(length + longer, high)), slot.length, self.given, low)
 
     def sequence(self, slot: Slot, path: Path, items: list[Value], length: int) -> Value:
+        """Draw a sequence of the slot's type, collecting its items in `items`."""
         kind = slot.type.kind
         if (derived := self.derived(slot, length)) is not None:
             return "".join(derived) if kind == "str" else derived
@@ -169,7 +179,7 @@ class Drawing:
         return tuple(items) if kind == "tuple" else items
 
     def derived(self, slot: Slot, length: int) -> list[Value] | None:
-        """A shuffle or a part of another sequence, if a rule asks for one and that is drawn."""
+        """Return a shuffle or a part of another sequence, or None if no rule asks for one."""
         source = slot.rearranges or slot.part_of
         try:
             items = list(deepcopy(evaluator(source)(self.given, {}))) if source else None
@@ -184,6 +194,7 @@ class Drawing:
         return [items[at] for at in sorted(kept)]
 
     def fill(self, slot: Slot, path: Path, items: list[Value], length: int) -> None:
+        """Draw `length` items into `items`, and arrange them as the slot's traits ask."""
         item = slot.item
         assert item is not None
         unique = "unrepeated" in slot.traits
@@ -193,14 +204,14 @@ class Drawing:
         if free and item.type.kind == "int" and not (item.choices or item.within):
             items[:] = self.numbers.several(item, self.given, length, unique)
         elif free and item.choices and not unique:
-            items[:] = self.rng.choices(item.choices, self.leaning(item.choices), k=length)
+            items[:] = self.rng.choices(item.choices, self.choice_weights(item.choices), k=length)
         elif free and item.within and unique:
             source = self.source(item.within)
             items[:] = deepcopy(self.rng.sample(source, min(length, len(source))))
         else:
             self.one_by_one(slot, item, path, items, length, unique)
         if slot.traits & _GRAPHS and items:
-            self.join(slot, item, path, items)
+            self.join_as_edges(slot, item, path, items)
         if slot.traits & {"ascending", "descending"}:
             items.sort(reverse="descending" in slot.traits)
         elif free and item.type.kind in ("int", "float"):
@@ -217,6 +228,7 @@ class Drawing:
     def one_by_one(
         self, slot: Slot, item: Slot, path: Path, items: list[Value], length: int, unique: bool
     ) -> None:
+        """Draw items that depend on their position or each other. Stop short if many fail."""
         columns = dict(slot.columns)
         marks: set[Hashable] = set()
         at, misses = 0, 0.0
@@ -238,7 +250,7 @@ class Drawing:
             at += 1
         del items[at:]
 
-    def join(self, slot: Slot, row: Slot, path: Path, rows: list[Value]) -> None:
+    def join_as_edges(self, slot: Slot, row: Slot, path: Path, rows: list[Value]) -> None:
         """Turn independent rows into the edges of a graph, keeping their other columns."""
         columns = dict(row.columns)
         first, second = (columns.get(at, row.item) for at in (0, 1))
@@ -259,7 +271,7 @@ class Drawing:
         ]
 
     def alphabet(self, allowed: str) -> str:
-        """The few characters that this input uses, so that they repeat."""
+        """Return the few of the allowed characters that this input uses, so that they repeat."""
         if allowed not in self.alphabets:
             whole, rng = allowed or string.ascii_lowercase, self.rng
             reach = self.style.reach
@@ -284,7 +296,7 @@ class Drawing:
                 letters[: max(length + 3, self.style.spread)], min(length, len(letters))
             )
         elif self.texts and not self.style.large and rng.random() < 0.3:
-            items += self.echo(slot, path, length, self.alphabet(allowed))
+            items += self.near_copy(slot, path, length, self.alphabet(allowed))
         else:
             drawn = rng.choices(self.alphabet(allowed), k=length)
             items += shapes.patterned(drawn, self.style.pattern, True, rng)
@@ -301,8 +313,8 @@ class Drawing:
         self.texts.append(text)
         return text
 
-    def echo(self, slot: Slot, path: Path, length: int, letters: str) -> list[str]:
-        """A piece, a shuffle or a near copy of an earlier string."""
+    def near_copy(self, slot: Slot, path: Path, length: int, letters: str) -> list[str]:
+        """Return the characters of a piece, a shuffle or a near copy of an earlier string."""
         rng = self.rng
         items = list(rng.choice(self.texts))
         way = rng.randrange(5)

@@ -10,7 +10,7 @@ from falsework.inputs.plan import Slot
 
 
 def every_input(slots: dict[str, Slot], most: int) -> list[Named] | None:
-    """A superset of the valid arguments, or None if it would hold more than `most`."""
+    """Return a superset of the valid arguments, or None if it would hold more than `most`."""
     found: list[Named] = [{}]
     for name, slot in slots.items():
         grown: list[Named] = []

@@ -1,4 +1,4 @@
-"""Whether arguments obey a rule."""
+"""Compile rules into functions that check arguments."""
 
 import math
 import operator
@@ -41,7 +41,10 @@ MIRRORED: dict[Comparator, Comparator] = dict(
 
 
 def checker(rule: Rule) -> Check:
-    """A rule says nothing about what is absent, and is broken by a value of the wrong type."""
+    """Return a function that says whether arguments obey the rule.
+
+    A rule about an absent part holds. A value of the wrong type breaks it.
+    """
     check = _relation(rule) if isinstance(rule, Relation) else _fact(rule)
 
     def guarded(given: Named) -> bool:
@@ -56,6 +59,7 @@ def checker(rule: Rule) -> Check:
 
 
 def _fact(rule: Rule) -> Check:
+    """Compile any rule other than a relation."""
     assert not isinstance(rule, Relation)
     if isinstance(rule, Distinct):
         pools = [collector(place) for place in rule.places]
@@ -91,6 +95,7 @@ def _is_subsequence(part: Value, whole: Value) -> bool:
 
 
 def _relation(rule: Relation) -> Check:
+    """Compile a relation, with shortcuts for those that need no loop over positions."""
     if indices(rule.right) and not indices(rule.left):
         rule = Relation(rule.right, MIRRORED[rule.comparator], rule.left)
     compare, left, right = COMPARE[rule.comparator], evaluator(rule.left), evaluator(rule.right)
@@ -122,12 +127,16 @@ def _relation(rule: Relation) -> Check:
 
 
 def _ranges_freely(place: Place) -> bool:
+    """Return whether the place's indices are plain and independent, as in `grid[i][j]`."""
     moving = [step for step in place.steps if indices(step)]
     return all(isinstance(step, Index) for step in moving) and len(set(moving)) == len(moving)
 
 
 def position_lister(rule: Relation) -> Callable[[Named], Iterator[Positions]]:
-    """Each index runs over the first sequence that it is seen to index."""
+    """Return a function that yields every assignment of the rule's indices.
+
+    Each index runs over the first sequence that it is seen to index.
+    """
     lengths = {}
     for part in (*parts(rule.left, aggregated=False), *parts(rule.right, aggregated=False)):
         if isinstance(part, Place):

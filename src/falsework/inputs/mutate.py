@@ -1,4 +1,4 @@
-"""Small changes to an example. They keep the structure that no rule describes."""
+"""Make small random changes to an input, keeping the structure that no rule describes."""
 
 from copy import deepcopy
 from random import Random
@@ -7,6 +7,7 @@ from falsework.core.values import Args, Value
 
 
 def mutated(args: Args, rng: Random) -> Args:
+    """Return a copy with one to three small changes. It may be invalid."""
     changed = list(deepcopy(args))
     for _ in range(rng.choice((1, 1, 2, 3)) if args else 0):
         at = rng.randrange(len(changed))
@@ -35,6 +36,7 @@ def _changed(value: Value, rng: Random) -> Value:
 
 
 def _rearranged(items: list[Value], rng: Random) -> list[Value]:
+    """Delete, repeat, overwrite or swap an item, or reverse them all."""
     if not items:
         return items
     here, there = rng.randrange(len(items)), rng.randrange(len(items))

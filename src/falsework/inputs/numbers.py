@@ -14,35 +14,38 @@ class NoValueError(LookupError):
 
 
 class Numbers:
+    """Draws integers and floats in one style, often related to those drawn before."""
+
     def __init__(self, style: Style, rng: Random) -> None:
         self.style, self.rng = style, rng
         self.drawn: list[int] = []
         self.slack = 0
 
     def widen(self) -> None:
-        """Values must differ and the style's range is crowded."""
+        """Widen the range of later draws, because values must differ and it is crowded."""
         self.slack = min(self.slack + 1 + self.slack // 30, 10**9)
 
     def draw(self, slot: Slot, given: Named, path: tuple[int, ...], insist: bool) -> Value:
         fractional = slot.type.kind == "float"
-        low, high, barred = slot.value.resolve(given, path, 0.01 if fractional else 1)
+        low, high, excluded = slot.value.resolve(given, path, 0.01 if fractional else 1)
         if low > high:
             raise NoValueError
         if insist:
             self.slack += 2
         if fractional:
             return self._fraction(low, high)
-        value = self._item(low, high) if path else self._lone(slot, low, high)
+        value = self._item(low, high) if path else self._parameter(slot, low, high)
         if slot.value.multiples:
             value = self.rounded(value, slot.value, given, low)
-        if value in barred:
+        if value in excluded:
             value += 1 if value < high and (value == low or self.rng.random() < 0.5) else -1
         if len(self.drawn) < 100:
             self.drawn.append(value)
         return value
 
     def several(self, slot: Slot, given: Named, count: int, unique: bool) -> list[int]:
-        low, high, barred = slot.value.resolve(given, ())
+        """Draw `count` independent items in bulk."""
+        low, high, excluded = slot.value.resolve(given, ())
         if low > high and count:
             raise NoValueError
         bottom, top = self._window(low, high, count if unique else 0)
@@ -55,12 +58,13 @@ class Numbers:
             values = [min(top, bottom + int(random() * span)) for _ in range(count)]
         if slot.value.multiples:
             values = [self.rounded(value, slot.value, given, low) for value in values]
-        if barred:
-            values = [value + (1 if value < high else -1) * (value in barred) for value in values]
+        if excluded:
+            values = [value + (1 if value < high else -1) * (value in excluded) for value in values]
         self.drawn += values[:30]
         return values
 
     def rounded(self, value: int, limits: ValueBounds, given: Named, low: float) -> int:
+        """Return the value moved to the remainder that the rules ask for, at least `low`."""
         for divisor, remainder in limits.multiples:
             try:
                 step = int(divisor(given, {}))
@@ -72,6 +76,7 @@ class Numbers:
         return value
 
     def _window(self, low: float, high: float, room: int = 0) -> tuple[int, int]:
+        """Return the part of the range to draw from, wide enough for `room` distinct values."""
         bottom, top = self.style.window(low, high)
         if self.style.reach == "small" and high - low <= 3 * self.style.spread:
             bottom, top = low, high
@@ -88,7 +93,8 @@ class Numbers:
             return min(max(value, bottom), top)
         return min(top, bottom + int(self.rng.random() * (top - bottom + 1)))
 
-    def _lone(self, slot: Slot, low: float, high: float) -> int:
+    def _parameter(self, slot: Slot, low: float, high: float) -> int:
+        """Draw a number that is a whole argument, not an item of one."""
         style, rng = self.style, self.rng
         if slot.sizing:
             low = max(low, 0)
@@ -113,13 +119,13 @@ class Numbers:
         return rng.randint(bottom, top)
 
     def _related(self) -> int:
-        """A value that occurs, a neighbour of one, or the sum or difference of some."""
+        """Return an earlier value, a neighbour of one, or the sum or difference of some."""
         first, second, third = self.rng.choices(self.drawn, k=3)
         options = (first, first, first, first + 1, first - 1, first + second, first + second)
         return self.rng.choice((*options, abs(first - second), first + second + third))
 
     def _any_magnitude(self, bottom: int, top: int) -> int:
-        """Evenly over the number of digits, and often beside a power of two or ten, or a square."""
+        """Draw evenly over the number of digits, often beside a round number or a square."""
         rng = self.rng
         size = int(2 ** rng.uniform(0, max(abs(bottom), abs(top), 1).bit_length()))
         if rng.random() < 0.35:

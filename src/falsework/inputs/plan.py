@@ -43,6 +43,8 @@ class Bound:
 
 @dataclass(frozen=True)
 class ValueBounds:
+    """The fixed range of a number or a length, and the bounds that depend on other parts."""
+
     low: float = -math.inf
     high: float = math.inf
     bounds: tuple[Bound, ...] = ()
@@ -56,23 +58,24 @@ class ValueBounds:
     def resolve(
         self, given: Named, path: tuple[int, ...], step: float = 1
     ) -> tuple[Value, Value, list[Value]]:
-        """The least and greatest value allowed, and the values between them that are not."""
-        low, high, barred = self.low, self.high, []
+        """Return the least and greatest value allowed, and the values between that are not."""
+        low, high, excluded = self.low, self.high, []
         for bound in self.bounds:
             try:
                 limit = bound.limit(given, {name: path[at] for name, at in bound.depths})
             except (LookupError, TypeError, ValueError, ArithmeticError):
                 continue
             if bound.comparator == "!=":
-                barred.append(limit)
+                excluded.append(limit)
             elif isinstance(limit, int | float):
                 low, high = _narrowed(low, high, bound.comparator, limit, step)
-        return low, high, barred
+        return low, high, excluded
 
 
 def _narrowed(
     low: float, high: float, comparator: Comparator, limit: float, step: float
 ) -> tuple[float, float]:
+    """Return the range, cut by one comparison. `step` is the gap that `<` and `>` leave."""
     if comparator in ("<", "<=", "=="):
         top = limit - step if comparator == "<" else limit
         high = min(high, math.ceil(top) if comparator == "<" and step == 1 else top)
@@ -96,11 +99,12 @@ class Slot:
     alphabet: str = ""
     traits: frozenset[str] = frozenset()
     pools: tuple[Distinct, ...] = ()
+    """The rules by which it must differ from other parts."""
     within: Place | None = None
     rearranges: Place | None = None
     part_of: Place | None = None
     sizing: bool = False
-    """A number that decides how long something is."""
+    """Whether it is a number that decides how long something is."""
     seen: tuple[Value, ...] = ()
     """What the examples hold here."""
     item: "Slot | None" = None
@@ -112,21 +116,22 @@ class Slot:
 
     @property
     def has_free_items(self) -> bool:
-        """No item depends on its position or on another."""
+        """Whether the items depend neither on their position nor on each other."""
         item = self.item
         return not (
             item is None or self.columns or item.pools or item.value.by_position or item.nullable
         )
 
     @property
-    def is_laborious(self) -> bool:
-        """Its items are drawn one by one, which takes ten times as long."""
+    def is_drawn_one_by_one(self) -> bool:
+        """Whether the items cannot be drawn in bulk, which is ten times as fast."""
         if self.item is None or self.type.kind == "str":
             return False
         return not (self.has_free_items and (self.item.type.kind == "int" or self.item.choices))
 
 
 def _governs(pattern: Term, place: Place) -> bool:
+    """Return whether a rule's term, such as `xs[i]`, covers the place, such as `xs[0]`."""
     if not isinstance(pattern, Place) or len(pattern.steps) != len(place.steps):
         return False
     return (pattern.name, pattern.measure) == (place.name, place.measure) and all(
@@ -136,7 +141,7 @@ def _governs(pattern: Term, place: Place) -> bool:
 
 
 def sides(rules: Sequence[Rule]) -> Iterator[Relation]:
-    """Every relation, both ways round."""
+    """Yield every relation both ways round, so that each term appears on the left."""
     for rule in rules:
         if isinstance(rule, Relation):
             yield rule
@@ -156,9 +161,8 @@ class Plan:
         self.pins = [
             (rule.left, evaluator(rule.right))
             for rule in self._relations
-            if isinstance(rule.left, Place) and rule.comparator == "=="
-            if isinstance(rule.right, Number) and rule.left.measure == "value"
-            if any(places(step) for step in rule.left.steps) and not indices(rule.left)
+            if isinstance(rule.left, Place) and _is_computed_item(rule.left)
+            if rule.comparator == "==" and isinstance(rule.right, Number)
         ]
         """Items at computed positions, such as the last, which are set after the rest is drawn."""
         self.counted = [rule for rule in rules if isinstance(rule, Occurs)]
@@ -175,13 +179,11 @@ class Plan:
         choices = [rule.choices for rule in own if isinstance(rule, OneOf)]
         alphabets = [rule.characters for rule in own if isinstance(rule, Alphabet)]
         item, columns, key = self._parts(place, type_)
-        seen = seen_at(place, self._shown)
-        length = self._limits(self._scope.length(place), Type("int"))
         return Slot(
             type=type_,
             nullable=nullable,
             value=self._limits(place, type_),
-            length=length,
+            length=self._limits(self._scope.length(place), Type("int")),
             choices=tuple(_common(choices)),
             alphabet="".join(_common(alphabets)),
             traits=frozenset(rule.kind for rule in own if isinstance(rule, Trait)),
@@ -194,7 +196,7 @@ class Plan:
             rearranges=next((rule.source for rule in own if isinstance(rule, Rearranges)), None),
             part_of=next((rule.source for rule in own if isinstance(rule, Subsequence)), None),
             sizing=self._is_sizing(place),
-            seen=tuple(seen[:200]),
+            seen=tuple(seen_at(place, self._shown)[:200]),
             item=item,
             columns=columns,
             key=key,
@@ -204,6 +206,7 @@ class Plan:
     def _parts(
         self, place: Place, type_: Type
     ) -> tuple[Slot | None, tuple[tuple[int, Slot], ...], Slot | None]:
+        """Return the slots of a container's items, of its own columns, and of a dict's keys."""
         if type_.kind == "dict":
             shown = [each for each in seen_at(place, self._shown) if isinstance(each, dict)]
             key, item = type_.items if len(type_.items) == 2 else (Type("str"), Type("int"))
@@ -226,6 +229,7 @@ class Plan:
         return self._slot(place.each(), item_type(type_)), columns, None
 
     def _limits(self, place: Place, type_: Type) -> ValueBounds:
+        """Collect the bounds that the relations put on a place."""
         low, high = -math.inf, math.inf
         if type_.bits:
             low, high = -(2 ** (type_.bits - 1)), 2 ** (type_.bits - 1) - 1
@@ -247,14 +251,16 @@ class Plan:
         return ValueBounds(low, high, tuple(bounds), tuple(multiples))
 
     def _is_sizing(self, place: Place) -> bool:
+        """Return whether the place is a parameter that bounds the length of a sequence."""
         return not place.steps and any(
-            place in parts(rule.right) and isinstance(rule.left, Place)
+            place in parts(rule.right)
             for rule in self._relations
             if isinstance(rule.left, Place) and rule.left.measure != "value"
             if rule.comparator in ("==", "<", "<=")
         )
 
     def _order(self, slots: dict[str, Slot]) -> list[str]:
+        """Return the parameters in an order in which each follows those that bound it."""
         needs: dict[str, set[str]] = {name: set() for name in slots}
         for rule in self._rules:
             if isinstance(rule, Within | Rearranges | Subsequence):
@@ -262,7 +268,7 @@ class Plan:
         for relation in self._relations:
             left, right = relation.left, relation.right
             if isinstance(left, Place) and (
-                not isinstance(right, Place) or _lateness(left, slots) > _lateness(right, slots)
+                not isinstance(right, Place) or _draw_rank(left, slots) > _draw_rank(right, slots)
             ):
                 needs[left.name] |= {place.name for place in places(right)} - {left.name}
         order: list[str] = []
@@ -271,14 +277,20 @@ class Plan:
         return order
 
 
+def _is_computed_item(place: Place) -> bool:
+    """Return whether the place is one item whose position depends on others, as `xs[n - 1]`."""
+    return place.measure == "value" and any(map(places, place.steps)) and not indices(place)
+
+
 def _applies(pattern: Place, place: Place) -> bool:
+    """Return `_governs`, but let a bound on the first row's length cover every row."""
     if pattern.measure != "value" and pattern.steps[-1:] == (Number(0),):
         pattern = Place(pattern.name, (*pattern.steps[:-1], Index("_")), pattern.measure)
     return _governs(pattern, place)
 
 
-def _lateness(place: Place, slots: dict[str, Slot]) -> int:
-    """Sizes come first, then the lengths and items that they decide, then other numbers."""
+def _draw_rank(place: Place, slots: dict[str, Slot]) -> int:
+    """Rank a place: sizes are drawn first, then lengths, then other numbers, then items."""
     if place.measure != "value":
         return 1
     if place.steps:
@@ -287,6 +299,7 @@ def _lateness(place: Place, slots: dict[str, Slot]) -> int:
 
 
 def _bound(place: Place, comparator: Comparator, limit: Term) -> Bound | None:
+    """Return the comparison as a `Bound`, or None if the place does not fix its indices."""
     depths = {step.name: at for at, step in enumerate(place.steps) if isinstance(step, Index)}
     repeated = len(depths) < sum(isinstance(step, Index) for step in place.steps)
     if repeated or not indices(limit) <= set(depths):
@@ -310,15 +323,17 @@ def _on_diagonal(comparator: Comparator, limit: Number) -> Bound:
 
 
 def _common(groups: Sequence[Sequence[Value]]) -> list[Value]:
+    """Return the members of the first group that every group has."""
     return [each for each in groups[0] if all(each in group for group in groups)] if groups else []
 
 
 def _is_open(slot: Slot) -> bool:
+    """Return whether the slot is a sequence that may be long."""
     return slot.item is not None and slot.length.high > 12 and not slot.choices
 
 
 def _by_example(type_: Type, seen: list[Value]) -> Slot:
-    """Rules cannot name the parts of a dict, so only types and examples speak for them."""
+    """Return a slot for a dict's keys or values. Rules cannot name those, so examples decide."""
     numbers = [each for each in seen if isinstance(each, int | float)]
     inner = [item for each in seen if isinstance(each, list | tuple | set | str) for item in each]
     sequence = type_.kind in (*SEQUENCES, "str")

@@ -1,4 +1,4 @@
-"""What the names in a description stand for."""
+"""Resolve the names in a description to parameters and their parts."""
 
 import re
 from collections.abc import Sequence
@@ -42,6 +42,7 @@ class Scope:
                     self.aliases[theirs] = Place(ours)
 
     def find(self, name: str) -> Term | None:
+        """Return what a name stands for, forgiving case, underscores and a missing plural."""
         if name in self.aliases:
             return self.aliases[name]
         if name in self.types:
@@ -52,9 +53,9 @@ class Scope:
         return Place(alike[0]) if len(alike) == 1 and name not in ("A", "I") else None
 
     def adopt(self, strangers: Sequence[tuple[str, bool]], text: str) -> None:
-        """Give names of no parameter, in order, to the parameters that the text never names.
+        """Make unknown names aliases, in order, of the parameters that the text never names.
 
-        Each stranger comes with whether it is used as a sequence.
+        Each of `strangers` is such a name, with whether it is used as a sequence.
         """
         words = {_folded(word) for word in re.findall(r"\w+", text)}
         taken = set(self.aliases.values())
@@ -85,7 +86,7 @@ class Scope:
         return Place(place.name, place.steps, "nodes" if self.kind(place) in TREES else "length")
 
     def leaves(self, place: Place) -> Place:
-        """The numbers or strings that a place holds, however deep."""
+        """Return the place of the numbers or strings that a place holds, however deep."""
         while self.kind(place) in SEQUENCES:
             place = place.each()
         return place
@@ -94,14 +95,14 @@ class Scope:
         return [place for place in map(Place, self.types) if self.kind(place) in kinds]
 
     def called(self, noun: str) -> list[Place]:
-        """The parameters that a common noun, such as "array", may mean."""
+        """Return the parameters that a common noun, such as "array", may mean."""
         for nouns, kinds in _NOUNS.items():
             if re.fullmatch(f"(?:{nouns})s?", noun, re.I):
                 return self.of_kind(*kinds)
         return []
 
     def structures(self, sentence: str = "") -> list[Place]:
-        """The linked lists and trees; only of one sort if the sentence speaks only of that."""
+        """Return the linked lists and trees, or only the kind that the sentence speaks of."""
         found = self.of_kind(*NODES) or [
             place.each() for place in self.of_kind("list") if self.kind(place.each()) in NODES
         ]

@@ -1,4 +1,4 @@
-"""Random trees, graphs and orders: the shapes that independent items would almost never form."""
+"""Draw trees, graphs and orders, which independent items would almost never form."""
 
 from random import Random
 
@@ -7,7 +7,7 @@ from falsework.inputs.traits import BRACKETS, in_order
 
 
 def binary_tree(values: list[Value], traits: frozenset[str], rng: Random) -> list[Value]:
-    """The values in level order, with gaps; bushy, sparse or one long path."""
+    """Arrange the values as a tree in level order: bushy, sparse or one long path."""
     if "perfect-tree" in traits:
         tree = values[: 2 ** ((len(values) + 1).bit_length() - 1) - 1]
     else:
@@ -26,6 +26,7 @@ def binary_tree(values: list[Value], traits: frozenset[str], rng: Random) -> lis
 
 
 def nary_tree(values: list[Value], rng: Random) -> list[Value]:
+    """Arrange the values as a tree in level order, with None after each group of children."""
     branching = rng.choice((0.3, 0.5, 0.7))
     tree, childless = values[:1], 1
     for at, value in enumerate(values[1:]):
@@ -40,7 +41,7 @@ def nary_tree(values: list[Value], rng: Random) -> list[Value]:
 
 
 def edges(count: int, nodes: range, traits: frozenset[str], rng: Random) -> list[tuple[int, int]]:
-    """Up to `count` edges between distinct nodes, and more if connecting them takes more."""
+    """Draw up to `count` edges between distinct nodes, or more if connecting them takes more."""
     labels = list(nodes[: count + 1] if "tree-edges" in traits else nodes[: 4 * count + 4])
     if rng.random() < 0.75:
         rng.shuffle(labels)
@@ -62,7 +63,7 @@ def edges(count: int, nodes: range, traits: frozenset[str], rng: Random) -> list
 
 
 def adjacency(count: int, connected: bool, rng: Random) -> list[list[int]]:
-    """Each node's neighbours in an undirected graph; often one with no odd cycle."""
+    """Draw each node's neighbours in an undirected graph, often a bipartite one."""
     traits = frozenset(["connected"] if connected else [])
     wanted = rng.randint(0, count * rng.choice((1, 1, 2, 4)))
     pairs = edges(max(wanted, count // 4), range(count), traits, rng)
@@ -77,6 +78,7 @@ def adjacency(count: int, connected: bool, rng: Random) -> list[list[int]]:
 
 
 def balanced(length: int, alphabet: str, rng: Random) -> list[str]:
+    """Draw balanced brackets, of the kinds that the alphabet has."""
     openers = [each for each in BRACKETS if each in alphabet] or ["("]
     text: list[str] = []
     awaited: list[str] = []
@@ -90,7 +92,7 @@ def balanced(length: int, alphabet: str, rng: Random) -> list[str]:
 
 
 def patterned(items: list[Value], pattern: str, repeats: bool, rng: Random) -> list[Value]:
-    """The items in an order that random drawing seldom finds. With `repeats`, some recur."""
+    """Return the items in the pattern's order. With `repeats`, a pattern may repeat some."""
     if len(items) < 2:
         return items
     cut = rng.randrange(1, len(items))

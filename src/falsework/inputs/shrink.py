@@ -1,4 +1,4 @@
-"""Propose simpler inputs, boldest first. The domain keeps those that are valid and smaller."""
+"""Propose simpler inputs, the largest reduction first. The domain keeps the valid ones."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -13,7 +13,7 @@ _SEQUENCE = (list, tuple, str)
 
 
 def weight(value: Value) -> Weight:
-    """How many parts a value has, then how far they are from the simplest."""
+    """Return the order of simplicity: the number of parts, then their distance from zero."""
     if isinstance(value, str):
         return len(value), sum(map(ord, value))
     if isinstance(value, int | float):
@@ -27,6 +27,7 @@ def weight(value: Value) -> Weight:
 
 
 def _cuts(length: int) -> Iterator[tuple[int, int]]:
+    """Yield ranges to delete: the whole, then halves, quarters and so on."""
     width = length
     while width:
         yield from ((start, min(length, start + width)) for start in range(0, length, width))
@@ -37,37 +38,37 @@ def _without(value: Value, start: int, stop: int) -> Value:
     return value[:start] + value[stop:]
 
 
-def _swapped(args: Sequence[Value], at: int, value: Value) -> Args:
+def _replaced(args: Sequence[Value], at: int, value: Value) -> Args:
     return (*args[:at], value, *args[at + 1 :])
 
 
 def simpler_arguments(args: Args, types: Sequence[Type], graphs: Sequence[int]) -> Iterator[Args]:
-    """`graphs` are the positions of the arguments that are lists of edges."""
+    """Yield simpler inputs of a function. `graphs` are the positions of lists of edges."""
     trees = [at for at, type_ in enumerate(types[: len(args)]) if type_.kind == "tree"]
     for at in trees:
-        yield from (_swapped(args, at, tree) for tree in _simpler_trees(args[at] or []))
+        yield from (_replaced(args, at, tree) for tree in _simpler_trees(args[at] or []))
     for at in graphs:
         yield from _fewer_nodes(args, at)
     yield from _shorter_together(args)
     yield _renumbered(args)
     for at, value in enumerate(args):
-        yield from (_swapped(args, at, simpler) for simpler in _simpler(value, top=True))
+        yield from (_replaced(args, at, simpler) for simpler in _simpler(value, top=True))
     yield from _replaced_everywhere(args)
 
 
 def simpler_calls(args: Args) -> Iterator[Args]:
-    """For a design class: fewer calls, then simpler arguments."""
+    """Yield simpler inputs of a design class: fewer calls, then simpler arguments."""
     names, values = args
     for start, stop in _cuts(len(names) - 1):
         yield _without(names, start + 1, stop + 1), _without(values, start + 1, stop + 1)
     yield from ((names, changed[0]) for changed in _replaced_everywhere((values,)))
     for at, call in enumerate(values):
         for simpler in simpler_arguments(tuple(call), (), ()):
-            yield names, list(_swapped(values, at, list(simpler)))
+            yield names, list(_replaced(values, at, list(simpler)))
 
 
 def _shorter_together(args: Args) -> Iterator[Args]:
-    """Cut one sequence; cut those of the same length with it; let numbers follow the length."""
+    """Yield inputs with a range cut from one sequence, or from all that are as long."""
     rows = {len(each[0]) for each in args if _is_matrix(each)}
     lengths = {len(each) for each in args if isinstance(each, _SEQUENCE)} | rows
     for length in sorted(lengths, reverse=True):
@@ -83,12 +84,12 @@ def _shorter_together(args: Args) -> Iterator[Args]:
             )
             options = [together] if linked else []
             if len(linked) > 1:
-                options += (_swapped(args, at, together[at]) for at in linked)
+                options += (_replaced(args, at, together[at]) for at in linked)
             if length in rows:
                 options += (_fewer_columns(each, length, start, stop) for each in (args, together))
             for option in options:
                 yield option
-                yield from _following(option, length, start, stop)
+                yield from _with_moved_numbers(option, length, start, stop)
 
 
 def _is_matrix(value: Value) -> bool:
@@ -106,8 +107,8 @@ def _fewer_columns(args: Args, length: int, start: int, stop: int) -> Args:
     )
 
 
-def _following(args: Args, length: int, start: int, stop: int) -> Iterator[Args]:
-    """Numbers that count items or point at them, moved as the cut moves the items."""
+def _with_moved_numbers(args: Args, length: int, start: int, stop: int) -> Iterator[Args]:
+    """Yield the input with numbers that count or index items adjusted to a cut."""
 
     def moved(number: int) -> int:
         return number - (stop - start) if number >= stop else min(number, start)
@@ -118,7 +119,7 @@ def _following(args: Args, length: int, start: int, stop: int) -> Iterator[Args]
     if counts:
         yield tuple(moved(each) if at in counts else each for at, each in enumerate(args))
     if len(counts) > 1:
-        yield from (_swapped(args, at, moved(args[at])) for at in counts)
+        yield from (_replaced(args, at, moved(args[at])) for at in counts)
     if all(number <= length + 1 for number in _numbers(args)):
         yield _mapped(args, {number: moved(number) for number in _numbers(args)})
 
@@ -143,13 +144,13 @@ def _fewer_nodes(args: Args, at: int) -> Iterator[Args]:
                 others = [
                     _without_node(each, gone - first, labels, renamed, pointers) for each in args
                 ]
-                yield _swapped(others, at, rest)
+                yield _replaced(others, at, rest)
 
 
 def _without_node(
     value: Value, index: int, labels: set[int], renamed: dict[int, int], pointers: bool
 ) -> Value:
-    """Another argument, once a node has gone: a count, a value for each node, or names of nodes."""
+    """Return another argument adjusted to a removed node: a count, a list or labels."""
     if type(value) is int and value == len(labels):
         return value - 1
     if isinstance(value, _SEQUENCE) and len(value) == len(labels) and not _is_matrix(value):
@@ -158,6 +159,7 @@ def _without_node(
 
 
 def _simpler_trees(tree: list[Value]) -> Iterator[list[Value]]:
+    """Yield the tree with one node removed or replaced by one of its children."""
     below = children(tree)
 
     def written(root: int | None, replaced: dict[int | None, int | None]) -> list[Value]:
@@ -188,6 +190,7 @@ def _characters(value: Value) -> set[str]:
 
 
 def _mapped(value: Value, table: dict[Value, Value]) -> Value:
+    """Return the value with its integers and characters translated by the table."""
     if isinstance(value, list | tuple):
         return type(value)(_mapped(item, table) for item in value)
     if isinstance(value, str):
@@ -196,7 +199,7 @@ def _mapped(value: Value, table: dict[Value, Value]) -> Value:
 
 
 def _renumbered(args: Args) -> Args:
-    """The smallest numbers that stand in the same order."""
+    """Return the input with the smallest numbers that stand in the same order."""
     numbers = sorted(_numbers(args))
     above = enumerate((each for each in numbers if each > 0), 1)
     below = enumerate((each for each in numbers[::-1] if each < 0), 1)
@@ -205,7 +208,7 @@ def _renumbered(args: Args) -> Args:
 
 
 def _replaced_everywhere(args: Args) -> Iterator[Args]:
-    """Values that must stay equal can only shrink together."""
+    """Yield inputs with one value simplified wherever it occurs, so equal ones stay equal."""
     for value in (*sorted(_numbers(args), key=abs, reverse=True), *sorted(_characters(args))):
         options = _simpler_characters(value) if isinstance(value, str) else _simpler(value)
         yield from (_mapped(args, {value: simpler}) for simpler in islice(options, 4))
@@ -217,6 +220,7 @@ def _simpler_characters(character: str) -> Iterator[str]:
 
 
 def _simpler(value: Value, top: bool = False) -> Iterator[Value]:
+    """Yield simpler values. With `top`, sequences keep their length: other passes cut them."""
     if isinstance(value, bool):
         yield False
     elif isinstance(value, int | float):
@@ -232,7 +236,7 @@ def _simpler(value: Value, top: bool = False) -> Iterator[Value]:
             if isinstance(value, str):
                 yield from (value[:at] + new + value[at + 1 :] for new in _simpler_characters(item))
             else:
-                yield from (type(value)(_swapped(value, at, new)) for new in _simpler(item))
+                yield from (type(value)(_replaced(value, at, new)) for new in _simpler(item))
 
 
 def _are_pairs(items: list[Value]) -> bool:

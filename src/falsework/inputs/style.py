@@ -1,4 +1,4 @@
-"""The character of one input. All its arguments share it, so that their values meet."""
+"""Choose the sizes and ranges for one input. Its arguments share them, so values coincide."""
 
 import math
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class Style:
     large: bool = False
 
     def window(self, low: float, high: float) -> tuple[float, float]:
-        """The part of an allowed range from which values are drawn."""
+        """Return the part of an allowed range from which values are drawn."""
         if self.reach in ("wide", "bounds", "highest"):
             top = high if high < math.inf else max(low, 0) + max(100, self.spread)
             bottom = low if low > -math.inf else min(high, 0) - max(100, self.spread)
@@ -38,6 +38,7 @@ class Style:
 
 
 def moderate(size: int, spread: int, rng: Random) -> Style:
+    """Draw a style for an input of about `size` items."""
     return Style(
         size,
         reach=rng.choices(list(_REACHES), list(_REACHES.values()))[0],
@@ -49,6 +50,7 @@ def moderate(size: int, spread: int, rng: Random) -> Style:
 
 
 def large(turn: int, cells: int, rng: Random) -> Style:
+    """Return a style for an input near the stated limits. Each `turn` gives another kind."""
     return Style(
         cells,
         reach=_LARGE_REACHES[turn % len(_LARGE_REACHES)],

@@ -1,4 +1,4 @@
-"""The values of terms. Each becomes a closure once, since inputs are checked by thousands."""
+"""Compile terms into functions. Each is compiled once, since thousands of inputs are checked."""
 
 import operator
 from collections.abc import Callable, Iterator
@@ -43,10 +43,11 @@ _FUNCTIONS: dict[str, Callable[..., Value]] = {
     "max": max,
     "sum": sum,
 }
+_AGGREGATES = ("sum", "min", "max")
 
 
 def applied(name: str, *operands: Term) -> Term:
-    """An application, worked out at once if it holds only numbers."""
+    """Return a function applied to terms, as a number if they are all numbers."""
     numbers = [each.value for each in operands if isinstance(each, Number)]
     if len(numbers) < len(operands):
         return Apply(name, operands)
@@ -55,12 +56,12 @@ def applied(name: str, *operands: Term) -> Term:
 
 
 def is_aggregate(term: Term) -> bool:
-    gathers = isinstance(term, Apply) and term.operator in ("sum", "min", "max")
-    return gathers and isinstance(term, Apply) and len(term.operands) == 1
+    """Return whether the term ranges over a place, as `sum(xs[i])` does."""
+    return isinstance(term, Apply) and term.operator in _AGGREGATES and len(term.operands) == 1
 
 
 def parts(term: Term, aggregated: bool = True) -> Iterator[Term]:
-    """The term and all within it."""
+    """Yield the term and all within it. Without `aggregated`, skip what aggregates hold."""
     yield term
     if isinstance(term, Place):
         for step in term.steps:
@@ -85,6 +86,7 @@ def places_of(rule: Rule) -> list[Place]:
 
 
 def indices(term: Term) -> set[str]:
+    """Return the names of the term's free indices."""
     return {part.name for part in parts(term, aggregated=False) if isinstance(part, Index)}
 
 
@@ -99,25 +101,32 @@ def evaluator(term: Term) -> Evaluator:
     function = _FUNCTIONS[term.operator]
     if is_aggregate(term) and isinstance(term.operands[0], Place):
         gather = collector(term.operands[0])
-        empty = 0 if term.operator == "sum" else None
-        return lambda given, _: function(found) if (found := gather(given)) else _present(empty)
+
+        def aggregate(given: Named, _: Positions) -> Value:
+            values = gather(given)
+            if not values and function is not sum:
+                raise LookupError
+            return function(values)
+
+        return aggregate
     operands = [evaluator(operand) for operand in term.operands]
     return lambda given, at: function(*[operand(given, at) for operand in operands])
-
-
-def _present(value: Value) -> Value:
-    if value is None:
-        raise LookupError
-    return value
 
 
 def _count_nodes(tree: Value) -> int:
     return len(tree) - int(tree.count(None))
 
 
+_MEASURES: dict[str, Callable[[Value], int] | None] = {
+    "value": None,
+    "length": len,
+    "nodes": _count_nodes,
+}
+
+
 def _place_evaluator(place: Place) -> Evaluator:
     steps = [evaluator(step) for step in place.steps]
-    measure = {"value": None, "length": len, "nodes": _count_nodes}[place.measure]
+    measure = _MEASURES[place.measure]
 
     def evaluate(given: Named, at: Positions) -> Value:
         value = given[place.name]
@@ -135,9 +144,9 @@ def _place_evaluator(place: Place) -> Evaluator:
 
 @lru_cache(maxsize=4096)
 def collector(place: Place) -> Callable[[Named], list[Value]]:
-    """A function that lists the values at a place, for every position of its indices."""
+    """Return a function that lists the values at a place, for every position of its indices."""
     steps = [None if indices(step) else evaluator(step) for step in place.steps]
-    measure = {"value": None, "length": len, "nodes": _count_nodes}[place.measure]
+    measure = _MEASURES[place.measure]
 
     def collect(given: Named) -> list[Value]:
         whole = given[place.name]

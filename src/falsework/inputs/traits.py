@@ -1,4 +1,4 @@
-"""Whether a sequence has a trait."""
+"""Check whether a sequence has a trait, such as being sorted or forming a tree."""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable
@@ -11,6 +11,7 @@ BRACKETS = {"(": ")", "[": "]", "{": "}"}
 
 
 def frozen(value: Value) -> Hashable:
+    """Return a hashable stand-in that is equal for equal values."""
     if isinstance(value, list | tuple):
         return tuple(map(frozen, value))
     return repr(value) if isinstance(value, dict | set) else value
@@ -25,7 +26,7 @@ def unrepeated(items: Value) -> bool:
 
 
 def children(tree: list[Value]) -> dict[int, list[int | None]]:
-    """For each node of a binary tree in level order, the positions of its two children."""
+    """Map each node's position in a level-order binary tree to those of its two children."""
     nodes = [at for at, value in enumerate(tree) if value is not None]
     return {
         node: [
@@ -37,7 +38,7 @@ def children(tree: list[Value]) -> dict[int, list[int | None]]:
 
 
 def in_order(tree: list[Value]) -> list[int]:
-    """The positions of a binary tree's nodes, from left to right."""
+    """Return the positions of a binary tree's nodes, from left to right."""
     below = children(tree)
     order: list[int] = []
     stack: list[int] = []
@@ -98,7 +99,7 @@ def _mutual(neighbours: list[Value]) -> bool:
 
 
 def _reachable(neighbours: list[Value]) -> bool:
-    """A loop at each node keeps one without neighbours in the graph."""
+    """Return whether adjacency lists are connected. Self-loops make lone nodes count."""
     return _connected([(at, other) for at, row in enumerate(neighbours) for other in (at, *row)])
 
 

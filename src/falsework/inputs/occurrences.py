@@ -1,4 +1,4 @@
-"""Changes to a drawn argument that give it what chance would seldom give."""
+"""Make a value occur in a drawn argument as often as a rule says."""
 
 from collections.abc import Iterator, Sequence
 from random import Random
@@ -7,8 +7,8 @@ from falsework.core.constraints import Occurs
 from falsework.core.values import Value
 
 
-def planted(whole: Value, rules: Sequence[Occurs], rng: Random) -> Value:
-    """With each counted value occurring as often as its rule says."""
+def with_occurrences(whole: Value, rules: Sequence[Occurs], rng: Random) -> Value:
+    """Return the argument with cells overwritten so that each rule's count is met."""
     cells = list(_cells(whole))
     capped = {rule.value for rule in rules if rule.most is not None}
     others = [cell for cell in cells if cell not in capped]
@@ -25,6 +25,7 @@ def planted(whole: Value, rules: Sequence[Occurs], rng: Random) -> Value:
 
 
 def _cells(value: Value) -> Iterator[Value]:
+    """Yield the numbers and characters in a value, however deep."""
     if isinstance(value, list | tuple):
         for item in value:
             yield from _cells(item)
@@ -35,6 +36,7 @@ def _cells(value: Value) -> Iterator[Value]:
 
 
 def _refilled(value: Value, cells: Iterator[Value]) -> Value:
+    """Return a value of the same shape, holding `cells` in order."""
     if isinstance(value, list | tuple):
         return type(value)([_refilled(item, cells) for item in value])
     if isinstance(value, str):
