@@ -1,4 +1,4 @@
-"""Edits, and the programs that chains of them make."""
+"""Edits, and the variants of a program that chains of them make."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
@@ -29,6 +29,8 @@ class Edit(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class AppliedEdit:
+    """An edit that was made, with the fault that it mends in words."""
+
     kind: Kind
     line: int
     fault: str
@@ -38,6 +40,8 @@ class AppliedEdit:
 
 @dataclass(frozen=True, slots=True)
 class Variant:
+    """A program's text, with the edits that led to it."""
+
     code: str
     steps: tuple[AppliedEdit, ...] = ()
 
@@ -59,6 +63,7 @@ class Variant:
 
     @property
     def cause(self) -> str:
+        """One sentence that names the faults that the edits mend."""
         faults = list(dict.fromkeys(f"line {step.line} {step.fault}" for step in self.steps))
         if len(faults) > 4:
             faults[3:] = [f"there were {len(faults) - 3} more slips"]
@@ -66,6 +71,7 @@ class Variant:
         return f"{text[:1].upper()}{text[1:]}."
 
     def edited(self, edit: Edit, kind: Kind, cost: float) -> "Variant":
+        """Return the variant that one more edit makes."""
         start, end, text = edit.changes[0]
         first, last = edit.context or (start, end)
         if last - first > _QUOTED:
@@ -82,6 +88,7 @@ def quoted(text: str) -> str:
 
 
 def contrast(old: str, new: str) -> str:
+    """Word a fault as its old and new text, to follow "line 3"."""
     if not new.strip():
         return f"had a stray {quoted(old)}"
     if not old.strip():

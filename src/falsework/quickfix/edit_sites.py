@@ -1,17 +1,20 @@
-"""A program that parses, seen as places where it could be edited."""
+"""Find the places at which a parsed program can be edited, and build edits for them."""
 
 import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from falsework.core.signature import Signature
 from falsework.languages.python import roles
 from falsework.languages.python.parser import parse
 from falsework.quickfix.edit import Edit, contrast
-from falsework.quickfix.scopes import VariableScope, scopes_of
+from falsework.quickfix.scopes import VariableScope, names_in, scopes_of
+
+LEAVES = (ast.Return, ast.Break, ast.Continue, ast.Raise)
+LOOPS = (ast.For, ast.While)
 
 _ATOM = re.compile(r"[\w.]+|\[\]|\{\}|\"[^\"]*\"|'[^']*'")
 _TIGHT = (ast.BinOp, ast.UnaryOp, ast.Attribute, ast.Starred, ast.Await)
@@ -21,6 +24,8 @@ _NOT_CODE = ("annotation", "returns")
 
 @dataclass(frozen=True)
 class ParsedProgram:
+    """A program that parses, with the source span and the scope of each node."""
+
     code: str
     entry: Signature | None = None
     _spans: dict[ast.AST, tuple[int, int]] = field(default_factory=dict)
@@ -48,17 +53,18 @@ class ParsedProgram:
 
     @cached_property
     def nodes(self) -> list[ast.stmt | ast.expr]:
-        """What may be edited: not the user's own tests, annotations, docstrings or f-strings."""
-        simple = all(
-            isinstance(x, ast.ClassDef | ast.Import | ast.ImportFrom) for x in self.tree.body
-        )
-        shown = [] if simple and "est" not in self.code else roles.usage(self.code, self.entry)
-        tops = [x for x in self.tree.body if not any(s.first <= x.lineno <= s.last for s in shown)]
+        """The nodes to edit: all but the user's tests, annotations, docstrings and f-strings."""
+        declarations = (ast.ClassDef, ast.Import, ast.ImportFrom)
+        only_declares = all(isinstance(top, declarations) for top in self.tree.body)
+        # Finding usage is slow, and a file of classes that names no `test` or `Test` has none.
+        unused = only_declares and "est" not in self.code
+        usage = [] if unused else roles.usage(self.code, self.entry)
+        tops = [x for x in self.tree.body if not any(s.first <= x.lineno <= s.last for s in usage)]
         return [node for top in tops for node in _editable(top)]
 
     @cached_property
     def numbers(self) -> list[int]:
-        """The integers that it mentions."""
+        """The integer literals, in order of appearance."""
         values = (node.value for node in self.nodes if isinstance(node, ast.Constant))
         return list(dict.fromkeys(v for v in values if type(v) is int and v < 10**18))
 
@@ -69,12 +75,12 @@ class ParsedProgram:
         for node in self.nodes:
             called = getattr(self.parents[node], "func", None) is node
             if isinstance(node, ast.Attribute | ast.Subscript) and not called:
-                names = {x.id for x in ast.walk(node) if isinstance(x, ast.Name)}
+                names = {x.id for x in names_in(node)}
                 found.setdefault(self.scopes[node], {})[self.text(node)] = names
         return found
 
     def offset(self, line: int, column: int = 0) -> int:
-        """`column` counts bytes, as the parser does."""
+        """Return a position in the text. `column` counts bytes, as the parser does."""
         row = self.rows[line - 1] if line <= len(self.rows) else ""
         characters = column if row.isascii() else len(row.encode()[:column].decode())
         return min(self._row_starts[line - 1] + characters, len(self.code))
@@ -90,12 +96,12 @@ class ParsedProgram:
         return self.code[start:end]
 
     def operand(self, node: ast.expr) -> str:
-        """Its text, safe to put beside any operator."""
+        """Return the node's text, bracketed if an operator beside it could split it."""
         compound = isinstance(node, (ast.BinOp, ast.UnaryOp, *_LOOSE))
         return f"({self.text(node)})" if compound else self.text(node)
 
     def margin(self, statement: ast.stmt) -> str | None:
-        """The indentation of a statement that begins its line."""
+        """Return a statement's indentation, or None if it does not begin its line."""
         before = self.code[self.offset(statement.lineno) : self.span(statement)[0]]
         return None if before.strip() else before
 
@@ -114,17 +120,21 @@ class ParsedProgram:
             yield node
 
     def block(self, statement: ast.stmt) -> list[ast.stmt]:
-        """The statement with its siblings."""
+        """Return the list of statements that holds this one."""
         parent = self.parents[statement]
         blocks = (getattr(parent, part, []) for part in ("body", "orelse", "finalbody"))
         return next(block for block in blocks if statement in block)
 
+    def following(self, statement: ast.stmt) -> ast.stmt | None:
+        """Return the next statement of the same block."""
+        return dict(pairwise(self.block(statement))).get(statement)
+
     def replace(self, node: ast.stmt | ast.expr, text: str, weight: float, fault: str = "") -> Edit:
-        """Put text that binds at least as tightly in the place of a node."""
+        """Return an edit that replaces a node with text that binds at least as tightly."""
         return Edit(((*self.span(node), text),), node.lineno, weight, fault)
 
     def substitute(self, node: ast.expr, text: str, weight: float) -> Edit:
-        """Put a sum or the like in the place of a node, in brackets if it needs them there."""
+        """Return an edit that replaces a node with a sum or the like, bracketed if need be."""
         start, end = self.span(node)
         parent = self.parents[node]
         subject = isinstance(parent, ast.Subscript) and parent.value is node
@@ -139,7 +149,7 @@ class ParsedProgram:
         return self.replace(node, text, weight)
 
     def reduce(self, node: ast.expr, part: ast.expr, weight: float) -> Edit:
-        """Keep only one part of an expression."""
+        """Return an edit that keeps only one part of an expression."""
         if isinstance(part, _LOOSE) and isinstance(self.parents[node], (*_TIGHT, *_LOOSE)):
             same = isinstance(node, ast.BoolOp) and not isinstance(part, ast.BoolOp | ast.IfExp)
             return self.replace(node, self.text(part) if same else self.operand(part), weight)
@@ -150,14 +160,16 @@ class ParsedProgram:
     def within(
         self, node: ast.stmt | ast.expr, start: int, end: int, text: str, weight: float
     ) -> Edit:
-        """Change a part of a node, and describe the change by the whole node."""
+        """Return an edit of a span inside a node, which is described by the whole node."""
         return Edit(((start, end, text),), node.lineno, weight, "", self.span(node))
 
     def exchange(self, node: ast.expr, one: ast.expr, other: ast.expr, weight: float) -> Edit:
+        """Return an edit that swaps two parts of a node."""
         (a, b), (c, d) = sorted([self.span(one), self.span(other)])
         return self.within(node, a, d, self.code[c:d] + self.code[b:c] + self.code[a:b], weight)
 
     def delete(self, statement: ast.stmt, weight: float) -> Edit:
+        """Return an edit that removes a statement, leaving `pass` where one is needed."""
         start, end = self.span(statement)
         fault = contrast(self.code[start:end], "")
         rest = self.code[end : self.row_end(statement)].strip()
@@ -168,7 +180,7 @@ class ParsedProgram:
         return Edit(((self.offset(statement.lineno), end, ""),), statement.lineno, weight, fault)
 
     def insert(self, anchor: ast.stmt, text: str, weight: float, *, after: bool) -> Iterator[Edit]:
-        """Add a statement next to another that has its line to itself."""
+        """Yield an edit that adds a statement beside `anchor`, if that begins its line."""
         margin = self.margin(anchor)
         if margin is None or self.text(anchor).startswith("elif"):
             return

@@ -1,4 +1,4 @@
-"""What the standard library offers, and what other languages call the same things."""
+"""Names in the standard library, and what other languages call the same things."""
 
 import builtins
 import collections
@@ -50,7 +50,7 @@ _TYPES = (list, str, dict, set, tuple, int, float, collections.deque, collection
 
 @cache
 def homes() -> dict[str, str]:
-    """For each well-known function or class, the module that has it."""
+    """Map each well-known function or class to the module that has it."""
     found: dict[str, str] = {}
     for module in _MODULES.split():
         members = vars(importlib.import_module(module))
@@ -61,6 +61,7 @@ def homes() -> dict[str, str]:
 
 
 def import_of(name: str) -> str | None:
+    """Return the statement that imports a standard module or a well-known name."""
     if name in sys.stdlib_module_names and name not in ("this", "antigravity"):
         return f"import {name}"
     return f"from {homes()[name]} import {name}" if name in homes() else None
@@ -73,7 +74,7 @@ def may_be_provided(name: str) -> bool:
 
 
 def attributes_of(owner: str) -> list[str]:
-    """The public attributes of a built-in type or a well-known module, by its name."""
+    """Return the public attributes of a built-in type or a well-known module, by its name."""
     name = owner.rpartition(".")[2].removeprefix("default")
     holder = next((kind for kind in _TYPES if kind.__name__ == name), None)
     names = dir(importlib.import_module(name)) if name in _MODULES.split() else dir(holder)

@@ -1,4 +1,4 @@
-"""How likely one word is to be a slip for another."""
+"""Score how likely one word is to be a misspelling of another."""
 
 import re
 from difflib import SequenceMatcher
@@ -7,7 +7,7 @@ from functools import lru_cache
 
 @lru_cache(maxsize=4096)
 def resemblance(written: str, meant: str) -> float:
-    """From 0 for unrelated words to 1 for words that differ only in case or underscores."""
+    """Return 0 for unrelated words, up to 1 for words that differ only in case or underscores."""
     one, other = (word.lower().replace("_", "") for word in (written, meant))
     if one == other:
         return 1.0

@@ -1,4 +1,4 @@
-"""Which variables can be seen where, and roughly what they hold."""
+"""Work out which variables can be seen where, and roughly what they hold."""
 
 import ast
 from collections import Counter
@@ -20,6 +20,8 @@ _COLLECTING_CALLS = frozenset(
 
 @dataclass(eq=False)
 class VariableScope:
+    """The variables of one module, class, function or comprehension."""
+
     node: ast.AST
     outer: "VariableScope | None" = None
     bound: dict[str, int] = field(default_factory=dict)
@@ -30,7 +32,7 @@ class VariableScope:
     reads: Counter[str] = field(default_factory=Counter)
 
     def chain(self) -> Iterator["VariableScope"]:
-        """Itself, then the scopes around it that its code can see."""
+        """Yield this scope, then the scopes around it that its code can see."""
         scope: VariableScope | None = self
         while scope:
             if scope is self or not isinstance(scope.node, ast.ClassDef):
@@ -48,14 +50,14 @@ class VariableScope:
         owner = self.owner(name)
         return owner.reads[name] if owner else 0
 
-    def is_spent(self, name: str, line: int) -> bool:
-        """Whether it is the variable of loops that this line is not in."""
+    def is_outside_its_loops(self, name: str, line: int) -> bool:
+        """Return whether the name is a loop variable, and the line lies in none of its loops."""
         owner = self.owner(name)
         loops = owner.loops.get(name) if owner else None
         return bool(loops) and not any(line in lines for lines in loops or ())
 
     def visible(self, line: int) -> list[str]:
-        """The names that may have a value by this line."""
+        """Return the names that may have a value by this line."""
         names: list[str] = []
         ordered = True
         for scope in self.chain():
@@ -65,6 +67,7 @@ class VariableScope:
 
 
 def scopes_of(tree: ast.Module, entry: Signature | None) -> dict[ast.AST, VariableScope]:
+    """Map each node to the scope that it lies in."""
     found: dict[ast.AST, VariableScope] = {}
     shared: list[tuple[VariableScope, str]] = []
     stack: list[tuple[ast.AST, VariableScope]] = [(tree, VariableScope(tree))]
@@ -91,10 +94,11 @@ def scopes_of(tree: ast.Module, entry: Signature | None) -> dict[ast.AST, Variab
 
 
 def _bind(node: ast.AST, scope: VariableScope) -> None:
+    """Record in the scope any name that the node gives a value."""
     match node:
         case ast.For(target=target):
             lines = range(node.lineno, (node.end_lineno or node.lineno) + 1)
-            for name in (x.id for x in ast.walk(target) if isinstance(x, ast.Name)):
+            for name in (x.id for x in names_in(target)):
                 if name in scope.loops or name not in scope.bound:
                     scope.loops.setdefault(name, []).append(lines)
         case ast.NamedExpr(target=ast.Name(id=name)):
@@ -124,6 +128,7 @@ def _bind(node: ast.AST, scope: VariableScope) -> None:
 def _clues(
     node: ast.AST, scope: VariableScope, entry: Signature | None
 ) -> Iterator[tuple[str, Sort]]:
+    """Yield what the node shows about the sorts of variables."""
     match node:
         case ast.arg(arg=name) if entry and getattr(scope.node, "name", "") == entry.name:
             kind = next((p.type.kind for p in entry.parameters if p.name == name), "any")
@@ -149,8 +154,12 @@ def _clues(
             yield from ((x.id, "number") for x in (left, right) if isinstance(x, ast.Name))
 
 
+def names_in(node: ast.AST) -> list[ast.Name]:
+    return [each for each in ast.walk(node) if isinstance(each, ast.Name)]
+
+
 def callee(node: ast.AST) -> str:
-    """The last name of what is called; empty if this is no call."""
+    """Return the last name of what is called, or "" if the node is no call."""
     match node:
         case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)):
             return name
@@ -158,6 +167,7 @@ def callee(node: ast.AST) -> str:
 
 
 def sort_of(node: ast.expr, scope: VariableScope) -> Sort:
+    """Return whether an expression is a number, a collection or callable, where that shows."""
     match node:
         case ast.Constant(value=value):
             if isinstance(value, str):

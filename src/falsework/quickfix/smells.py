@@ -1,20 +1,19 @@
-"""Things that nobody writes on purpose. An edit that adds one passes its tests by luck."""
+"""Find code that nobody writes on purpose. An edit that adds some passes its tests by luck."""
 
 import ast
 from collections import Counter
 from collections.abc import Iterator
 
-from falsework.quickfix.edit_sites import ParsedProgram
+from falsework.quickfix.edit_sites import LEAVES, LOOPS, ParsedProgram
 from falsework.quickfix.scopes import Function
 
-_LEAVES = (ast.Return, ast.Break, ast.Continue, ast.Raise)
-_LOOPS = (ast.For, ast.While)
 _EFFECTS = (ast.Call, ast.Yield, ast.YieldFrom, ast.Await)
 _SCALING = (ast.Mult, ast.FloorDiv, ast.Pow, ast.Mod)
 _CANCELLING = (ast.Sub, ast.FloorDiv, ast.Div, ast.Mod)
 
 
 def smells(source: ParsedProgram) -> Counter[str]:
+    """Count each kind of pointless code, such as an unused variable or a constant condition."""
     found: Counter[str] = Counter()
     for node in source.nodes:
         found.update(
@@ -37,9 +36,9 @@ def smells(source: ParsedProgram) -> Counter[str]:
 
 def _of_statement(source: ParsedProgram, node: ast.stmt) -> Iterator[str]:
     parent = source.parents[node]
-    if isinstance(node, _LEAVES) and node is not source.block(node)[-1]:
+    if isinstance(node, LEAVES) and node is not source.block(node)[-1]:
         yield "unreachable code"
-    elif isinstance(node, _LEAVES) and isinstance(parent, _LOOPS) and node in parent.body:
+    elif isinstance(node, LEAVES) and isinstance(parent, LOOPS) and node in parent.body:
         yield "loop that cannot repeat"
     match node:
         case ast.Pass() if not isinstance(parent, ast.ExceptHandler | Function):

@@ -1,4 +1,4 @@
-"""One small change of meaning, of the kinds that people get wrong."""
+"""Propose small changes of meaning, of the kinds that people get wrong."""
 
 import ast
 from collections import defaultdict
@@ -40,13 +40,13 @@ _OF_STATEMENTS = (
     flow.other_order,
     flow.other_block,
     flow.missing_count,
-    operators.forgotten_best,
+    operators.missing_extreme,
     mixups.opposite_answers,
     mixups.exchanged_returns,
     mixups.exchanged_targets,
     mixups.exchanged_variables,
-    mixups.misplaced_start,
-    mixups.changed_while_walked,
+    mixups.misplaced_initialisation,
+    mixups.changed_while_iterated,
 )
 _MOST_NODES = 1500
 _COMMON = 0.6
@@ -56,7 +56,7 @@ _AGAIN = 0.1
 def logic_edits(
     source: ParsedProgram, suspicion: Callable[[ast.stmt], float], test: Test, failure: Behaviour
 ) -> list[Edit]:
-    """Every edit, weighted by how common its slip is and how suspect its statement."""
+    """Return every edit, weighted by how common its slip is and how suspect its statement."""
     scores = {node: suspicion(node) for node in source.nodes if isinstance(node, ast.stmt)}
     suspects = [(node, score) for node in source.nodes if (score := scores[source.statement(node)])]
     if len(suspects) > _MOST_NODES:
@@ -68,8 +68,8 @@ def logic_edits(
             edits = [edit for kind in _OF_STATEMENTS for edit in kind(source, node)]
         else:
             edits = [edit for kind in _OF_EXPRESSIONS for edit in kind(source, node)]
-        edits += symptoms.prompted(source, node, test, failure)
-        weighted = [Edit(e.changes, e.line, e.weight * score, *e[3:]) for e in edits]
+        edits += symptoms.for_failure(source, node, test, failure)
+        weighted = [edit._replace(weight=edit.weight * score) for edit in edits]
         found += weighted
         common += [w for w, edit in zip(weighted, edits, strict=True) if edit.weight >= _COMMON]
     disabled = [*flow.disabled_code(source), *flow.quoted_code(source)]
@@ -77,7 +77,7 @@ def logic_edits(
 
 
 def _repeated(source: ParsedProgram, edits: list[Edit]) -> Iterator[Edit]:
-    """A slip is often made twice, or copied: the same edit in each of the few places it fits."""
+    """Yield edits that make one change in two or three places, as slips are often copied."""
     alike: defaultdict[tuple[str, str], list[Edit]] = defaultdict(list)
     for edit in (edit for edit in edits if len(edit.changes) == 1):
         start, end, new = edit.changes[0]

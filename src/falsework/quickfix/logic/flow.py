@@ -1,4 +1,4 @@
-"""A statement too many or too few, in the wrong place, or of the wrong kind."""
+"""Edits for a statement too many or too few, in the wrong place, or of the wrong kind."""
 
 import ast
 import re
@@ -8,16 +8,16 @@ from falsework.languages.python.indentation import indent_unit
 from falsework.languages.python.lexer import lex, logical_lines, rewrite
 from falsework.languages.python.parser import parse
 from falsework.quickfix.edit import Edit, quoted
-from falsework.quickfix.edit_sites import ParsedProgram, is_docstring
-from falsework.quickfix.scopes import Function, callee
+from falsework.quickfix.edit_sites import LEAVES, ParsedProgram, is_docstring
+from falsework.quickfix.scopes import Function, callee, names_in
 
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Break, ast.Continue)
-_LEAVES = (ast.Return, ast.Break, ast.Continue, ast.Raise)
 _IN_PLACE = frozenset({"sort", "reverse", "append", "extend", "insert", "remove", "add", "update"})
 _PURE = frozenset({"sorted", "strip", "lower", "upper", "replace", "int", "str", "list", "abs"})
 
 
 def needless_statement(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
+    """Yield the deletion of a statement, unless it first gives a variable its value."""
     block = source.block(node)
     if isinstance(node, ast.Assign):
         scope, target = source.scopes[node], node.targets[0]
@@ -35,6 +35,7 @@ def needless_statement(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
 
 
 def other_keyword(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
+    """Yield edits that swap a keyword for a similar one, such as `break` for `continue`."""
     start, text = source.span(node)[0], source.text(node)
     options: dict[str, float] = {}
     match node:
@@ -56,15 +57,13 @@ def other_keyword(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
             match test:
                 case ast.Compare(left=ast.Name(id=name), ops=[ast.In()]):
                     options["for"] = 0.2 if source.scopes[node].owner(name) else 30
-    written = re.match(r"\w*", text)
-    for word, weight in options.items() if written else ():
-        yield Edit(
-            ((start, start + len(written[0] if written else ""), word),), node.lineno, weight
-        )
+    end = start + len(re.split(r"\W", text, maxsplit=1)[0])
+    for word, weight in options.items():
+        yield Edit(((start, end, word),), node.lineno, weight)
 
 
 def lost_result(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
-    """A value that is computed and thrown away, or the None of an in-place method that is kept."""
+    """Yield edits for a value that is thrown away, or an in-place method's None that is kept."""
     match node:
         case ast.Expr(value=ast.Call(func=ast.Name(id="print"), args=[value])):
             if not isinstance(source.scopes[node].node, ast.Module):
@@ -106,6 +105,7 @@ def _in_place(
 
 
 def _returns(source: ParsedProgram, node: ast.stmt) -> Iterator[tuple[str, float]]:
+    """Yield return statements that could follow the node, each with its weight."""
     scope = source.scopes[node]
     names = [v for v in scope.visible(node.end_lineno or 0) if scope.sort(v) != "callable"]
     for name in names:
@@ -116,7 +116,7 @@ def _returns(source: ParsedProgram, node: ast.stmt) -> Iterator[tuple[str, float
 
 
 def missing_return(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
-    """For a function that gave None where something else was expected."""
+    """Yield edits that add a `return` at the end of a function."""
     function = source.parents[node]
     if (
         isinstance(function, Function)
@@ -128,13 +128,11 @@ def missing_return(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
 
 
 def missing_step(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
-    """For a loop that never ended."""
+    """Yield edits that advance a variable of a `while` loop's condition."""
     if not isinstance(node, ast.While):
         return
-    changed = {
-        x.id for x in ast.walk(node) if isinstance(x, ast.Name) and isinstance(x.ctx, ast.Store)
-    }
-    for name in dict.fromkeys(x.id for x in ast.walk(node.test) if isinstance(x, ast.Name)):
+    changed = {x.id for x in names_in(node) if isinstance(x.ctx, ast.Store)}
+    for name in dict.fromkeys(x.id for x in names_in(node.test)):
         if source.scopes[node].owner(name) and source.scopes[node].sort(name) != "collection":
             steps = [f"{name} += 1", f"{name} -= 1", f"{name} //= 10", f"{name} //= 2"]
             for text in [f"{name} = {name}.next"] if f"{name}." in source.code else steps:
@@ -143,7 +141,7 @@ def missing_step(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
 
 
 def missing_count(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
-    """A counter that starts at 0, is read later, and never moves."""
+    """Yield edits that increment a counter that starts at 0, is read later, and never changes."""
     match node:
         case ast.Assign(targets=[ast.Name(id=name)], value=ast.Constant(value=0)):
             uses = [x for x in source.nodes if isinstance(x, ast.Name) and x.id == name]
@@ -162,15 +160,15 @@ def missing_count(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
 
 
 def other_order(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
-    block = source.block(node)
-    following = block[block.index(node) + 1] if node is not block[-1] else None
-    if following is None or isinstance(following, (*_LEAVES, Function)) or is_docstring(following):
+    """Yield an edit that swaps a statement with the next, if they share a variable."""
+    following = source.following(node)
+    if following is None or isinstance(following, (*LEAVES, Function)) or is_docstring(following):
         return
     if not isinstance(node, _SIMPLE) and not isinstance(following, _SIMPLE):
         return
     if source.margin(node) is None or source.margin(following) is None:
         return
-    one, other = ({x.id for x in ast.walk(s) if isinstance(x, ast.Name)} for s in (node, following))
+    one, other = ({x.id for x in names_in(s)} for s in (node, following))
     (a, b), (c, d) = source.span(node), source.span(following)
     if one & other:
         b, d = source.row_end(node), source.row_end(following)
@@ -179,7 +177,7 @@ def other_order(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
 
 
 def other_block(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
-    """Indentation that is legal but wrong."""
+    """Yield edits that move a statement out of its block or into the one before it."""
     margin, block, parent = source.margin(node), source.block(node), source.parents[node]
     if margin is None or source.text(node).startswith("elif") or isinstance(node, Function):
         return
@@ -190,37 +188,28 @@ def other_block(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
         and block[-1].end_lineno == parent.end_lineno
     ):
         leaves = isinstance(node, ast.Return) and not isinstance(parent, ast.If)
-        weight = (
-            12
-            if leaves or isinstance(block[index - 1], _LEAVES)
-            else 0.7
-            if node is block[-1]
-            else 0.2
-        )
+        weight = 0.7 if node is block[-1] else 0.2
+        if leaves or isinstance(block[index - 1], LEAVES):
+            weight = 12
         yield from _moved(source, node, block[-1], source.margin(parent), weight)
     inner = block[index - 1] if index else None
     while isinstance(inner, ast.For | ast.While | ast.If | ast.FunctionDef):
         inner = (getattr(inner, "orelse", None) or inner.body)[-1]
-        if not isinstance(inner, _LEAVES) and not source.text(inner).startswith("elif"):
-            yield from _moved(
-                source,
-                node,
-                node,
-                source.margin(inner),
-                0.1 if isinstance(node, ast.Return) else 0.5,
-            )
+        if not isinstance(inner, LEAVES) and not source.text(inner).startswith("elif"):
+            weight = 0.1 if isinstance(node, ast.Return) else 0.5
+            yield from _moved(source, node, node, source.margin(inner), weight)
     if index and isinstance(before := block[index - 1], ast.If) and not before.orelse:
         deeper = source.margin(before.body[0])
-        if deeper and not isinstance(before.body[-1], _LEAVES):
+        if deeper and not isinstance(before.body[-1], LEAVES):
             for edit in _moved(source, node, node, deeper, 0.35):
                 at = source.offset(node.lineno)
                 changes = ((at, at, f"{margin}else:\n"), *edit.changes)
                 yield Edit(changes, node.lineno, edit.weight, "belonged under an `else`")
-    yield from _hasty_else(source, node)
+    yield from _early_return(source, node)
 
 
-def _hasty_else(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
-    """A search loop that gives its last answer at the first miss."""
+def _early_return(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
+    """Yield an edit that moves the `else: return` of a search loop to after the loop."""
     match node:
         case ast.For(body=[*_, ast.If(orelse=[ast.Return() as last]) as test], orelse=[]):
             start = source.row_end(test.body[-1])
@@ -232,6 +221,7 @@ def _hasty_else(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
 def _moved(
     source: ParsedProgram, first: ast.stmt, last: ast.stmt, margin: str | None, weight: float
 ) -> Iterator[Edit]:
+    """Yield an edit that indents the statements from `first` to `last` by `margin`."""
     old = source.margin(first) or ""
     lines = range(first.lineno, (last.end_lineno or last.lineno) + 1)
     text = "\n".join(source.rows[lines[0] - 1 : lines[-1]])
@@ -243,7 +233,7 @@ def _moved(
 
 
 def quoted_code(source: ParsedProgram) -> Iterator[Edit]:
-    """Code that was put between triple quotes and is still needed."""
+    """Yield edits that restore code from between triple quotes."""
     for line in logical_lines(source.code):
         text = line.lexemes[0]
         if not line.is_text or text.text[:3] not in ('"""', "'''") or ">>>" in text.text:
@@ -255,7 +245,7 @@ def quoted_code(source: ParsedProgram) -> Iterator[Edit]:
 
 
 def disabled_code(source: ParsedProgram) -> Iterator[Edit]:
-    """Code that was commented out and is still needed."""
+    """Yield edits that restore code from a comment."""
     step = indent_unit(source.code) or "    "
     for lexeme in lex(source.code):
         if lexeme.kind != "comment":

@@ -1,4 +1,4 @@
-"""The wrong operator, operands in the wrong order, or an operand too many."""
+"""Edits for the wrong operator, operands in the wrong order, or an operand too many."""
 
 import ast
 import re
@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from falsework.quickfix.edit import Edit
 from falsework.quickfix.edit_sites import ParsedProgram
-from falsework.quickfix.scopes import callee, sort_of
+from falsework.quickfix.scopes import callee, names_in, sort_of
 
-_RIVALS: dict[str, dict[str, float]] = {
+_ALTERNATIVES: dict[str, dict[str, float]] = {
     "<": {"<=": 3, ">": 2.5, ">=": 0.8, "==": 0.6, "!=": 0.4},
     "<=": {"<": 3, ">=": 2, ">": 1, "==": 0.8, "!=": 0.2},
     ">": {">=": 3, "<": 2.5, "<=": 0.8, "==": 0.6, "!=": 0.4},
@@ -40,6 +40,7 @@ _ORDERED = (ast.Sub, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow, ast.LShift, ast.RS
 
 
 def _between(source: ParsedProgram, left: ast.expr, right: ast.expr) -> tuple[int, int, str]:
+    """Return the span and the text of the operator between two operands."""
     for match in _OPERATOR.finditer(source.code, source.span(left)[1], source.span(right)[0]):
         if match[1]:
             return match.start(), match.end(), " ".join(match[1].split())
@@ -58,22 +59,22 @@ def _operands(node: ast.AST) -> list[ast.expr]:
 
 
 def other_operator(source: ParsedProgram, node: ast.expr) -> Iterator[Edit]:
-    operands = _operands(node)
-    for left, right in pairwise(operands):
+    for left, right in pairwise(_operands(node)):
         start, end, written = _between(source, left, right)
-        for rival, weight in _RIVALS.get(written, {}).items():
-            crowded = rival[0].isalpha() and not source.code[start - 1].isspace()
-            yield source.within(node, start, end, f" {rival} " if crowded else rival, weight)
+        for alternative, weight in _ALTERNATIVES.get(written, {}).items():
+            crowded = alternative[0].isalpha() and not source.code[start - 1].isspace()
+            yield source.within(
+                node, start, end, f" {alternative} " if crowded else alternative, weight
+            )
 
 
 def other_assignment(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
     match node:
         case ast.AugAssign(target=target, value=value):
             start, end, written = _between(source, target, value)
-            rivals = _RIVALS.get(written[:-1], {})
-            options = {f"{op}=": w * 1.3 for op, w in rivals.items() if not op.isalpha()} | {
-                "=": 0.8
-            }
+            alternatives = _ALTERNATIVES.get(written[:-1], {})
+            options = {f"{op}=": w * 1.3 for op, w in alternatives.items() if not op.isalpha()}
+            options["="] = 0.8
         case ast.Assign(targets=[target], value=value) if not isinstance(target, ast.Tuple):
             start, end, written = _between(source, target, value)
             looped = any(isinstance(x, ast.For | ast.While) for x in source.ancestors(node))
@@ -91,15 +92,15 @@ def other_assignment(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
     yield from (source.within(node, start, end, op, weight) for op, weight in options.items())
 
 
-def forgotten_best(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
-    """A loop that overwrites the greatest or least value so far, instead of comparing with it."""
+def missing_extreme(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
+    """Yield edits that wrap an assignment in a loop in `max` or `min` of the value so far."""
     loop = next((x for x in source.ancestors(node) if isinstance(x, ast.For | ast.While)), None)
     match node:
         case ast.Assign(targets=[ast.Name(id=name)], value=value) if loop:
             owner = source.scopes[node].owner(name)
         case _:
             return
-    read = {x.id for x in ast.walk(value) if isinstance(x, ast.Name)}
+    read = {x.id for x in names_in(value)}
     if not owner or owner.bound[name] >= node.lineno or name in read or not read:
         return
     if callee(value) in ("max", "min") and isinstance(value, ast.Call):
@@ -113,6 +114,7 @@ def forgotten_best(source: ParsedProgram, node: ast.stmt) -> Iterator[Edit]:
 
 
 def fewer_operands(source: ParsedProgram, node: ast.expr) -> Iterator[Edit]:
+    """Yield edits that drop an operand or an operator."""
     match node:
         case ast.BinOp(left=left, op=op, right=right):
             additive = isinstance(op, ast.Add | ast.Sub)
@@ -124,12 +126,12 @@ def fewer_operands(source: ParsedProgram, node: ast.expr) -> Iterator[Edit]:
                     weight = (6 if lost.value == 1 else 2) if additive else 1.0
                 yield source.reduce(node, kept, weight)
         case ast.BoolOp(values=values):
-            for index, value in enumerate(values):
+            for value in values:
                 if len(values) == 2:
                     yield source.reduce(node, value, 0.5)
                 else:
                     word = " and " if isinstance(node.op, ast.And) else " or "
-                    rest = [x for x in values if x is not values[index]]
+                    rest = [x for x in values if x is not value]
                     texts = [
                         source.operand(x) if isinstance(x, ast.BoolOp) else source.text(x)
                         for x in rest
@@ -148,6 +150,7 @@ def fewer_operands(source: ParsedProgram, node: ast.expr) -> Iterator[Edit]:
 
 
 def other_order(source: ParsedProgram, node: ast.expr) -> Iterator[Edit]:
+    """Yield edits that swap two operands, items or indices."""
     match node:
         case ast.BinOp(left=left, op=op, right=right):
             if isinstance(op, _ORDERED):
@@ -167,7 +170,10 @@ def other_order(source: ParsedProgram, node: ast.expr) -> Iterator[Edit]:
 
 
 def _regrouped(source: ParsedProgram, node: ast.BinOp) -> Iterator[Edit]:
-    """`a + b // 2` for `(a + b) // 2`, and `a * b + 1` for `a * (b + 1)`."""
+    """Yield edits that add brackets, as from `a + b
+
+    2` to `(a + b)
+    """
     start, end = source.span(node)
     if not isinstance(node.op, ast.Add | ast.Sub):
         return

@@ -1,4 +1,4 @@
-"""The wrong constant, a bound or an index that is off by one, and the wrong slice."""
+"""Edits for the wrong constant, a bound or an index that is off by one, and the wrong slice."""
 
 import ast
 from collections.abc import Iterator
@@ -42,6 +42,7 @@ def other_number(source: ParsedProgram, node: ast.expr) -> Iterator[Edit]:
 
 
 def _in_context(source: ParsedProgram, node: ast.expr, text: str, weight: float) -> Edit:
+    """Return an edit that replaces a node, and is described by the expression around it."""
     parent = source.parents[node]
     if isinstance(parent, ast.expr | ast.Assign | ast.AugAssign | ast.Return):
         return source.within(parent, *source.span(node), text, weight)
@@ -73,7 +74,7 @@ def other_literal(source: ParsedProgram, node: ast.expr) -> Iterator[Edit]:
 
 
 def _unquoted(value: str) -> dict[str, float]:
-    """A value that was written as text."""
+    """Return the values that a string may have been meant as, with their weights."""
     if value.lstrip("-") == "inf":
         return {f'float("{value}")': 4}
     if value in ("True", "False", "None"):
@@ -110,7 +111,7 @@ def off_by_one(source: ParsedProgram, node: ast.expr) -> Iterator[Edit]:
 
 
 def _bound_weight(parent: ast.AST, node: ast.expr) -> float:
-    """How often a 1 is forgotten in a place like this."""
+    """Return how often a 1 is forgotten in a place like this."""
     match parent:
         case ast.Call(args=args) if node in args:
             if callee(parent) == "range":
@@ -132,7 +133,7 @@ def _bound_weight(parent: ast.AST, node: ast.expr) -> float:
 
 
 def missing_factor(source: ParsedProgram, node: ast.expr) -> Iterator[Edit]:
-    """A formula that was never halved or doubled."""
+    """Yield edits that halve or double a formula."""
     if not isinstance(node, ast.BinOp) or sort_of(node, source.scopes[node]) == "collection":
         return
     if isinstance(source.parents[node], ast.Assign | ast.Return):

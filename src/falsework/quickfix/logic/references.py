@@ -1,4 +1,4 @@
-"""The wrong variable, field or function, a call too many, or one too few."""
+"""Edits for the wrong variable, field or function, a call too many, or one too few."""
 
 import ast
 from collections.abc import Iterator
@@ -18,11 +18,12 @@ _FAMILIES = (
     "bisect_left bisect_right, heappush heappop, nlargest nsmallest, gcd lcm, add remove, "
     "remove pop, union intersection, combinations permutations"
 )
+_SEQUENCE_FORMS = ("sorted({})", "{}[::-1]", "list({})", "tuple({})", "len({})", '"".join({})')
 _MOST_LOOKUPS = 8
 _COMMON_SLIPS = frozenset({"min", "max", "any", "all", "left", "right", "floor", "ceil"})
 
 
-def _kin(name: str) -> list[str]:
+def _similar_functions(name: str) -> list[str]:
     families = (family.split() for family in _FAMILIES.split(", ") if name in family)
     return [other for family in families if name in family for other in family if other != name]
 
@@ -36,23 +37,22 @@ def other_variable(source: ParsedProgram, node: ast.expr) -> Iterator[Edit]:
         # A built-in function stands where a value belongs.
         for other in scope.visible(node.lineno):
             yield source.replace(node, other, 20 if resemblance(node.id, other) > 0.6 else 0.5)
-    if scope.owner(node.id) is None or (
-        stored and not isinstance(parent, ast.Assign | ast.AugAssign)
-    ):
+    assigned = isinstance(parent, ast.Assign | ast.AugAssign)
+    if scope.owner(node.id) is None or (stored and not assigned):
         return
-    rivals = {
+    alternatives = {
         other: affinity
         for other in scope.visible(node.lineno)
         if other != node.id and (affinity := _affinity(scope, node.id, other))
     }
-    total = max(sum(rivals.values()), 2.0) / (0.5 if stored else 1.3)
+    total = max(sum(alternatives.values()), 2.0) / (0.5 if stored else 1.3)
     if not stored and scope.times_read(node.id) == 1:
         total *= 4
-    for other, affinity in rivals.items():
+    for other, affinity in alternatives.items():
         neglected = not stored and not scope.times_read(other)
         weight = affinity / total * (8 if neglected else 1)
-        weight *= 0.15 if scope.is_spent(other, node.lineno) else 1
-        weight *= 4 if scope.is_spent(node.id, node.lineno) else 1
+        weight *= 0.15 if scope.is_outside_its_loops(other, node.lineno) else 1
+        weight *= 4 if scope.is_outside_its_loops(node.id, node.lineno) else 1
         start, end = source.span(node)
         context = parent if isinstance(parent, ast.expr | ast.Return) else node
         yield source.within(context, start, end, other, weight)
@@ -61,7 +61,7 @@ def other_variable(source: ParsedProgram, node: ast.expr) -> Iterator[Edit]:
 
 
 def _affinity(scope: VariableScope, name: str, other: str) -> float:
-    """How easily one variable is written for another."""
+    """Return a weight for how easily one variable is written for another."""
     sorts = {scope.sort(name), scope.sort(other)}
     if len(sorts) == 2 and ("callable" in sorts or "unknown" not in sorts):
         return 0.0
@@ -72,7 +72,7 @@ def _affinity(scope: VariableScope, name: str, other: str) -> float:
 
 
 def _other_reading(source: ParsedProgram, node: ast.Name, scope: VariableScope) -> Iterator[Edit]:
-    """An index for the item that it stands for, or a variable for a plain number."""
+    """Yield edits that replace a variable with 0, 1, a length or a loop's current item."""
     parent = source.parents[node]
     if isinstance(parent, ast.Assign | ast.AugAssign | ast.Return):
         yield from (source.replace(node, number, 0.12) for number in ("0", "1"))
@@ -85,7 +85,7 @@ def _other_reading(source: ParsedProgram, node: ast.Name, scope: VariableScope) 
 
 
 def _current_items(source: ParsedProgram, node: ast.expr) -> list[str]:
-    """`xs[i]`, for each loop around a node in which `i` runs over the positions of `xs`."""
+    """Return `xs[i]` for each loop around the node in which `i` runs over the positions of `xs`."""
     return [
         f"{source.text(call.args[0])}[{loop.target.id}]"
         for loop in source.ancestors(node)
@@ -96,7 +96,7 @@ def _current_items(source: ParsedProgram, node: ast.expr) -> list[str]:
 
 
 def other_expression(source: ParsedProgram, node: ast.expr) -> Iterator[Edit]:
-    """A variable where an item or a field belongs that the function uses elsewhere."""
+    """Yield edits that replace a variable with an item or a field that is used elsewhere."""
     if not isinstance(node, ast.Name) or not isinstance(node.ctx, ast.Load):
         return
     scope, parent = source.scopes[node], source.parents[node]
@@ -127,7 +127,7 @@ def other_function(source: ParsedProgram, node: ast.expr) -> Iterator[Edit]:
         return
     called = isinstance(parent, ast.Call) and parent.func is node
     if called or isinstance(node, ast.Attribute):
-        for other in _kin(name):
+        for other in _similar_functions(name):
             yield source.within(
                 node, end - len(name), end, other, 3 if name in _COMMON_SLIPS else 0.8
             )
@@ -147,17 +147,17 @@ def other_function(source: ParsedProgram, node: ast.expr) -> Iterator[Edit]:
 
 
 def missing_link(source: ParsedProgram, node: ast.expr) -> Iterator[Edit]:
-    """A step along a linked structure that was left out."""
+    """Yield edits that add `.next` or `.val` to a node of a linked structure."""
     if not isinstance(node, ast.Name | ast.Attribute) or not isinstance(node.ctx, ast.Load):
         return
+    parent = source.parents[node]
+    is_parents_value = node is getattr(parent, "value", None)
     for field in ("next", "val"):
-        if (
-            f"{source.text(node)}.{field}" in source.code
-            and node is not getattr(source.parents[node], "value", None)
-        ) or (
-            f".{field}" in source.code and isinstance(source.parents[node], ast.Assign | ast.Return)
-        ):
-            yield source.replace(node, f"{source.text(node)}.{field}", 0.4)
+        linked = f"{source.text(node)}.{field}"
+        used_so_elsewhere = linked in source.code and not is_parents_value
+        handed_on = f".{field}" in source.code and isinstance(parent, ast.Assign | ast.Return)
+        if used_so_elsewhere or handed_on:
+            yield source.replace(node, linked, 0.4)
 
 
 def other_arguments(source: ParsedProgram, node: ast.expr) -> Iterator[Edit]:
@@ -240,15 +240,7 @@ def missing_call(source: ParsedProgram, node: ast.expr) -> Iterator[Edit]:
         if sort != "collection":
             options |= {"abs({})": 0.25 * scale, "int({})": 0.25 * scale}
         if sort != "number":
-            for form in (
-                "sorted({})",
-                "{}[::-1]",
-                "list({})",
-                "tuple({})",
-                "len({})",
-                '"".join({})',
-            ):
-                options[form] = 0.25 * scale
+            options |= dict.fromkeys(_SEQUENCE_FORMS, 0.25 * scale)
     for form, weight in options.items():
         text = source.operand(node) if form[0] == "{" else source.text(node)
         yield source.replace(node, form.format(text), weight)
@@ -267,7 +259,7 @@ def _is_treated_as_text(source: ParsedProgram, node: ast.Name) -> bool:
 
 
 def conversion(source: ParsedProgram, node: ast.expr) -> Iterator[Edit]:
-    """For a line that met a value of the wrong type."""
+    """Yield edits that convert a value, for a line that raised `TypeError`."""
     parent = source.parents[node]
     if not isinstance(node, ast.Name | ast.Subscript | ast.Call | ast.BinOp):
         return

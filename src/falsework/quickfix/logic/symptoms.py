@@ -18,9 +18,10 @@ from falsework.quickfix.scopes import Function, callee
 _EMPTY_ANSWERS: tuple[object, ...] = (0, -1, None, False, True, "", [], (), {})
 
 
-def prompted(
+def for_failure(
     source: ParsedProgram, node: ast.stmt | ast.expr, test: Test, failure: Behaviour
 ) -> Iterator[Edit]:
+    """Yield the edits of a node that this failure of this test suggests."""
     mistyped = failure.error.startswith("TypeError")
     if isinstance(node, ast.expr):
         if mistyped and node.lineno == failure.line:
@@ -49,7 +50,7 @@ def _lower_index(source: ParsedProgram, node: ast.expr) -> Iterator[Edit]:
 
 
 def _misspelt(source: ParsedProgram, node: ast.Constant, test: Case) -> Iterator[Edit]:
-    """A word that is nearly one of those in the test."""
+    """Yield edits that replace a string with a similar word from the test."""
     text = source.text(node)
     if isinstance(node.value, str) and len(node.value) > 2 and text[1:-1] == node.value:
         words = re.findall(r"[^\W\d]{3,}", show((test.args, test.expected), 500))
@@ -61,7 +62,7 @@ def _misspelt(source: ParsedProgram, node: ast.Constant, test: Case) -> Iterator
 def _other_wording(
     source: ParsedProgram, node: ast.expr, expected: str, actual: str
 ) -> Iterator[Edit]:
-    """A message that is nearly the one expected, or a prompt that ends up in the output."""
+    """Yield edits that reword a message as it is expected, or drop a prompt of `input`."""
     if isinstance(node, ast.Call) and callee(node) == "input" and node.args:
         yield source.within(node, *source.span(node.args[0]), "", 30)
     if not (isinstance(node, ast.Constant) and isinstance(node.value, str)):
@@ -77,7 +78,7 @@ def _other_wording(
 
 
 def _empty_case(source: ParsedProgram, function: Function, test: Case) -> Iterator[Edit]:
-    """Empty input often needs an answer of its own, and the answer is an empty one."""
+    """Yield an edit that returns early on empty input, if the test expects an empty answer."""
     start = next((x for x in function.body if not is_docstring(x)), None)
     margin = source.margin(start) if start else None
     if start is None or margin is None or source.entry is None:

@@ -21,7 +21,10 @@ def is_about_a_name(error: str) -> bool:
 
 
 def is_defined_nowhere(source: ParsedProgram, error: str) -> bool:
-    """If the missing name exists somewhere, the fault may be one of order or of indentation."""
+    """Return whether no scope has the name that the error misses.
+
+    If one has it, the fault may be one of order or of indentation.
+    """
     match = _UNKNOWN.match(error)
     if match is None:
         return bool(_NO_IMPORT.match(error))
@@ -29,6 +32,7 @@ def is_defined_nowhere(source: ParsedProgram, error: str) -> bool:
 
 
 def name_edits(source: ParsedProgram, error: str, line: int | None) -> list[Edit]:
+    """Return the edits for the missing name, attribute or import that an error reports."""
     if match := _UNKNOWN.match(error):
         return list(for_name(source, match[1] or match[2], line))
     if match := _NO_ATTRIBUTE.match(error):
@@ -39,7 +43,7 @@ def name_edits(source: ParsedProgram, error: str, line: int | None) -> list[Edit
 
 
 def undefined_names(source: ParsedProgram) -> list[ast.Name]:
-    """Names that nothing defines, whether or not a test reaches them."""
+    """Return the uses of names that nothing defines, whether or not a test reaches them."""
     if re.search(r"\bimport +\*|\b(exec|globals)\(", source.code):
         return []
     return [

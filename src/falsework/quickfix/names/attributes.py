@@ -12,7 +12,7 @@ from falsework.quickfix.names.guesses import (
     everywhere,
     members,
     removals,
-    stand_ins,
+    replacements,
 )
 
 
@@ -26,7 +26,7 @@ def for_attribute(source: ParsedProgram, owner: str, name: str, line: int | None
     holder, parent = source.text(use.value), source.parents[use]
     yield from removals(source, use)
     if holder == "self":
-        for text, weight in stand_ins(source, use, name).items():
+        for text, weight in replacements(source, use, name).items():
             yield everywhere(source, uses, text, weight)
         return
     fields = {x.attr for x in source.nodes if isinstance(x, ast.Attribute)} | set(members(source))
@@ -50,6 +50,7 @@ def for_attribute(source: ParsedProgram, owner: str, name: str, line: int | None
 def _idioms(
     source: ParsedProgram, node: ast.expr, holder: str, name: str, arguments: list[str]
 ) -> Iterator[Edit]:
+    """Yield Python's form of another language's method, such as `x in xs` for `xs.contains(x)`."""
     idioms = {
         ("contains", "includes", "has_key", "containsKey", "has"): "{1} in {0}",
         ("charAt", "get", "at"): "{0}[{1}]",

@@ -1,4 +1,4 @@
-"""What may have been meant by a name that does not exist."""
+"""Guess what was meant by a name that does not exist."""
 
 import ast
 import re
@@ -17,11 +17,15 @@ _USUAL_VALUES = {"0": 0.04, "1": 0.03, "True": 0.01, "False": 0.01, "None": 0.01
 
 
 def chance(written: str, meant: str) -> float:
+    """Return the chance that one name was meant by the other, going by their spelling."""
     likeness = resemblance(written, meant)
-    return 0.8 if likeness >= 0.8 else 0.4 if likeness >= 0.66 else 0.1 if likeness > 0.55 else 0.0
+    if likeness >= 0.66:
+        return 0.8 if likeness >= 0.8 else 0.4
+    return 0.1 if likeness > 0.55 else 0.0
 
 
 def everywhere(source: ParsedProgram, uses: Sequence[ast.expr], text: str, weight: float) -> Edit:
+    """Return an edit that replaces all the uses with the same text."""
     return Edit(tuple((*source.span(use), text) for use in uses), uses[0].lineno, weight)
 
 
@@ -31,7 +35,7 @@ def is_called(source: ParsedProgram, node: ast.expr) -> bool:
 
 
 def members(source: ParsedProgram) -> dict[str, bool]:
-    """What `self` has, and whether each is a method."""
+    """Map each attribute of `self` to whether it is a method."""
     found = {}
     for node, parent in source.parents.items():
         if isinstance(node, Function) and isinstance(parent, ast.ClassDef):
@@ -43,19 +47,19 @@ def members(source: ParsedProgram) -> dict[str, bool]:
     return {name: method for name, method in found.items() if not name.endswith("__")}
 
 
-def stand_ins(source: ParsedProgram, use: ast.expr, name: str) -> dict[str, float]:
-    """What may have been meant, with the chance of each."""
+def replacements(source: ParsedProgram, use: ast.expr, name: str) -> dict[str, float]:
+    """Map each expression that may have been meant by the name to its chance."""
     scope, called = source.scopes[use], is_called(source, use)
     options: dict[str, float] = {}
     visible = [v for v in scope.visible(use.lineno) if (scope.sort(v) == "callable") == called]
     for other in visible:
-        blind = 0.3 if not scope.times_read(other) else 0.35 / (len(visible) + 1)
-        blind *= 0.4 if scope.is_spent(other, use.lineno) else 1
-        options[other] = max(chance(name, other), blind) + 0.2 * (other == name)
+        prior = 0.3 if not scope.times_read(other) else 0.35 / (len(visible) + 1)
+        prior *= 0.4 if scope.is_outside_its_loops(other, use.lineno) else 1
+        options[other] = max(chance(name, other), prior) + 0.2 * (other == name)
     if scope.owner("self"):
         for member, is_method in members(source).items():
-            blind = 0.05 if is_method == called else 0.0
-            options[f"self.{member}"] = max(chance(name, member), blind) + 0.2 * (member == name)
+            prior = 0.05 if is_method == called else 0.0
+            options[f"self.{member}"] = max(chance(name, member), prior) + 0.2 * (member == name)
     for other in sorted(library.BUILT_IN):
         options.setdefault(other, chance(name, other) * (0.7 if called else 0.1) * other.islower())
     if called:
@@ -82,7 +86,7 @@ def stand_ins(source: ParsedProgram, use: ast.expr, name: str) -> dict[str, floa
 
 
 def removals(source: ParsedProgram, use: ast.expr) -> Iterator[Edit]:
-    """What does not exist may not be needed."""
+    """Yield edits that remove the use of a missing name, or the call or statement around it."""
     node, parent = use, source.parents[use]
     while isinstance(parent, ast.Attribute | ast.Call | ast.Subscript):
         if node is not (parent.func if isinstance(parent, ast.Call) else parent.value):
@@ -107,6 +111,7 @@ def removals(source: ParsedProgram, use: ast.expr) -> Iterator[Edit]:
 
 
 def _for_whole_call(source: ParsedProgram, call: ast.Call) -> Iterator[Edit]:
+    """Yield edits that replace a call of a missing function with a value or a method call."""
     scope = source.scopes[call]
     if not isinstance(source.parents[call], ast.Expr):
         for other in scope.visible(call.lineno):

@@ -8,9 +8,10 @@ from falsework.quickfix import library
 from falsework.quickfix.edit import Edit, contrast, quoted
 from falsework.quickfix.edit_sites import ParsedProgram, is_docstring
 from falsework.quickfix.misspellings import resemblance
-from falsework.quickfix.names.guesses import chance, everywhere, is_called, removals, stand_ins
-from falsework.quickfix.scopes import Function, VariableScope
+from falsework.quickfix.names.guesses import chance, everywhere, is_called, removals, replacements
+from falsework.quickfix.scopes import Function, VariableScope, names_in
 
+_TYPES = ("list", "int", "str", "bool", "float", "dict", "set", "tuple", "Optional", "object")
 _FIRST_VALUES = ("0", "[]", "{}", "set()", '""', "1", "False", "True", "None", 'float("inf")')
 
 
@@ -27,7 +28,7 @@ def for_name(source: ParsedProgram, name: str, line: int | None) -> Iterator[Edi
     uses = [x for x in every if source.scopes[x].owner(name) is scope.owner(name)]
     if scope.owner(name):
         uses = [x for x in uses if x.lineno == line]
-    for text, weight in stand_ins(source, first, name).items():
+    for text, weight in replacements(source, first, name).items():
         yield everywhere(source, uses, text, weight)
         if len(uses) > 1:
             yield source.replace(first, text, weight / 6)
@@ -37,6 +38,7 @@ def for_name(source: ParsedProgram, name: str, line: int | None) -> Iterator[Edi
 
 
 def _import(source: ParsedProgram, statement: str, name: str, line: int) -> Edit:
+    """Return an edit that adds an import after the file's other imports."""
     end = 0
     for index, node in enumerate(source.tree.body):
         if not (
@@ -50,7 +52,7 @@ def _import(source: ParsedProgram, statement: str, name: str, line: int) -> Edit
 
 
 def _from_namespace(source: ParsedProgram, use: ast.Name) -> Iterator[Edit]:
-    """`Math.max` and the like: what is wanted is the last name."""
+    """Yield an edit that keeps only the last name of `Math.max` and the like."""
     node: ast.expr = use
     while isinstance(parent := source.parents[node], ast.Attribute):
         node = parent
@@ -61,35 +63,24 @@ def _from_namespace(source: ParsedProgram, use: ast.Name) -> Iterator[Edit]:
 
 
 def _annotations(source: ParsedProgram, name: str) -> Iterator[Edit]:
-    """An annotation has no effect but to fail, so any valid one will do."""
+    """Yield an edit that replaces an unknown name in annotations. Any valid type will do."""
     for node in source.parents:
         note = getattr(node, "annotation", None) or getattr(node, "returns", None)
-        uses = [x for x in ast.walk(note or ast.Pass()) if isinstance(x, ast.Name) and x.id == name]
+        uses = [x for x in names_in(note or ast.Pass()) if x.id == name]
         if not uses:
             continue
-        types = (
-            "list",
-            "int",
-            "str",
-            "bool",
-            "float",
-            "dict",
-            "set",
-            "tuple",
-            "Optional",
-            "object",
-        )
-        generic = (
-            isinstance(parent := source.parents[uses[0]], ast.Subscript) and parent.value is uses[0]
-        )
-        best = max(types, key=lambda other: resemblance(name, other))
-        best = best if chance(name, best) else "list" if generic else "object"
+        best = max(_TYPES, key=lambda other: resemblance(name, other))
+        if not chance(name, best):
+            parent = source.parents[uses[0]]
+            subscripted = isinstance(parent, ast.Subscript) and parent.value is uses[0]
+            best = "list" if subscripted else "object"
         same = [x for x in source.parents if isinstance(x, ast.Name) and x.id == name]
         yield everywhere(source, [x for x in same if x not in source.nodes], best, 0.7)
         return
 
 
 def _in_template(source: ParsedProgram, name: str, line: int | None) -> Iterator[Edit]:
+    """Yield edits that replace the name inside an f-string."""
     for node in source.nodes:
         if isinstance(node, ast.JoinedStr) and node.lineno == line:
             for other in source.scopes[node].visible(node.lineno):
@@ -98,7 +89,7 @@ def _in_template(source: ParsedProgram, name: str, line: int | None) -> Iterator
 
 
 def _definitions(source: ParsedProgram, use: ast.Name, scope: VariableScope) -> Iterator[Edit]:
-    """The use is right, and what is missing is whatever gives it a value."""
+    """Yield edits that keep the use, and add what gives the name a value."""
     if is_called(source, use):
         return
     enclosing = [x for x in source.ancestors(use) if isinstance(x, ast.stmt)]
@@ -133,10 +124,10 @@ def _definitions(source: ParsedProgram, use: ast.Name, scope: VariableScope) -> 
 
 
 def with_self(source: ParsedProgram, function: Function) -> Iterator[Edit]:
+    """Yield edits that give a method its missing or misspelt `self`."""
     arguments = function.args.args
-    if isinstance(source.parents[function], ast.ClassDef) and "self" not in [
-        a.arg for a in arguments
-    ]:
+    is_method = isinstance(source.parents[function], ast.ClassDef)
+    if is_method and all(each.arg != "self" for each in arguments):
         at = source.code.index("(", source.span(function)[0]) + 1
         text = "self, " if arguments else "self"
         yield Edit(((at, at, text),), function.lineno, 0.9, "lacked the parameter `self`")

@@ -24,7 +24,7 @@ _KEYWORD_SLIPS = {
 
 
 def mend(code: str) -> list[Variant]:
-    """Readings of the code that compile, likeliest first."""
+    """Return repairs of the code that compile, likeliest first."""
     if diagnose(code) is None:
         return [Variant(code)]
     readings = [
@@ -34,13 +34,14 @@ def mend(code: str) -> list[Variant]:
     found = [v for v in readings if diagnose(v.code) is None]
     for reading in [v for v in readings if v not in found][:_LAYOUTS]:
         if not found or reading.cost < min(v.cost for v in found) + 2:
-            found += _structured(reading)
+            found += _mend_structure(reading)
     found.sort(key=lambda variant: variant.cost)
-    return list({v.code: v for v in reversed(found)}.values())[::-1][:_READINGS]
+    cheapest_by_code = {variant.code: variant for variant in reversed(found)}
+    return list(reversed(cheapest_by_code.values()))[:_READINGS]
 
 
-def _structured(variant: Variant, depth: int = 3) -> Iterator[Variant]:
-    """Every statement parses, but they do not fit together."""
+def _mend_structure(variant: Variant, depth: int = 3) -> Iterator[Variant]:
+    """Yield repairs of a program whose statements each parse, but do not fit together."""
     if diagnose(variant.code) is None:
         yield variant
     elif depth and logical_lines(variant.code):
@@ -49,11 +50,11 @@ def _structured(variant: Variant, depth: int = 3) -> Iterator[Variant]:
         sound = [v for v in options if diagnose(v.code) is None]
         yield from sound
         for option in [] if sound else options[:2]:
-            yield from _structured(option, depth - 1)
+            yield from _mend_structure(option, depth - 1)
 
 
 def _misplaced(code: str) -> Iterator[Edit]:
-    """A keyword that cannot stand where the compiler found it."""
+    """Yield edits that replace a keyword that cannot stand where the compiler found it."""
     problem = diagnose(code)
     for line in logical_lines(code):
         if problem is None or line.first != problem.line:

@@ -1,4 +1,4 @@
-"""Words and signs from other languages, from word processors, and from slips of the finger."""
+"""Mend words and signs that come from other languages, word processors and typing errors."""
 
 import keyword
 import re
@@ -75,7 +75,7 @@ def typography(line: Statement) -> Iterator[Mend]:
 
 
 def comments(line: Statement) -> Iterator[Mend]:
-    """Another language's comment becomes Python's; or what is in a comment was meant as code."""
+    """Yield mends that turn another language's comment into Python's, or a comment into code."""
     for lexeme in line.lexemes:
         match = _COMMENT.match(line.text, lexeme.start) or _COMMENT.match(
             line.text, lexeme.start - 1
@@ -104,6 +104,7 @@ def comments(line: Statement) -> Iterator[Mend]:
 
 
 def keywords(line: Statement) -> Iterator[Mend]:
+    """Yield mends for a misspelt or missing keyword, or one that is used as a name."""
     for index, lexeme in enumerate(line.lexemes):
         if lexeme.kind != "name" or (index and line.words[index - 1] == "."):
             continue

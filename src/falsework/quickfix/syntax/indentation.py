@@ -1,4 +1,4 @@
-"""Indentation: moving a line or a whole block until the structure is a possible one."""
+"""Mend indentation, by moving lines or whole blocks until the structure is legal."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -29,6 +29,8 @@ class _Row:
 
 @dataclass(frozen=True)
 class _Layout:
+    """Each line's indent, the moves that led to it, and the lines that are still illegal."""
+
     indents: tuple[int, ...]
     steps: tuple[AppliedEdit, ...] = ()
     faults: tuple[int, ...] = ()
@@ -40,11 +42,12 @@ class _Layout:
 
 
 def mend_layout(variant: Variant) -> list[Variant]:
+    """Return the program with legal indentation, in the likeliest few ways."""
     lines = logical_lines(variant.code)
     rows = [_Row(x.keyword, x.words[-1] == ":", x.words[2:4] == ("(", "self")) for x in lines]
     step = indent_unit(variant.code) or "    "
     unit = len(step.expandtabs(4))
-    start = _judged(rows, _Layout(tuple(line.indent for line in lines)), unit)
+    start = _scored(rows, _Layout(tuple(line.indent for line in lines)), unit)
     found = []
     for layout in _search(rows, lines, start, unit):
         steps = layout.steps or (_mixed(lines),)
@@ -55,17 +58,17 @@ def mend_layout(variant: Variant) -> list[Variant]:
 
 
 def _mixed(lines: Sequence[Line]) -> AppliedEdit:
-    odd = next((line for line in lines if line.margin.strip(_filler(lines))), lines[0])
+    odd = next((line for line in lines if line.margin.strip(_indent_character(lines))), lines[0])
     return AppliedEdit("syntax", odd.first, "mixed tabs and spaces", 0.1)
 
 
-def _filler(lines: Sequence[Line]) -> str:
+def _indent_character(lines: Sequence[Line]) -> str:
     kinds = Counter(line.margin[0] for line in lines if line.margin)
     return "\t" if kinds["\t"] > kinds[" "] else " "
 
 
 def _margins(code: str, lines: Sequence[Line], indents: Sequence[int]) -> Iterator[Change]:
-    tabs = _filler(lines) == "\t"
+    tabs = _indent_character(lines) == "\t"
     for line, indent in zip(lines, indents, strict=True):
         start = line.lexemes[0].start
         margin = "\t" * (indent // 4) + " " * (indent % 4) if tabs else " " * indent
@@ -73,7 +76,7 @@ def _margins(code: str, lines: Sequence[Line], indents: Sequence[int]) -> Iterat
 
 
 def _with_pass(variant: Variant, lines: Sequence[Line], step: str) -> Iterator[Variant]:
-    """A block may be empty because there is nothing to do in it."""
+    """Yield the program with `pass` in its first empty block."""
     for line, below in zip(lines, [*lines[1:], None], strict=True):
         if line.words[-1] == ":" and (below is None or below.indent <= line.indent):
             end = (variant.code + "\n").index("\n", line.lexemes[-1].end)
@@ -84,6 +87,7 @@ def _with_pass(variant: Variant, lines: Sequence[Line], step: str) -> Iterator[V
 
 
 def _search(rows: list[_Row], lines: Sequence[Line], start: _Layout, unit: int) -> list[_Layout]:
+    """Return the cheapest layouts without faults, found by beam search."""
     if not start.faults:
         return [start]
     beam, done, seen = [start], [], {start.indents}
@@ -99,7 +103,7 @@ def _search(rows: list[_Row], lines: Sequence[Line], start: _Layout, unit: int) 
                 fault = "was indented wrongly"
                 fault = fault if last == first + 1 else f"began a block that {fault}"
                 step = AppliedEdit("syntax", lines[first].first, fault, cost)
-                child = _judged(rows, _Layout(indents, (*layout.steps, step)), unit)
+                child = _scored(rows, _Layout(indents, (*layout.steps, step)), unit)
                 if not child.faults:
                     done.append(child)
                 elif (child.faults[0], -child.oddness) > (layout.faults[0], -layout.oddness):
@@ -116,7 +120,7 @@ def _search(rows: list[_Row], lines: Sequence[Line], start: _Layout, unit: int) 
 
 
 def _shape(indents: Sequence[int]) -> tuple[int, ...]:
-    """The depth of each line: layouts of one shape mean the same."""
+    """Return the depth of each line. Layouts of one shape mean the same."""
     levels: list[int] = []
     depths = []
     for indent in indents:
@@ -126,7 +130,7 @@ def _shape(indents: Sequence[int]) -> tuple[int, ...]:
 
 
 def _moves(rows: list[_Row], layout: _Layout, unit: int) -> Iterator[tuple[int, int, int, float]]:
-    """Ranges of lines near the first fault, each with a shift and its cost."""
+    """Yield ranges of lines near the first fault, each with a shift and its cost."""
     indents, at = layout.indents, min(layout.faults[0], len(rows) - 1)
     firsts, floor = {at: 0.0, max(0, at - 1): 0.2}, max(indents[max(0, at - 1) : at + 1])
     for index in range(at - 1, -1, -1):
@@ -154,8 +158,8 @@ def _moves(rows: list[_Row], layout: _Layout, unit: int) -> Iterator[tuple[int, 
                 yield first, last, target - own, 0.7 + distance + extent
 
 
-def _judged(rows: list[_Row], layout: _Layout, unit: int) -> _Layout:
-    """The layout with its faults, and with a price on what is legal but unlikely."""
+def _scored(rows: list[_Row], layout: _Layout, unit: int) -> _Layout:
+    """Return the layout with its faults, and with a cost for what is legal but unlikely."""
     faults, oddness = [], 0.0
     stack = [(0, "")]
     last_at: dict[int, str] = {}
@@ -186,6 +190,7 @@ def _judged(rows: list[_Row], layout: _Layout, unit: int) -> _Layout:
 
 
 def _fits(row: _Row, before: str, owners: list[str]) -> bool:
+    """Return whether the row's keyword may follow `before`, inside blocks of `owners`."""
     if row.keyword in _FOLLOWS:
         return before in _FOLLOWS[row.keyword]
     if row.keyword in ("return", "yield", "nonlocal"):

@@ -1,4 +1,4 @@
-"""Faults that span lines: triple quotes that never close, and block comments."""
+"""Mend faults that span lines: triple quotes that never close, and block comments."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _CODE = re.compile(
 
 
 def mend_passages(variant: Variant, depth: int = 4) -> list[Variant]:
-    """Readings of the program in which nothing is left open from one line to the next."""
+    """Return repairs of the program in which nothing is left open from one line to the next."""
     edits = list(_block_comments(variant.code)) or list(_open_texts(variant.code))
     if not edits or not depth:
         return [variant]
@@ -61,7 +61,7 @@ def _open_texts(code: str) -> Iterator[Edit]:
 
 
 def _likely_ends(code: str, opener: Lexeme) -> list[int]:
-    """The end of the last row before the code resumes; then the end of the opening row."""
+    """Return where an open string may end: before the code resumes, or with its first row."""
     own = end = opener.start + len(opener.text.rstrip())
     for row in re.compile(r"\S.*").finditer(code, opener.end):
         if _reads_as_code(row.group()) or row.group().startswith("#"):

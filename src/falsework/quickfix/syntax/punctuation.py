@@ -1,4 +1,4 @@
-"""Colons, brackets, quotes, commas and equals signs."""
+"""Mend colons, brackets, quotes, commas and equals signs."""
 
 import re
 from collections.abc import Iterator
@@ -147,7 +147,7 @@ def equals_signs(line: Statement) -> Iterator[Mend]:
 
 
 def gaps(line: Statement) -> Iterator[Mend]:
-    """Something is missing between two operands, or after an operator."""
+    """Yield mends that add what is missing between two operands, or after an operator."""
     for index, left in enumerate(line.lexemes):
         right = line.lexemes[index + 1] if index + 1 < len(line.lexemes) else None
         if right and _ends_operand(left) and _starts_operand(right) and right.text not in CLOSER:
@@ -170,6 +170,7 @@ def gaps(line: Statement) -> Iterator[Mend]:
 
 
 def strays(line: Statement) -> Iterator[Mend]:
+    """Yield mends that drop one lexeme, or turn a separator into a comma."""
     for index, lexeme in enumerate(line.lexemes):
         doubled = index and line.words[index - 1] == lexeme.text
         if lexeme.text not in (*CLOSER, *CLOSERS) and lexeme.kind != "unclosed":

@@ -12,6 +12,8 @@ GUESS = 1.5
 
 
 class Mend(NamedTuple):
+    """A statement's altered text, with the alteration's cost and the fault that it mends."""
+
     text: str
     cost: float
     fault: str

@@ -1,4 +1,4 @@
-"""Mending each statement that does not parse, on its own, so that faults cannot mask each other."""
+"""Mend each statement that does not parse on its own, so that faults cannot mask each other."""
 
 import ast
 import heapq
@@ -77,7 +77,7 @@ def is_sound(text: str) -> bool:
 
 
 def _is_idle(text: str) -> bool:
-    """It parses but does nothing, as `x == 1`, `done: True` or `if (a, b):`."""
+    """Return whether a statement does nothing, as `x == 1`, `done: True` or `if (a, b):`."""
     match parse(f"{text} pass" if text.endswith(":") else text):
         case ast.Module(body=[ast.If(test=ast.Tuple()) | ast.While(test=ast.Tuple())]):
             return True
@@ -90,7 +90,7 @@ def _is_idle(text: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _mendings(text: str, heads_block: bool) -> list[tuple[str, tuple[Mend, ...]]]:
-    """The cheapest chains of alterations after which a statement parses."""
+    """Return the cheapest chains of alterations after which a statement parses."""
     queue: list[tuple[float, str, tuple[Mend, ...]]] = [(0.0, text, ())]
     seen: set[str] = set()
     found: list[tuple[float, str, tuple[Mend, ...]]] = []
@@ -132,7 +132,7 @@ def _options(code: str, start: int, end: int) -> list[_Option]:
 
 
 def _faults(code: str) -> Iterator[list[_Option]]:
-    """For each statement that does not parse, the ways to mend it."""
+    """Yield, for each statement that does not parse, the ways to mend it."""
     for line in logical_lines(code):
         start, end = line.lexemes[0].start, code.find("\n", line.lexemes[-1].end)
         end = len(code) if end < 0 else end
@@ -154,8 +154,8 @@ def _faults(code: str) -> Iterator[list[_Option]]:
             yield whole
 
 
-def _after(earlier: tuple[_Option, ...], option: _Option) -> _Option:
-    """A guess that only repeats an earlier one adds little doubt."""
+def _discounted(earlier: tuple[_Option, ...], option: _Option) -> _Option:
+    """Return the option, made cheaper where it only repeats an earlier guess."""
     made = {step.fault for other in earlier for step in other.steps if step.kind != "syntax"}
     if not made:
         return option
@@ -167,12 +167,14 @@ def _after(earlier: tuple[_Option, ...], option: _Option) -> _Option:
 
 
 def mend_statements(variant: Variant, limit: int) -> list[Variant]:
-    """The cheapest programs in which every statement parses, indentation aside."""
+    """Return the cheapest programs in which every statement parses, indentation aside."""
     choices: list[tuple[float, tuple[_Option, ...]]] = [(0.0, ())]
     for count, options in enumerate(_faults(variant.code)):
         if not options or count > _MOST_FAULTS:
             return []
-        pairs = ((cost, chosen, _after(chosen, o)) for cost, chosen in choices for o in options)
+        pairs = (
+            (cost, chosen, _discounted(chosen, o)) for cost, chosen in choices for o in options
+        )
         longer = [(cost + o.cost, (*chosen, o)) for cost, chosen, o in pairs]
         choices = sorted(longer, key=lambda choice: choice[0])[:limit]
         if sum(o.is_guess for o in choices[0][1]) > _MOST_GUESSES:
