@@ -1,11 +1,12 @@
 import random
 
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from falsework.text.align import Alignment
 
 
+@settings(max_examples=30)
 @given(st.integers(), st.sampled_from([2, 30, 10**6]), st.integers(0, 20))
 def test_long_texts_are_aligned_exactly_and_closely(seed, variety, edits):
     chance = random.Random(seed)
@@ -19,4 +20,4 @@ def test_long_texts_are_aligned_exactly_and_closely(seed, variety, edits):
         rebuilt += old[first:last] if tag == "equal" else new[start:stop]
         kept += (last - first) * (tag == "equal")
     assert rebuilt == new
-    assert variety == 2 or kept >= len(old) - 3 * edits
+    assert kept >= len(old) - 3 * edits

@@ -1,13 +1,17 @@
 """Matching two versions of a text, in time that grows in step with their length."""
 
+import math
 from bisect import bisect_left
 from collections import Counter, defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from difflib import Match, SequenceMatcher
 
 _SMALL = 250_000
 """Pairs of items. `difflib` gives the best matches, but its work grows with this product."""
 _DEEPEST = 8
+_RUN = 24
+_UNIQUE = (False, 1)
+"""The best rarity: the two texts' counts of an item do not differ, and are 1."""
 
 _Block = tuple[int, int, int]
 
@@ -61,15 +65,32 @@ def _between(old: Sequence[str], new: Sequence[str], depth: int) -> Sequence[_Bl
 
 
 def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
-    """The most places that the rarest shared items can keep without crossing."""
+    """Return the most pairs of positions of the rarest shared items that do not cross.
+
+    Where every item recurs, a run of items may still be rare, so its start serves instead.
+    """
+    rarity, pairs = _rarest_pairs(old, new)
+    if pairs and rarity != _UNIQUE:
+        _, pairs = min((rarity, pairs), _rarest_pairs(_runs(old), _runs(new)))
+    return _rising(pairs)
+
+
+def _runs(items: Sequence[str]) -> list[tuple[str, ...]]:
+    return list(zip(*(items[start:] for start in range(_RUN)), strict=False))
+
+
+def _rarest_pairs(
+    old: Sequence[Hashable], new: Sequence[Hashable]
+) -> tuple[tuple[bool, float], list[tuple[int, int]]]:
+    """Return the rarity of the rarest shared items, and their positions paired in order."""
     ours, theirs = Counter(old), Counter(new)
     rarity = {item: (n != theirs[item], n) for item, n in ours.items() if item in theirs}
-    rarest = min(rarity.values(), default=None)
-    places: defaultdict[str, deque[int]] = defaultdict(deque)
+    rarest = min(rarity.values(), default=(True, math.inf))
+    places: defaultdict[Hashable, deque[int]] = defaultdict(deque)
     for j, item in enumerate(new):
-        if item in rarity and rarity[item] == rarest:
+        if rarity.get(item) == rarest:
             places[item].append(j)
-    return _rising([(i, places[item].popleft()) for i, item in enumerate(old) if places.get(item)])
+    return rarest, [(i, places[item].popleft()) for i, item in enumerate(old) if places.get(item)]
 
 
 def _rising(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
