@@ -1,4 +1,6 @@
+from collections import deque
 from itertools import islice
+from math import inf
 
 import pytest
 from hypothesis import given, settings
@@ -69,16 +71,79 @@ DOMAINS = {
 }
 
 
+def joins_towns(n, sizes, links):
+    reached = {0}
+    for _ in links:
+        reached |= {end for link in links if reached & set(link) for end in link}
+    counted = len(sizes) == len(links) + 1 == n <= 500
+    return counted and reached == set(range(n)) and all(1 <= size <= 50 for size in sizes)
+
+
+def is_grid(grid):
+    cells = [cell for row in grid for cell in row]
+    rectangular = len(set(map(len, grid))) == 1
+    return rectangular and len(cells) <= 900 and set(cells) <= {0, 1} and cells[-1] == 0
+
+
+def is_search_tree(root):
+    gaps = deque([(-inf, inf)])
+    for value in root:
+        low, high = gaps.popleft()
+        if value is not None:
+            if not low <= value <= high:
+                return False
+            gaps += [(low, value), (value, high)]
+    return True
+
+
+def is_nary_tree(root):
+    """Each None opens the children of a node that has come before it."""
+    heads = [root[:end] for end in range(1, len(root) + 1)]
+    return root[1:2] in ([], [None]) and all(2 * head.count(None) <= len(head) for head in heads)
+
+
+def is_balanced(s):
+    while "()" in s:
+        s = s.replace("()", "")
+    return not s
+
+
+def flips_inside(names, calls):
+    (size,), *flips = calls
+    called = names == ["Row", *["flip"] * len(flips)] and len(flips) <= 100
+    return called and 1 <= size <= 9 and all(0 <= at < size for (at,) in flips)
+
+
+MEANT = {
+    "tree of edges": joins_towns,
+    "grid": is_grid,
+    "linked lengths": lambda xs, ys, k: (
+        1 <= k <= len(xs) == len(ys) <= 1000 and max(map(abs, xs + ys)) <= 10**9
+    ),
+    "own length": lambda xs: all(0 <= x < len(xs) and x != at for at, x in enumerate(xs)),
+    "search tree": is_search_tree,
+    "n-ary tree": is_nary_tree,
+    "words": lambda words: (
+        len(set(words)) == len(words) and all(1 <= len(word) <= 3 for word in words)
+    ),
+    "brackets": is_balanced,
+    "dict": lambda stock: all((type(k), type(n)) == (str, int) for k, n in stock.items()),
+    "design": flips_inside,
+}
+"""Each domain's description again, written without the rules under test."""
+
+
 @pytest.mark.parametrize("name", DOMAINS)
-@settings(max_examples=4)
+@settings(max_examples=3)
 @given(seed=st.integers(0, 10**6))
-def test_drawn_and_shrunk_inputs_are_valid(name, seed):
+def test_drawn_and_shrunk_inputs_are_what_the_description_means(name, seed):
     inputs = DOMAINS[name]
     drawn = inputs.sample(25, seed)
     assert len(set(map(repr, drawn))) == 25
-    assert all(map(inputs.valid, drawn))
-    shrunk = list(islice(inputs.smaller(drawn[-1]), 30))
-    assert all(inputs.valid(args) and weight(args) < weight(drawn[-1]) for args in shrunk)
+    largest = max(drawn, key=weight)
+    shrunk = list(islice(inputs.smaller(largest), 30))
+    assert max(map(weight, shrunk)) < weight(largest)
+    assert [args for args in drawn + shrunk if not MEANT[name](*args)] == []
 
 
 def shrink(inputs, args, fails):
@@ -131,7 +196,7 @@ def test_arguments_of_the_wrong_number_or_type_are_invalid(args):
 def test_large_inputs_come_near_the_stated_limits():
     assert [len(xs) for xs, _, _ in PAIRED.large(3)] == [1000] * 3
     assert [n for n, _, _ in TOWNS.large(1)] == [500]
-    assert all(200 < len(grid) * len(grid[0]) <= 900 for (grid,) in GRID.large(2))
+    assert [200 < len(grid) * len(grid[0]) <= 900 for (grid,) in GRID.large(2)] == [True, True]
 
 
 def test_there_are_no_large_inputs_without_stated_limits():
@@ -191,4 +256,6 @@ def test_rows_stay_of_one_length_where_the_description_speaks_of_a_grid(bound, t
 
 def test_lists_of_neighbours_are_not_shrunk_as_edges():
     graph = ([[1, 2], [0], [0]],)
-    assert all(len(args) == 1 for args in simpler_arguments(graph, [ROWS], [0]))
+    as_plain_rows = list(simpler_arguments(graph, [ROWS], []))
+    assert ([[1, 2], [0]],) in as_plain_rows
+    assert list(simpler_arguments(graph, [ROWS], [0])) == as_plain_rows

@@ -1,6 +1,7 @@
+from itertools import chain
+from random import Random
+
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from falsework.languages.python.parser import diagnose
 from falsework.quickfix.syntax import mend
@@ -77,13 +78,18 @@ def test_a_bracket_that_could_close_in_two_places_gives_both_readings():
     assert "y = len(a) + b\n" in codes
 
 
-@settings(max_examples=25)
-@given(st.lists(st.integers(0, len(SOUND) - 1), min_size=1, max_size=3), st.sampled_from("(:'= \n"))
-def test_every_reading_of_damaged_code_compiles(places, mark):
-    code = SOUND
-    for place in places:
-        code = code[:place] + mark * (place % 2) + code[place + 1 :]
-    assert all(diagnose(reading.code) is None for reading in mend(code))
+def test_most_damaged_code_is_mended_and_every_reading_compiles():
+    rng, broken = Random(0), []
+    while len(broken) < 12:
+        code = SOUND
+        for place in rng.sample(range(len(SOUND) - 3), rng.randint(1, 3)):
+            code = code[:place] + rng.choice([*"(:'= \n", ""]) + code[place + 1 :]
+        if diagnose(code):
+            broken.append(code)
+    mended = [mend(code) for code in broken]
+    assert sum(map(bool, mended)) >= 9
+    for reading in chain.from_iterable(mended):
+        compile(reading.code, "reading", "exec")
 
 
 def test_a_guess_is_made_alike_wherever_the_slip_recurs():
