@@ -25,7 +25,7 @@ from typing import Any
 
 from falsework.core.result import Result
 from falsework.core.usage import Usage
-from falsework.models import Model, Reply, Request, open_model
+from falsework.models import Model, Reply, Request, open_model, profile_of
 from falsework.pipeline.load import settings_for
 from falsework.pipeline.options import Options
 from falsework.pipeline.project import debug_project
@@ -137,6 +137,7 @@ class Saving:
 
     def __init__(self, model: Model, folder: Path) -> None:
         self.name, self.local, self.context = model.name, model.local, model.context
+        self.profile = profile_of(model)
         self._model, self._folder = model, folder
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:

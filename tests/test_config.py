@@ -49,6 +49,9 @@ def test_an_address_is_not_carried_over_to_another_model():
         ("max_cost = nan", "a number"),
         ("model = ", "Cannot read"),
         ("version = 2", "newer"),
+        ("trusted = true", "goes under"),
+        ("[models]\ntrusted = true", "under a line"),
+        ('[models."a:b"]\ntrusty = true', "trusty"),
     ],
 )
 def test_a_bad_file_is_refused_with_the_cause(text, cause):

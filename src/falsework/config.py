@@ -23,8 +23,12 @@ class Settings:
     max_cost: float | None = None
 
     def overridden(self, **given: Any) -> "Settings":
-        """These settings with the values that are not None in their place."""
-        given = {name: _valid(name, v, name) for name, v in given.items() if v is not None}
+        """Return these settings with the given values in their place. None changes nothing."""
+        given = {
+            name: _valid(_KINDS[name], value, name)
+            for name, value in given.items()
+            if value is not None
+        }
         if given.get("model", self.model) != self.model:
             # An address that was meant for one model must not receive another's key.
             given.setdefault("base_url", None)
@@ -39,19 +43,42 @@ _KINDS: dict[str, type] = {
     "timeout": float,
     "max_cost": float,
 }
+_MODEL_KINDS: dict[str, type] = {
+    "concurrent": bool,
+    "slow": bool,
+    "can_prefill": bool,
+    "trusted": bool,
+    "takes_turns": bool,
+}
+_TRUTHS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 
 
 def load_settings() -> Settings:
-    variables = {name: f"FALSEWORK_{name.upper()}" for name in _KINDS}
-    from_environment = {
-        name: _valid(name, os.environ[variable], variable)
+    """Return the defaults, overridden by config.toml and then by FALSEWORK_* variables."""
+    from_file, _ = _read_file()
+    return Settings().overridden(**from_file).overridden(**_from_environment(_KINDS))
+
+
+def load_model_settings(model: str) -> dict[str, Any]:
+    """Return what the user has stated about one model.
+
+    The file's table `[models."NAME"]` holds for that model, and the variables for any model.
+    """
+    _, by_model = _read_file()
+    return by_model.get(model, {}) | _from_environment(_MODEL_KINDS)
+
+
+def _from_environment(kinds: dict[str, type]) -> dict[str, Any]:
+    variables = {name: f"FALSEWORK_{name.upper()}" for name in kinds}
+    return {
+        name: _valid(kinds[name], os.environ[variable], variable)
         for name, variable in variables.items()
         if os.environ.get(variable)
     }
-    return Settings().overridden(**_read_file()).overridden(**from_environment)
 
 
-def _read_file() -> dict[str, Any]:
+def _read_file() -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
+    """Return the general settings in config.toml, and those for each model by its name."""
     path = config_folder() / "config.toml"
     try:
         raw = path.read_bytes()
@@ -59,25 +86,44 @@ def _read_file() -> dict[str, Any]:
         text = raw.decode(encoding, "replace")  # every setting is ASCII, but a comment may not be
         table = tomllib.loads(_as_typed(text))
     except FileNotFoundError:
-        return {}
+        return {}, {}
     except (OSError, ValueError, RecursionError) as error:
         raise InputError(f"Cannot read {path}: {error}. Mend the file or remove it.") from None
     if table.pop("version", FORMAT_VERSION) not in (FORMAT_VERSION, str(FORMAT_VERSION)):
         raise InputError(f"{path} was written for a newer Falsework. Upgrade to use it.")
+    models = table.pop("models", {})
+    if not isinstance(models, dict) or not all(isinstance(one, dict) for one in models.values()):
+        raise InputError(f'{path}: put the settings of a model under a line [models."NAME"].')
+    by_model = {
+        name: _valid_table(stated, _MODEL_KINDS, f'{path}, [models."{name}"]')
+        for name, stated in models.items()
+    }
+    return _valid_table(table, _KINDS, str(path)), by_model
+
+
+def _valid_table(table: dict[str, Any], kinds: dict[str, type], where: str) -> dict[str, Any]:
     table = {name.lower().replace("-", "_"): value for name, value in table.items()}
-    if unknown := sorted(table.keys() - _KINDS.keys()):
-        raise InputError(f"{path}: no setting {unknown[0]!r}. There are: {', '.join(_KINDS)}.")
-    return {name: _valid(name, value, f"{path}: {name}") for name, value in table.items()}
+    if unknown := sorted(table.keys() - kinds.keys()):
+        hint = ' It goes under [models."NAME"].' if unknown[0] in _MODEL_KINDS else ""
+        raise InputError(
+            f"{where}: no setting {unknown[0]!r}.{hint} There are: {', '.join(kinds)}."
+        )
+    return {name: _valid(kinds[name], value, f"{where}: {name}") for name, value in table.items()}
 
 
 def _as_typed(text: str) -> str:
-    """Without what copying from a page adds: a fence, no-break spaces and curly quotes."""
+    """Undo what copying from a page adds: a fence, no-break spaces and curly quotes."""
     lines = ("" if line.startswith("```") else line for line in re.split(r"\r\n?|\n", text))
     return "\n".join(lines).translate(str.maketrans("\u00a0“”", ' ""'))
 
 
-def _valid(name: str, value: object, where: str) -> object:
-    kind = _KINDS[name]
+def _valid(kind: type, value: object, where: str) -> object:
+    """Return `value` as a `kind`, or raise an error that says `where` it was given."""
+    if kind is bool:
+        truth = _TRUTHS.get(str(value).strip().lower())
+        if truth is None:
+            raise InputError(f"{where} must be true or false, not {value!r}.")
+        return truth
     if kind is str:
         if not isinstance(value, str):
             raise InputError(f"{where} must be text, not {value!r}.")

@@ -3,9 +3,11 @@
 import asyncio
 from bisect import bisect_right
 from dataclasses import replace
+from functools import partial
 
 from falsework.core.usage import Usage
 from falsework.errors import BudgetError, InputError
+from falsework.models.profile import ModelProfile, profile_of
 from falsework.models.protocol import Model, Reply, Request
 
 _LONGEST_REPLY = 16_384
@@ -28,18 +30,15 @@ class Metered:
                 "Leave out --max-cost, or choose a model with a listed price."
             )
         self.usage = Usage()
+        self.name, self.local = model.name, model.local
         self._model = model
         self._max_cost = max_cost
         self._spent = 0.0
         self._set_aside: dict[asyncio.Event, float] = {}
 
     @property
-    def name(self) -> str:
-        return self._model.name
-
-    @property
-    def local(self) -> bool:
-        return self._model.local
+    def profile(self) -> ModelProfile:
+        return profile_of(self._model)
 
     @property
     def context(self) -> int | None:
@@ -80,11 +79,14 @@ class Metered:
             settled.set()
 
     async def _affordable_length(self, cap: float, read: int, request: Request) -> int:
-        """Wait for requests in flight rather than cut a reply short on their account."""
+        """Return the longest reply, in tokens, that the cap can pay for.
+
+        While other requests have money set aside, this waits for them instead of cutting the reply.
+        """
         wanted = request.max_tokens or _LONGEST_REPLY
         while True:
             left = cap - self._spent - sum(self._set_aside.values())
-            length = bisect_right(range(1, wanted + 1), left, key=lambda n: self._dollars(read, n))
+            length = bisect_right(range(1, wanted + 1), left, key=partial(self._dollars, read))
             if length == wanted or not self._set_aside:
                 break
             await next(iter(self._set_aside)).wait()
@@ -100,5 +102,5 @@ class Metered:
 
 
 def _most_tokens(text: str) -> int:
-    """No tokenizer makes more than one token of a byte."""
+    """Return an upper bound on a message's tokens: no tokenizer makes two of one byte."""
     return len(text.encode(errors="replace")) + _FRAMING_TOKENS

@@ -5,6 +5,9 @@ from typing import Literal, Protocol
 
 from falsework.core.usage import Usage
 
+CHARACTERS_A_TOKEN = 3
+"""For estimates without a tokenizer. Code and prose come to three or four, so counts err high."""
+
 
 @dataclass(frozen=True)
 class Message:
@@ -14,8 +17,11 @@ class Message:
 
 @dataclass(frozen=True)
 class Request:
-    """One question. `prefill`, `stop`, `grammar` and `expected_tokens` steer the embedded model;
-    hosted models ignore them, so a reply must be readable without them."""
+    """One question to a model.
+
+    `prefill`, `stop`, `grammar` and `expected_tokens` steer the embedded model. Hosted models
+    ignore them, so a reply must be readable without them.
+    """
 
     messages: tuple[Message, ...]
     step: str = ""
@@ -44,23 +50,25 @@ class Reply:
 
 
 class Model(Protocol):
+    """A language model. It may also have a `profile`; see `falsework.models.profile_of`."""
+
     @property
     def name(self) -> str:
         """As `--model` spells it."""
 
     @property
     def local(self) -> bool:
-        """It runs on this machine and answers one request at a time, so words are dear."""
+        """It runs in this process. Without a `profile`, that implies a small, slow model."""
 
     @property
     def context(self) -> int | None:
         """How many tokens a request and its reply may hold together, if that is known."""
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
-        """US dollars for one request of this size, or None if that is unknown."""
+        """Return the US dollars for one request of this size, or None if that is unknown."""
 
     async def answer(self, request: Request) -> Reply:
-        """Raise `ModelError` once retrying is of no use. Cancelling stops the work."""
+        """Return the reply, or raise `ModelError` after any retries. Cancelling stops the work."""
 
     async def aclose(self) -> None: ...
 

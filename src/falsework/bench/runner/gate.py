@@ -7,9 +7,8 @@ from dataclasses import replace
 from falsework.bench.runner.experiment import RunLimits
 from falsework.bench.runs import Exchange
 from falsework.errors import BudgetError, ModelError, UnreachableError
-from falsework.models import Metered, Model, Request
+from falsework.models import CHARACTERS_A_TOKEN, Metered, Model, Request
 
-_CHARACTERS_A_TOKEN = 4
 _LONG_REPLY = 16_384
 
 
@@ -48,7 +47,7 @@ class Gate:
 
     async def ask(self, request: Request) -> Exchange:
         """The exchange's request is not the one given if the cost cap cut the reply short."""
-        guess = sum(len(message.content) for message in request.messages) / _CHARACTERS_A_TOKEN
+        guess = sum(len(message.content) for message in request.messages) / CHARACTERS_A_TOKEN
         async with self._slots:
             self._require_open()
             await self._tokens.take(guess)

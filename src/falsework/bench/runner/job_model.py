@@ -17,6 +17,7 @@ class Replaying:
     ) -> None:
         self.name = gate.model.name
         self.local = gate.model.local
+        self.profile = gate.model.profile
         self.context = gate.model.context
         self.exchanges: list[Exchange] = []
         self.unused = list(order.paid)

@@ -17,7 +17,7 @@ from falsework.bench.runner.label_record import judged, labelled
 from falsework.bench.runner.orders import Ledger, WorkOrder
 from falsework.bench.runs import JobRecord
 from falsework.errors import FalseworkError, InputError, ModelError
-from falsework.models import open_model
+from falsework.models import open_model, profile_of
 from falsework.sandbox import Sandbox
 from falsework.workspace.file.workspace import FileChecker
 
@@ -51,7 +51,7 @@ class Local:
         except ModelError as error:
             return error
         gate = Gate(opened, limits) if opened else None
-        alone = opened is not None and opened.local
+        alone = opened is not None and not profile_of(opened).concurrent
         trying = asyncio.Lock()
 
         async def do(order: WorkOrder) -> None:

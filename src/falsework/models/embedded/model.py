@@ -1,7 +1,7 @@
 """The model that needs no key and no server."""
 
 import threading
-from functools import partial
+from functools import cached_property, partial
 from http.client import HTTPException
 
 from falsework.errors import ModelError, UnreachableError
@@ -11,10 +11,13 @@ from falsework.models.embedded.engine import Engine, gpus
 from falsework.models.embedded.generate import write_reply
 from falsework.models.embedded.machine import context_size, thread_count
 from falsework.models.embedded.turns import Abandoned, Turns
+from falsework.models.profile import SMALL_LOCAL, ModelProfile, choose_profile
 from falsework.models.protocol import Description, Reply, Request
 
 
 class EmbeddedModel:
+    """A model that llama.cpp runs in this process. It is loaded at the first request."""
+
     local = True
 
     def __init__(self, name: str, source: str) -> None:
@@ -24,6 +27,12 @@ class EmbeddedModel:
         self._source = source
         self._turns = Turns()
         self._engine: Engine | None = None
+
+    @cached_property
+    def profile(self) -> ModelProfile:
+        """Weights of unknown size count as small."""
+        parameters = weights.parameter_count(weights.find_source(self._source))
+        return choose_profile(self.name, SMALL_LOCAL, parameters)
 
     def price(self, input_tokens: int, output_tokens: int) -> float:
         return 0.0

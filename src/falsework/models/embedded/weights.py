@@ -1,4 +1,4 @@
-"""From what follows `embedded:` to a GGUF file on this machine, fetched and converted once."""
+"""Find, fetch and convert the weights that `embedded:...` names, and keep them as GGUF."""
 
 import hashlib
 import re
@@ -11,11 +11,13 @@ from typing import TypeAlias
 
 from falsework.errors import InputError, ModelError
 from falsework.events import Notice, Progress, emit
+from falsework.models.embedded.header import count_parameters
+from falsework.models.profile import parameters_in_name
 from falsework.models.records import read_record, write_record
 from falsework.storage import cache_folder, replacing
 
 Report: TypeAlias = Callable[[Progress | None], None]
-"""Hears of progress, or of none, and raises if the work should stop."""
+"""Called with progress, or with None while there is none. Raises if the work should stop."""
 
 _UNFINISHED = "unfinished"
 """The folder in which files arrive. It outlives a run that is stopped, for the next to go on."""
@@ -51,6 +53,7 @@ FALLBACK = WeightsSource("HuggingFaceTB/SmolLM2-1.7B-Instruct")
 
 
 def find_source(text: str) -> WeightsSource:
+    """Return the source that the text after `embedded:` names. No text names the default."""
     if not text:
         return FALLBACK if read_record(_refusal()).get("refused") == DEFAULT.place else DEFAULT
     path = Path(text).expanduser().absolute()
@@ -66,7 +69,7 @@ def find_source(text: str) -> WeightsSource:
 
 
 def stored(source: WeightsSource) -> Path | None:
-    """The GGUF file, if it is here and whole."""
+    """Return the GGUF file, if it is on this machine and complete."""
     if isinstance(source.place, Path):
         if source.place.is_file():
             return source.place
@@ -81,7 +84,22 @@ def stored(source: WeightsSource) -> Path | None:
     return min(paths) if whole else None
 
 
+def parameter_count(source: WeightsSource) -> float | None:
+    """Return the model's size, from its hub id or else from its weights. Nothing is fetched."""
+    if isinstance(source.place, str):
+        named = parameters_in_name(source.choice) or parameters_in_name(source.place)
+        if named:
+            return named
+    first = stored(source)
+    if first is None:
+        return parameters_in_name(Path(source.place).name)
+    whole = _PART.sub("", first.name)
+    parts = [path for path in first.parent.iterdir() if _PART.sub("", path.name) == whole]
+    return sum(map(count_parameters, parts))
+
+
 def obtain(text: str, report: Report) -> Path:
+    """Return the GGUF file that `text` names, fetching and converting it if need be."""
     source = find_source(text)
     try:
         return stored(source) or _fetch_or_fall_back(source, not text, report)
@@ -209,7 +227,7 @@ def _discarded_if_unusable(folder: Path) -> Iterator[None]:
 
 
 def _choose_gguf(files: list[str], choice: str) -> list[str]:
-    """One model's file, or all of its parts, the first first."""
+    """Return the file of one model among `files`, or all of its parts in order."""
     models = sorted(file for file in files if file.endswith(".gguf") and "mmproj" not in file)
     for wanted in (choice.lower(),) if choice else (*_PREFERRED, ""):
         if matching := [file for file in models if wanted in file.lower()]:

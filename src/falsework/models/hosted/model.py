@@ -12,29 +12,33 @@ from falsework.models.hosted.endpoint import Endpoint
 from falsework.models.hosted.failures import ProviderFailure
 from falsework.models.hosted.prices import list_price
 from falsework.models.hosted.quirks import Quirks
-from falsework.models.protocol import Reply, Request
+from falsework.models.profile import ModelProfile, choose_profile, parameters_in_name
+from falsework.models.protocol import CHARACTERS_A_TOKEN, Reply, Request
 
 if TYPE_CHECKING:
     from falsework.models.hosted.session import Completion, Session
 
 _FIRST_WAIT = 0.5
-# Code and prose come to three or four characters a token, and hardly ever to eight.
-_USUAL_CHARACTERS_A_TOKEN, _MOST_CHARACTERS_A_TOKEN = 4, 8
+# Shares of the estimated prompt tokens: a server that counts fewer has surely, or perhaps, cut it.
+_SURELY_CUT, _PERHAPS_CUT = 3 / 8, 3 / 4
 _SHORTEST_CUT_PROMPT = 1000
 # Ollama cuts a prompt to its context or to half of it, give or take the few tokens that it keeps.
 _OLLAMA_CUTS = frozenset(2**power + kept for power in range(10, 19) for kept in range(-1, 4))
 
 
 class HostedModel:
+    """A model on a server. Failures that pass are retried, and refused parameters left out."""
+
     local = False
     context = None
 
     def __init__(self, endpoint: Endpoint, timeout: float) -> None:
         endpoint.check()
         self.name = endpoint.name
+        self.profile = choose_profile(self.name, ModelProfile(), parameters_in_name(endpoint.model))
         self._endpoint = endpoint
         self._timeout = timeout
-        self._dialect = Quirks(endpoint)
+        self._quirks = Quirks(endpoint)
         self._session: Session | None = None
         self._warned = False
 
@@ -46,12 +50,12 @@ class HostedModel:
         started = time.monotonic()
         attempts = 0
         while True:
-            parameters, version = self._parameters(request), self._dialect.api_version
+            parameters, version = self._parameters(request), self._quirks.api_version
             outcome = await session.ask(request.messages, parameters, version)
             if not isinstance(outcome, ProviderFailure):
                 self._warn_if_cut(request, outcome.read)
                 return self._reply(outcome, time.monotonic() - started)
-            if outcome.bad_request and self._dialect.learn(outcome.detail, parameters, version):
+            if outcome.bad_request and self._quirks.learn(outcome.detail, parameters, version):
                 continue
             attempts += 1
             if attempts >= outcome.tries:
@@ -64,7 +68,7 @@ class HostedModel:
             await session.aclose()
 
     def _open(self) -> "Session":
-        """Connections belong to an event loop, and each blocking call of the API has its own."""
+        """Return this event loop's session. Each blocking call of the API has its own loop."""
         if self._session is None or self._session.loop is not asyncio.get_running_loop():
             from falsework.models.hosted.session import Session
 
@@ -73,7 +77,7 @@ class HostedModel:
 
     def _parameters(self, request: Request) -> dict[str, float]:
         try:
-            return self._dialect.parameters(request.temperature, request.seed, request.max_tokens)
+            return self._quirks.parameters(request.temperature, request.seed, request.max_tokens)
         except LookupError:
             raise ModelError(
                 f"{self.name} takes no limit on a reply's length, so a cost cap cannot be kept. "
@@ -99,12 +103,12 @@ class HostedModel:
 
     def _warn_if_cut(self, request: Request, read: int) -> None:
         sent = sum(len(" ".join(message.content.split())) for message in request.messages)
-        cut = sent >= _SHORTEST_CUT_PROMPT and 0 < read < sent / _MOST_CHARACTERS_A_TOKEN
+        about = sent // CHARACTERS_A_TOKEN
+        cut = sent >= _SHORTEST_CUT_PROMPT and 0 < read < about * _SURELY_CUT
         if self._endpoint.provider.name == "ollama" and read in _OLLAMA_CUTS:
-            cut = cut or read < sent / _USUAL_CHARACTERS_A_TOKEN
+            cut = cut or read < about * _PERHAPS_CUT
         if cut and not self._warned:
             self._warned = True
-            about = sent // _USUAL_CHARACTERS_A_TOKEN
             emit(
                 Notice(
                     f"{self.name} read only {read} of about {about} prompt tokens, so the "
