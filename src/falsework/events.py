@@ -57,13 +57,14 @@ _listeners: ContextVar[tuple[Listener, ...]] = ContextVar("listeners", default=(
 
 
 def emit(event: Event) -> None:
+    """Pass the event to every listener of the current context."""
     for listener in _listeners.get():
         listener(event)
 
 
 @contextmanager
 def listening(listener: Listener) -> Iterator[None]:
-    """Hear the events of this context, and of the tasks and `to_thread` calls that it starts."""
+    """Call `listener` with each event of this block, its tasks and its `to_thread` calls."""
     token = _listeners.set((*_listeners.get(), listener))
     try:
         yield

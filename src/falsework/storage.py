@@ -16,7 +16,7 @@ _ABANDONED_AFTER = 600
 
 
 def cache_folder() -> Path:
-    """For what can be made again: one subfolder for each kind of thing."""
+    """Return the folder for what can be made again. Each kind of thing has a subfolder."""
     return _folder("FALSEWORK_CACHE_DIR", platformdirs.user_cache_dir("falsework"))
 
 
@@ -25,7 +25,7 @@ def config_folder() -> Path:
 
 
 def state_folder() -> Path:
-    """For what cannot be made again, such as undo records."""
+    """Return the folder for what cannot be made again, such as undo records."""
     return _folder("FALSEWORK_STATE_DIR", platformdirs.user_state_dir("falsework"))
 
 
@@ -53,6 +53,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def _sweep(folder: Path, prefix: str) -> None:
+    """Delete the temporary files with this prefix that killed runs have left in `folder`."""
     ours = re.compile(re.escape(prefix) + r"[a-z0-9_]{8}" + re.escape(_PART))
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:
@@ -64,7 +65,10 @@ def _sweep(folder: Path, prefix: str) -> None:
 
 
 def _sync_names(folder: Path) -> None:
-    """Else a power cut could keep a fix, and lose the undo record that was written before it."""
+    """Flush the folder's entries to disk.
+
+    Without this, a power cut could keep a fix and lose the undo record written before it.
+    """
     with suppress(OSError):  # not every file system can
         handle = os.open(folder, os.O_RDONLY)
         try:

@@ -1,8 +1,8 @@
-"""Clients wrap the error that says what happened in several of their own."""
+"""Unwrap exceptions: HTTP clients wrap the one that says what happened in several others."""
 
 
 def causes(error: BaseException) -> list[BaseException]:
-    """`error`, then what led to it, down to the first."""
+    """Return `error` and the exceptions that led to it, the earliest last."""
     chain = [error]
     while (cause := chain[-1].__cause__ or chain[-1].__context__) and cause not in chain:
         chain.append(cause)

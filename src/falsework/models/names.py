@@ -1,4 +1,4 @@
-"""From a name, as `--model` spells it, to a model."""
+"""Open or describe a model by its name, as `--model` spells it."""
 
 from falsework.errors import InputError
 from falsework.models.embedded.model import EmbeddedModel
@@ -13,7 +13,7 @@ DEFAULT_TIMEOUT = 300.0
 def open_model(
     name: str, *, base_url: str | None = None, timeout: float = DEFAULT_TIMEOUT
 ) -> Model | None:
-    """The model of this name, or None for `none`. Nothing is loaded until it is first asked.
+    """Return the model of this name, or None for `none`. It is loaded when first asked.
 
     `timeout` is how many seconds a hosted model may take over one request.
     """
@@ -24,10 +24,10 @@ def open_model(
 
 
 def describe(name: str, *, base_url: str | None = None) -> Description:
-    """Where the model comes from and whether it is ready. This uses no network."""
+    """Return where the model comes from and whether it is ready. This uses no network."""
     found = _find(name, base_url)
     if found is None:
-        return Description(name, "no model", True, "nothing is needed")
+        return Description(name, source="no model", ready=True, state="nothing is needed")
     return found.describe()
 
 

@@ -10,7 +10,7 @@ _VERSION = 1
 
 
 def read_record(path: Path) -> dict[str, Any]:
-    """A missing or damaged record, or one of another version, reads as empty."""
+    """Return a record's fields: none if it is missing, damaged or of another version."""
     try:
         record = json.loads(path.read_bytes())
     except (OSError, ValueError):

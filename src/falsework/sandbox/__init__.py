@@ -3,7 +3,6 @@
 from falsework.sandbox.channel import CHANNEL_FD, PEER_FD, Channel
 from falsework.sandbox.job import Job
 from falsework.sandbox.sandbox import Sandbox
-from falsework.sandbox.spare import WarmJob
 from falsework.sandbox.terms import (
     COMPILER,
     FUNCTION,
@@ -16,6 +15,7 @@ from falsework.sandbox.terms import (
     Profile,
     Worker,
 )
+from falsework.sandbox.warm_job import WarmJob
 
 __all__ = [
     "CHANNEL_FD",

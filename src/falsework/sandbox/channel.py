@@ -8,6 +8,7 @@ HEADER = 4
 
 
 def framed(message: bytes) -> bytes:
+    """Return the message with its length before it."""
     return len(message).to_bytes(HEADER, "big") + message
 
 
@@ -23,7 +24,7 @@ class Channel:
             rest = rest[os.write(self.fd, rest) :]
 
     def receive(self) -> bytes:
-        """The next message. Raises EOFError once the other end has gone."""
+        """Return the next message. Raises EOFError once the other end has gone."""
         return self.read(int.from_bytes(self.read(HEADER), "big"))
 
     def read(self, size: int) -> bytes:

@@ -12,7 +12,7 @@ _MARK = "in-use"
 
 
 def claim() -> tuple[Path, int]:
-    """A private folder, and a descriptor that keeps it from being swept while it is open."""
+    """Make a private folder. Return it, and a descriptor that keeps `sweep` away while open."""
     import fcntl
     import tempfile
 
@@ -53,7 +53,10 @@ def remove(folder: Path) -> None:
 
 
 def stored(folders: list[str], most_files: int = sys.maxsize) -> tuple[int, int]:
-    """Bytes and files under `folders`. Files that are hidden from the count are too many."""
+    """Return the bytes and the number of files under `folders`.
+
+    Counting stops after `most_files`. A folder that cannot be listed counts as more than that.
+    """
     size = files = 0
     pending = list(folders)
     while pending and files <= most_files:

@@ -24,7 +24,7 @@ _HEAVIEST_LOAD = 100
 
 
 class _Stopwatch:
-    """Time as an idle machine would count it: CPU time and sleep, but no queueing for a CPU."""
+    """Counts time as an idle machine would: CPU time and sleep, but no queueing for a CPU."""
 
     def __init__(self, jobs: Sequence["Job"]) -> None:
         self._jobs = jobs
@@ -34,7 +34,7 @@ class _Stopwatch:
         self._queued: float | None = None
         self.cpu = 0.0
 
-    def excuse(self) -> None:
+    def skip_next_tick(self) -> None:
         """Count no sleep at the next tick."""
         self._queued = None
 
@@ -71,7 +71,7 @@ class Job:
     ) -> None:
         self._channel, self._status, self._streams = channel, status, streams
         self._limits, self._has_children, self._resources = limits, has_children, resources
-        self._inbox, self._outbox, self._news = bytearray(), memoryview(b""), b""
+        self._inbox, self._outbox, self._partial_status = bytearray(), memoryview(b""), b""
         self._open = True
         self._facts: dict[str, Any] = {}
         self._limit: Limit | None = None
@@ -100,7 +100,7 @@ class Job:
     def receive(
         self, timeout: float | None = None, *, alongside: Sequence["Job"] = ()
     ) -> bytes | None:
-        """The next message, or None once the job has ended.
+        """Return the next message, or None once the job has ended.
 
         A job that computes or sleeps for `timeout` seconds without answering is ended. It does
         not count as sleeping while one of the jobs `alongside`, such as its peer, is at work.
@@ -115,7 +115,7 @@ class Job:
         return message
 
     def cpu(self) -> float:
-        """The CPU seconds used so far."""
+        """Return the CPU seconds used so far."""
         used = self._facts["cpu"] if self._ended else meter.read(self.pid, self.pids()).cpu
         self._cpu = max(self._cpu, used)
         return self._cpu
@@ -131,15 +131,21 @@ class Job:
         return self.finish()
 
     def finish(self) -> Exit:
-        """Kill what is left of the job, free what it held, and say how it ended."""
+        """Kill what is left of the job, free what it held, and return how it ended."""
         if self._exit is None:
             with self._resources:
                 self._end(None)
                 stdout, stderr = (_kept(fd, self._limits.kept) for fd in self._streams)
             code, limit = self._facts["code"], self._facts["limit"] or self._limit
-            code, number = (code, None) if code >= 0 else (None, -code)
-            memory = self._facts["memory"]
-            self._exit = Exit(code, number, self.cpu(), memory, stdout, stderr, limit)
+            self._exit = Exit(
+                code=code if code >= 0 else None,
+                signal=-code if code < 0 else None,
+                cpu=self.cpu(),
+                memory=self._facts["memory"],
+                stdout=stdout,
+                stderr=stderr,
+                limit=limit,
+            )
         return self._exit
 
     @property
@@ -147,6 +153,7 @@ class Job:
         return "code" in self._facts
 
     def _announced(self) -> int:
+        """Return the length that the next message declares, or 0 before its header has come."""
         return int.from_bytes(self._inbox[:HEADER], "big") if len(self._inbox) >= HEADER else 0
 
     def _has_message(self) -> bool:
@@ -156,6 +163,7 @@ class Job:
     def _wait(
         self, done: Callable[[], bool], timeout: float | None, others: Sequence["Job"]
     ) -> None:
+        """Exchange data until `done()`, and end the job if it passes a limit meanwhile."""
         self._raise_failure()
         # Most answers come at once, and then nothing need be measured.
         if not self._ended:
@@ -170,7 +178,7 @@ class Job:
                 return
             # While a large message crosses, the job may be asleep only because we are slow.
             if backlog - (len(self._outbox) - len(self._inbox)) >= _BULK:
-                watch.excuse()
+                watch.skip_next_tick()
             self._slept += watch.tick()
             slept = self._slept - slept_before
             if max(self._announced(), len(self._inbox) - HEADER) > self._limits.frame:
@@ -227,11 +235,12 @@ class Job:
             self._read_status()
 
     def _read_status(self) -> None:
+        """Read the server's next report, one JSON object a line, into `_facts`."""
         try:
             data = self._status.recv(1 << 16)
         except ConnectionError:
             data = b""
-        *lines, self._news = (self._news + data).split(b"\n")
+        *lines, self._partial_status = (self._partial_status + data).split(b"\n")
         for line in lines:
             self._facts.update(json.loads(line))
         if not data:
@@ -247,6 +256,7 @@ class Job:
 
 
 def _kept(fd: int, most: int) -> bytes:
+    """Return a stream's content, without its middle if it is longer than `most` bytes."""
     size = os.fstat(fd).st_size
     if size <= most:
         return os.pread(fd, size, 0)

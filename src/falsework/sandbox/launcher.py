@@ -58,7 +58,7 @@ class Launcher:
             )
 
     def alive(self, grace: float = 0.0) -> bool:
-        """Whether the server still runs after `grace` seconds in which to finish dying."""
+        """Return whether the server still runs after `grace` seconds in which to finish dying."""
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(grace)
         return self._process.returncode is None
@@ -84,12 +84,19 @@ class Launcher:
             self._send(framed(order.encode()), streams + [end.fileno() for end in ends])
         output = (streams[1], streams[2])
         try:
-            return Job(channel, status, output, order.limits, order.children > 0, resources)
+            return Job(
+                channel=channel,
+                status=status,
+                streams=output,
+                limits=order.limits,
+                has_children=order.children > 0,
+                resources=resources,
+            )
         except SandboxError as error:
-            raise SandboxError(f"{error} {self._last_words()}".strip()) from None
+            raise SandboxError(f"{error} {self._last_log_line()}".strip()) from None
 
     def close(self) -> None:
-        """The server kills its jobs and exits when its line goes dead."""
+        """Close the control socket, upon which the server kills its jobs and exits."""
         with suppress(OSError):
             self._control.shutdown(socket.SHUT_RDWR)
         try:
@@ -109,7 +116,7 @@ class Launcher:
             if sent < len(message):
                 self._control.sendall(message[sent:])
 
-    def _last_words(self) -> str:
+    def _last_log_line(self) -> str:
         with self._lock, suppress(OSError, IndexError):
             return os.pread(self._log, 1 << 16, 0).decode(errors="replace").splitlines()[-1]
         return ""

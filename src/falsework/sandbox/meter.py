@@ -16,7 +16,7 @@ class Reading:
 
 
 def members(group: int) -> list[int]:
-    """The processes of a group, zombies included."""
+    """Return the processes of a group, zombies included."""
     if sys.platform != "linux":
         return [int(row[0]) for row in _ps(group)]
     found = []
@@ -28,7 +28,7 @@ def members(group: int) -> list[int]:
 
 
 def parent(pid: int) -> int:
-    """The process's parent, or 0 if it has gone."""
+    """Return the process's parent, or 0 if it has gone."""
     with suppress(OSError, IndexError):
         return int(_stat(f"/proc/{pid}/stat")[1])
     return 0
@@ -51,7 +51,7 @@ def read(group: int, pids: list[int]) -> Reading:
 
 
 def scheduling(group: int, pids: list[int]) -> tuple[bool, float]:
-    """Whether any thread wants a CPU now, and the seconds that all have queued for one."""
+    """Return whether any thread wants a CPU now, and the seconds that all have queued for one."""
     if sys.platform != "linux":
         return any(row[2].startswith("R") for row in _ps(group)), 0.0
     runnable, queued = False, 0
@@ -65,7 +65,7 @@ def scheduling(group: int, pids: list[int]) -> tuple[bool, float]:
 
 
 def unlinked_bytes(pids: list[int], device: int) -> int:
-    """The size of the files on `device` that were deleted but are still held open."""
+    """Return the size of the files on `device` that were deleted but are still held open."""
     sizes = {}
     for pid in pids:
         with suppress(OSError), os.scandir(f"/proc/{pid}/fd") as entries:
@@ -78,7 +78,7 @@ def unlinked_bytes(pids: list[int], device: int) -> int:
 
 
 def _stat(path: str) -> list[bytes]:
-    """The fields after the name, which a program chooses and may fill with brackets."""
+    """Return a stat file's fields after the name, which a program may fill with brackets."""
     fd = os.open(path, os.O_RDONLY)
     try:
         return os.read(fd, 2048).rpartition(b")")[2].split()

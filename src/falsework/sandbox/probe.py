@@ -1,4 +1,4 @@
-"""The proof that a back end holds: a confined job tries canaries that were laid for it."""
+"""Check that confinement works, by letting a confined job try a canary file and port."""
 
 import json
 import socket
@@ -26,7 +26,7 @@ ON_WINDOWS = ProbeResult(
 
 @contextmanager
 def canaries(folder: Path) -> Iterator[tuple[str, int]]:
-    """A file outside the job's scratch folder, and a loopback port that listens."""
+    """Yield a file outside the job's scratch folder, and a loopback port that listens."""
     canary = folder / "canary"
     canary.write_bytes(b"canary")
     with ExitStack() as stack:
@@ -37,7 +37,7 @@ def canaries(folder: Path) -> Iterator[tuple[str, int]]:
 
 
 def read(job: Job, confined: bool) -> ProbeResult:
-    """Judge the report of a job that ran `inside.attempts`."""
+    """Return the layers that held, from the report of a job that ran `inside.attempts`."""
     answer = job.receive(10)
     if answer is None:
         ending = job.finish()

@@ -33,27 +33,30 @@ _LOOKUPS = "hosts nsswitch.conf passwd group services protocols ssl/certs ssl/op
 
 
 def system() -> list[str]:
+    """Return the system's programs, libraries and public settings."""
     settings = [path for name in ("java*", "python3*") for path in Path("/etc").glob(name)]
     return existing([*map(Path, _SYSTEM), *settings])
 
 
 def lookups() -> list[str]:
+    """Return the files in which host names, users and certificates are looked up."""
     return existing([Path("/etc", name) for name in _LOOKUPS.split()])
 
 
 def site_packages() -> list[str]:
-    """Where this interpreter's packages are installed, without the sources of editable ones."""
+    """Return this interpreter's package folders, without the sources of editable installs."""
     return [path for path in sys.path if Path(path).name in ("site-packages", "dist-packages")]
 
 
 def interpreter() -> list[str]:
+    """Return what this interpreter needs in order to import its library and packages."""
     library = [sysconfig.get_path("stdlib"), sysconfig.get_config_var("DESTSHARED")]
     folders = [Path(path) for path in (*library, *site_packages()) if path]
     return existing(folders) + toolchain(Path(sys.executable))
 
 
 def toolchain(program: Path) -> list[str]:
-    """The program, and the installation around each link that leads to it."""
+    """Return the program, and the installation around each link that leads to it."""
     paths = [program]
     for _ in range(16):
         paths += _installation(program)
@@ -84,7 +87,7 @@ def _installation(program: Path) -> list[Path]:
 
 
 def existing(paths: list[Path]) -> list[str]:
-    """The real paths of those that exist, less any that lies inside another."""
+    """Return the real paths of those that exist, less any that lies inside another."""
     kept: list[str] = []
     for path in sorted({os.path.realpath(path) for path in paths if os.access(path, os.F_OK)}):
         if not any(path.startswith(f"{folder}/") for folder in kept):

@@ -1,4 +1,4 @@
-"""The sandbox as the rest of Falsework sees it."""
+"""`Sandbox`: start confined jobs, and give them scratch folders."""
 
 import itertools
 import os
@@ -75,7 +75,9 @@ class Sandbox:
         """Start a program in `cwd` (by default `scratch`), with its channel on descriptor 3."""
         self._require(None, profile)
         words = [_locate(str(command[0]), cwd or scratch), *map(str, command[1:])]
-        return self._start(None, profile, limits, words, scratch, cwd, stdin, peer)
+        return self._start(
+            None, profile, limits, command=words, scratch=scratch, cwd=cwd, stdin=stdin, peer=peer
+        )
 
     def run(
         self,
@@ -104,7 +106,7 @@ class Sandbox:
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
-        """A folder that outlives the jobs that are given it. They may leave links in it."""
+        """Yield a folder that outlives the jobs that are given it. They may leave links in it."""
         with self._lock:
             folder = self._folder() / str(next(self._numbers))
             try:
@@ -117,7 +119,7 @@ class Sandbox:
             folders.remove(folder)
 
     def layers(self) -> tuple[Layer, ...]:
-        """What holds on this machine, found by trying it."""
+        """Return the layers of confinement that hold on this machine, found by trying them."""
         return self._probe(None, loopback=True).layers
 
     def close(self) -> None:
@@ -132,6 +134,7 @@ class Sandbox:
                 self._root = None
 
     def _require(self, worker: Worker | None, profile: Profile) -> None:
+        """Raise `SandboxError` if confinement fails, and warn of a layer that is missing."""
         findings = self._probe(worker, profile.loopback)
         if findings.refusal:
             raise SandboxError(findings.refusal)
@@ -148,7 +151,7 @@ class Sandbox:
         emit(Notice(text))
 
     def _probe(self, worker: Worker | None, loopback: bool) -> probe.ProbeResult:
-        """Namespaces are slow to make, so they are tried only for those who want them."""
+        """Run the probe once. Namespaces are slow to make, so only `loopback` tries them."""
         if sys.platform == "win32":
             return probe.ON_WINDOWS
         with self._probing:

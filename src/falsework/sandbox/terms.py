@@ -78,6 +78,8 @@ class Exit:
 
 @dataclass(frozen=True)
 class Layer:
+    """One means of confinement, and whether it works on this machine."""
+
     name: str
     active: bool
     detail: str

@@ -13,7 +13,7 @@ from huggingface_hub import constants
 
 from falsework.errors import ModelError
 from falsework.models import Message, Request, describe, open_model
-from falsework.models.embedded.turns import Abandoned
+from falsework.models.embedded.job_queue import Abandoned
 from falsework.models.embedded.weights import find_source, obtain
 from tests.support.command import COMMAND
 

@@ -9,7 +9,7 @@ from falsework.errors import ModelError
 from falsework.events import Notice, listening
 from falsework.models import describe
 from falsework.models.embedded import convert
-from falsework.models.embedded.turns import Abandoned
+from falsework.models.embedded.job_queue import Abandoned
 from falsework.models.embedded.weights import DEFAULT, FALLBACK, find_source, obtain
 
 

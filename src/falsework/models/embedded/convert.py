@@ -165,7 +165,7 @@ def _widen(data: bytes, dtype: str) -> NDArray[np.float32]:
 
 
 def _pair_up_rotary_rows(name: str, rows: NDArray[Any], config: dict[str, Any]) -> NDArray[Any]:
-    """Safetensors keep the two halves of each head apart, and llama.cpp interleaves them."""
+    """Interleave the two halves of each query or key head, as llama.cpp expects them."""
     heads = config["num_attention_heads"]
     if ".attn_k." in name:
         heads = config.get("num_key_value_heads") or heads

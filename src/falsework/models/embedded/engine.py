@@ -24,6 +24,7 @@ _NGRAM, _DRAFT = 6, 15
 
 
 def gpus() -> list[str]:
+    """Return the names of the GPUs that llama.cpp can use."""
     library = _library()
     kinds = library.ggml_backend_dev_type
     others = (kinds.GGML_BACKEND_DEVICE_TYPE_CPU, kinds.GGML_BACKEND_DEVICE_TYPE_ACCEL)
@@ -31,6 +32,8 @@ def gpus() -> list[str]:
 
 
 class Engine:
+    """One loaded model, asked through llama.cpp's HTTP API."""
+
     def __init__(self, weights: Path) -> None:
         _check_header(weights)
         self._key = secrets.token_urlsafe(32)
@@ -57,7 +60,7 @@ class Engine:
             return json.load(self._send(connection, path, body))
 
     def stream(self, path: str, body: dict[str, Any]) -> Generator[dict[str, Any], None, None]:
-        """Closing the generator closes the connection, which stops the work."""
+        """Yield the pieces of a streamed answer. Closing the generator stops the work."""
         with (
             closing(self._connection()) as connection,
             self._send(connection, path, body | {"stream": True}) as response,

@@ -1,4 +1,4 @@
-"""One request to a loaded model: the prompt's tokens in, the reply out."""
+"""Answer one request with a loaded model."""
 
 import json
 import re
@@ -20,6 +20,7 @@ _LEAST_ROOM = 16
 
 
 def write_reply(engine: Engine, request: Request, report: Report) -> Reply:
+    """Generate the reply. One that loops or reaches its length limit is marked as cut off."""
     started = time.monotonic()
     request = _with_trailing_space_in_grammar(request)
     prompt = _prompt_tokens(engine, request)
@@ -49,7 +50,12 @@ def write_reply(engine: Engine, request: Request, report: Report) -> Reply:
                 finished = piece["stop_type"] in ("eos", "word")
             elif "\n" in piece["content"] and is_looping(text):
                 break
-    usage = Usage(1, len(prompt), written, time.monotonic() - started)
+    usage = Usage(
+        requests=1,
+        input_tokens=len(prompt),
+        output_tokens=written,
+        model_seconds=time.monotonic() - started,
+    )
     return Reply(request.prefill + text, cut_off=not finished, usage=usage)
 
 
@@ -81,7 +87,10 @@ def _progress(piece: dict[str, Any]) -> Progress:
 
 
 def _prompt_tokens(engine: Engine, request: Request) -> list[int]:
-    """A message that spells a control token, such as `<|im_end|>`, is tokenized apart, as text."""
+    """Return the tokens of the request in the model's chat template, prefill included.
+
+    A message that spells a control token, such as `<|im_end|>`, is tokenized apart, as text.
+    """
 
     def tokens(text: str, *, controls: bool, first: bool = False) -> list[int]:
         body = {"content": text, "parse_special": controls, "add_special": first}

@@ -28,7 +28,7 @@ def _setting(variable: str) -> int | None:
 
 
 def _cores() -> int:
-    """Physical cores that this process may run on."""
+    """Return how many physical cores this process may run on."""
     if not hasattr(os, "sched_getaffinity"):
         return os.cpu_count() or 1
     siblings = "/sys/devices/system/cpu/cpu{}/topology/thread_siblings_list"
@@ -36,7 +36,7 @@ def _cores() -> int:
 
 
 def _quota() -> int:
-    """A container's share of the CPUs, under either version of cgroups."""
+    """Return how many CPUs a container's quota allows, under either version of cgroups."""
     old = "/sys/fs/cgroup/cpu/cpu.cfs_{}_us"
     limit = _read("/sys/fs/cgroup/cpu.max").split()
     quota, period = limit or (_read(old.format("quota")), _read(old.format("period")))

@@ -9,8 +9,8 @@ from falsework.events import Progress, emit
 from falsework.models.embedded import weights
 from falsework.models.embedded.engine import Engine, gpus
 from falsework.models.embedded.generate import write_reply
+from falsework.models.embedded.job_queue import Abandoned, JobQueue
 from falsework.models.embedded.machine import context_size, thread_count
-from falsework.models.embedded.turns import Abandoned, Turns
 from falsework.models.profile import SMALL_LOCAL, ModelProfile, choose_profile
 from falsework.models.protocol import Description, Reply, Request
 
@@ -25,7 +25,7 @@ class EmbeddedModel:
         self.name = name
         self.context: int | None = context_size()
         self._source = source
-        self._turns = Turns()
+        self._queue = JobQueue()
         self._engine: Engine | None = None
 
     @cached_property
@@ -42,14 +42,20 @@ class EmbeddedModel:
         path = weights.stored(source)
         state = f"weights at {path}" if path else "not downloaded yet; fetched on first use"
         device = ", ".join(f"GPU {gpu}" for gpu in gpus()) or f"CPU, {thread_count()} threads"
-        return Description(self.name, str(source.place), path is not None, state, device)
+        return Description(
+            name=self.name,
+            source=str(source.place),
+            ready=path is not None,
+            state=state,
+            device=device,
+        )
 
     async def answer(self, request: Request) -> Reply:
-        return await self._turns.take(partial(self._answer, request))
+        return await self._queue.run(partial(self._answer, request))
 
     async def aclose(self) -> None:
         if self._engine is not None:
-            await self._turns.take(lambda _: self._unload())
+            await self._queue.run(lambda _: self._unload())
 
     def _unload(self) -> None:
         if self._engine is not None:

@@ -1,4 +1,4 @@
-"""Small models fall into writing the same lines until they are stopped."""
+"""Detect a reply that repeats the same lines, as small models do until they are stopped."""
 
 _LONGEST_CYCLE = 24
 _FEWEST_REPEATS = 4
@@ -7,7 +7,7 @@ _FEWEST_LINES = 12
 
 
 def is_looping(text: str) -> bool:
-    """Whether the finished lines of `text` end in one cycle, over and over."""
+    """Return whether the finished lines of `text` end in one cycle, over and over."""
     lines = [line.strip() for line in text.split("\n")[:-1]]
     for cycle in range(1, _LONGEST_CYCLE + 1):
         span = max(cycle * _FEWEST_REPEATS, _FEWEST_LINES)

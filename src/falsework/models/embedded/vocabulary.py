@@ -34,7 +34,7 @@ def add_vocabulary(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]
 
 
 def _splitting_rule(tokenizer: dict[str, Any], folder: Path) -> str:
-    """llama.cpp's name for the way that text is cut up before merging."""
+    """Return llama.cpp's name for the tokenizer's way of splitting text before merging."""
     rule = tokenizer.get("pre_tokenizer") or {}
     steps = rule.get("pretokenizers", [rule])
     kinds = [step.get("type") for step in steps]

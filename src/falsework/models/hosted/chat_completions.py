@@ -19,7 +19,7 @@ _TAGS_THAT_NEVER_OCCUR = ("<\0think\0>", "</\0think\0>")
 
 class _TolerantModel(OpenAIChatModel):
     def validate_completion(self, response: ChatCompletion) -> LenientChatCompletion:
-        """Fill in the fields that a minimal server leaves out."""
+        """Validate a response, after filling in the fields that a minimal server leaves out."""
         body: dict[str, Any] = response.model_dump(warnings=False)
         body |= {"id": str(body.get("id")), "object": "chat.completion", "created": 0}
         body["model"] = body.get("model") or self.model_name

@@ -37,7 +37,7 @@ class Endpoint:
 
     @property
     def origin(self) -> str:
-        """The part of the address that is safe to show: gateways put tokens in the path too."""
+        """The scheme and host, which are safe to show. Gateways put tokens even in the path."""
         parts = urlsplit(self.url)
         return f"{parts.scheme}://{parts.netloc}"
 
@@ -47,21 +47,24 @@ class Endpoint:
 
     @property
     def official(self) -> bool:
+        """Whether this is the provider's own server."""
         host = urlsplit(self.url).hostname or ""
         own = urlsplit(self.provider.default_url or "").hostname
         return host == own or host.endswith(_AZURE_HOSTS)
 
     def check(self) -> None:
-        if lack := self._lack():
-            raise ModelError(f"{self.name} cannot be asked: {lack}.", permanent=True)
+        """Raise `ModelError` if a setting that every request needs is missing."""
+        if missing := self._missing_setting():
+            raise ModelError(f"{self.name} cannot be asked: {missing}.", permanent=True)
 
     def describe(self) -> Description:
         source = self.provider.title + (f" at {self.origin}" if self.url else "")
-        lack = self._lack()
-        state = lack or ("a key is set" if self.key else "no key is set, and none may be needed")
-        return Description(self.name, source, lack is None, state)
+        missing = self._missing_setting()
+        state = missing or ("a key is set" if self.key else "no key is set, and none may be needed")
+        return Description(self.name, source, missing is None, state)
 
     def redact(self, text: str) -> str:
+        """Return `text` with keys, passwords and tokens of the address hidden."""
         secrets = [self.key, *(value for name, value in self.query if name != "api-version")]
         secrets += [part for part in urlsplit(self.url).path.split("/") if len(part) >= 16]
         if self.login:
@@ -71,7 +74,8 @@ class Endpoint:
                 text = text.replace(secret, "[hidden]").replace(quote(secret, ""), "[hidden]")
         return _KEY_LIKE.sub("[hidden]", text)
 
-    def _lack(self) -> str | None:
+    def _missing_setting(self) -> str | None:
+        """Return what the user must still set, in words, or None."""
         variables = " or ".join(self.provider.key_variables)
         if not self.url:
             return f"set {self.provider.url_variables[0]} or pass --base-url"
@@ -83,6 +87,7 @@ class Endpoint:
 
 
 def find_endpoint(provider: Provider, model: str, base_url: str | None) -> Endpoint:
+    """Return the endpoint that `base_url`, the environment or the provider's default gives."""
     address = base_url or _from_environment(provider.url_variables) or provider.default_url or ""
     if provider.name == "ollama" and "://" not in address:
         address = _ollama_url(address.strip())
@@ -95,14 +100,23 @@ def find_endpoint(provider: Provider, model: str, base_url: str | None) -> Endpo
     key, query = _from_environment(provider.key_variables), tuple(parse_qsl(parts.query))
     version = dict(query).get("api-version") or _from_environment(_AZURE_VERSION_VARIABLES)
     version = version if provider.name == "azure" else ""
-    return Endpoint(provider, model, url, key, query, login, version)
+    return Endpoint(
+        provider=provider,
+        model=model,
+        url=url,
+        key=key,
+        query=query,
+        login=login,
+        api_version=version,
+    )
 
 
 def _ollama_url(address: str) -> str:
-    """OLLAMA_HOST usually has no scheme, and may leave out the host or the port."""
+    """Complete a value of OLLAMA_HOST, which has no scheme and may lack the host or the port."""
     host, slash, path = address.partition("/")
     port = "" if re.search(r":\d+$", host) else ":11434"
-    return f"http://{'127.0.0.1' if host.startswith(':') else ''}{host}{port}{slash}{path}"
+    default_host = "127.0.0.1" if host.startswith(":") else ""
+    return f"http://{default_host}{host}{port}{slash}{path}"
 
 
 def _split(address: str, provider: Provider) -> SplitResult:
@@ -121,4 +135,6 @@ def _split(address: str, provider: Provider) -> SplitResult:
 
 
 def _from_environment(variables: tuple[str, ...]) -> str:
-    return next((value for name in variables if (value := os.environ.get(name, "").strip())), "")
+    """Return the value of the first of these variables that is set, or an empty string."""
+    values = (os.environ.get(name, "").strip() for name in variables)
+    return next(filter(None, values), "")

@@ -32,6 +32,8 @@ _LONGEST_WAIT = 120
 
 @dataclass(frozen=True)
 class ProviderFailure:
+    """One failed attempt. `what` follows the model's name in the message, and `advice` ends it."""
+
     what: str
     advice: str
     detail: str = ""
@@ -61,16 +63,17 @@ FILTERED = ProviderFailure(
 def from_response(
     endpoint: Endpoint, status: int, headers: Mapping[str, str], body: str
 ) -> ProviderFailure:
+    """Classify an HTTP response that holds no reply."""
     failure = (
-        _of_the_account(endpoint, status, body)
-        or _passing(status, headers, body)
-        or _of_the_model(endpoint, status, body)
-        or _of_the_request(status, body)
+        _account_failure(endpoint, status, body)
+        or _transient_failure(status, headers, body)
+        or _model_failure(endpoint, status, body)
+        or _request_failure(status, body)
     )
     return replace(failure, detail=f"HTTP {status}: {_complaint(body)}".removesuffix(": "))
 
 
-def _of_the_account(endpoint: Endpoint, status: int, body: str) -> ProviderFailure | None:
+def _account_failure(endpoint: Endpoint, status: int, body: str) -> ProviderFailure | None:
     key = endpoint.provider.key_variables[0]
     # Google words a limit on requests a minute just as OpenAI words an empty account.
     passing = ("retryDelay" in body or "PerMinute" in body) and "PerDay" not in body
@@ -87,7 +90,9 @@ def _of_the_account(endpoint: Endpoint, status: int, body: str) -> ProviderFailu
     return ProviderFailure(what, advice, permanent=True)
 
 
-def _passing(status: int, headers: Mapping[str, str], body: str) -> ProviderFailure | None:
+def _transient_failure(
+    status: int, headers: Mapping[str, str], body: str
+) -> ProviderFailure | None:
     wait = _retry_after(headers, body)
     if status == 429 and "Request too large" in body:
         advice = "Shorten the input, or raise the account's limit on tokens a minute."
@@ -104,7 +109,7 @@ def _passing(status: int, headers: Mapping[str, str], body: str) -> ProviderFail
     return replace(failure, tries=1) if headers.get("x-should-retry") == "false" else failure
 
 
-def _of_the_model(endpoint: Endpoint, status: int, body: str) -> ProviderFailure | None:
+def _model_failure(endpoint: Endpoint, status: int, body: str) -> ProviderFailure | None:
     if needed := NEEDED_VERSION.search(body):
         advice = f"Set OPENAI_API_VERSION to {needed[1]}, or end the endpoint in /openai/v1."
         return ProviderFailure(
@@ -119,7 +124,7 @@ def _of_the_model(endpoint: Endpoint, status: int, body: str) -> ProviderFailure
     return ProviderFailure("does not know that model", advice, permanent=True)
 
 
-def _of_the_request(status: int, body: str) -> ProviderFailure:
+def _request_failure(status: int, body: str) -> ProviderFailure:
     if status < 400:
         advice = "Check the base URL, and any proxy or login page on the way."
         return ProviderFailure("answered with something other than a model's reply", advice)
@@ -132,6 +137,7 @@ def _of_the_request(status: int, body: str) -> ProviderFailure:
 
 
 def _complaint(body: str) -> str:
+    """Return the server's own message from the body of an error."""
     try:
         error = json.loads(body)
     except (ValueError, RecursionError):
@@ -146,6 +152,7 @@ def _complaint(body: str) -> str:
 
 
 def _retry_after(headers: Mapping[str, str], body: str) -> float | None:
+    """Return the seconds that the server asks us to wait, if it says."""
     if re.fullmatch(_NUMBER, milliseconds := headers.get("retry-after-ms", "")):
         return float(milliseconds) / 1000
     if re.fullmatch(_NUMBER, when := headers.get("retry-after", "")):

@@ -4,7 +4,7 @@ from falsework.models.hosted.endpoint import Endpoint
 
 
 def list_price(endpoint: Endpoint, read: int, written: int, cached: int = 0) -> float | None:
-    """US dollars, where `cached` of the tokens read came from the provider's cache."""
+    """Return US dollars, or None if unknown. `cached` of the tokens read came from a cache."""
     if endpoint.provider.name == "ollama":
         return 0.0 if endpoint.on_this_machine and not endpoint.model.endswith("cloud") else None
     from genai_prices import Usage, calc_price

@@ -13,52 +13,52 @@ class Provider:
     url_variables: tuple[str, ...]
     default_url: str | None
     needs_key: bool = True
-    """At its own address. A server at another one may do without."""
+    """Whether its own server needs a key. A server at another address may do without."""
     default_limit: int | None = None
     """For an API that requires a limit on the reply's length."""
 
 
 _ROWS = (
     Provider(
-        "openai",
-        "OpenAI",
-        "chat_completions",
-        ("OPENAI_API_KEY",),
-        ("OPENAI_BASE_URL",),
-        "https://api.openai.com/v1",
+        name="openai",
+        title="OpenAI",
+        client="chat_completions",
+        key_variables=("OPENAI_API_KEY",),
+        url_variables=("OPENAI_BASE_URL",),
+        default_url="https://api.openai.com/v1",
     ),
     Provider(
-        "azure",
-        "Azure OpenAI",
-        "chat_completions",
-        ("AZURE_OPENAI_API_KEY",),
-        ("AZURE_OPENAI_ENDPOINT",),
-        None,
+        name="azure",
+        title="Azure OpenAI",
+        client="chat_completions",
+        key_variables=("AZURE_OPENAI_API_KEY",),
+        url_variables=("AZURE_OPENAI_ENDPOINT",),
+        default_url=None,
     ),
     Provider(
-        "anthropic",
-        "Anthropic",
-        "anthropic_messages",
-        ("ANTHROPIC_API_KEY",),
-        ("ANTHROPIC_BASE_URL",),
-        "https://api.anthropic.com",
+        name="anthropic",
+        title="Anthropic",
+        client="anthropic_messages",
+        key_variables=("ANTHROPIC_API_KEY",),
+        url_variables=("ANTHROPIC_BASE_URL",),
+        default_url="https://api.anthropic.com",
         default_limit=16_384,
     ),
     Provider(
-        "google",
-        "Google",
-        "gemini",
-        ("GOOGLE_API_KEY", "GEMINI_API_KEY"),
-        ("GOOGLE_GEMINI_BASE_URL",),
-        "https://generativelanguage.googleapis.com",
+        name="google",
+        title="Google",
+        client="gemini",
+        key_variables=("GOOGLE_API_KEY", "GEMINI_API_KEY"),
+        url_variables=("GOOGLE_GEMINI_BASE_URL",),
+        default_url="https://generativelanguage.googleapis.com",
     ),
     Provider(
-        "ollama",
-        "Ollama",
-        "chat_completions",
-        ("OLLAMA_API_KEY",),
-        ("OLLAMA_BASE_URL", "OLLAMA_HOST"),
-        "http://127.0.0.1:11434",
+        name="ollama",
+        title="Ollama",
+        client="chat_completions",
+        key_variables=("OLLAMA_API_KEY",),
+        url_variables=("OLLAMA_BASE_URL", "OLLAMA_HOST"),
+        default_url="http://127.0.0.1:11434",
         needs_key=False,
     ),
 )

@@ -21,6 +21,8 @@ _KEEPS_ITS_TEMPERATURE = re.compile(r"gemini-(?![12]\b)")
 
 
 class Quirks:
+    """What one endpoint has refused so far, and how to word a request that it accepts."""
+
     def __init__(self, endpoint: Endpoint) -> None:
         digest = hashlib.sha256(f"{endpoint.name} {endpoint.url}".encode()).hexdigest()
         self._path = cache_folder() / "providers" / f"{digest[:24]}.json"
@@ -40,11 +42,14 @@ class Quirks:
 
     @property
     def api_version(self) -> str:
-        """Azure's: the user's choice, or else the one that the model has asked for, if any."""
+        """Azure's API version: the user's choice, or else the one that the model has asked for."""
         return self._chosen_version or self._learnt_version
 
     def parameters(self, temperature: float, seed: int, limit: int | None) -> dict[str, float]:
-        """Raise `LookupError` if there is a limit and no name left to send it under."""
+        """Return the parameters to send, under the names that the model accepts.
+
+        Raises `LookupError` if there is a limit and no name left to send it under.
+        """
         wanted = {"temperature": temperature} | ({"seed": seed} if seed else {})
         if limit := limit or self._default_limit:
             names = [name for name in self._limit_names if name not in self._refused]
@@ -52,7 +57,7 @@ class Quirks:
         return {name: value for name, value in wanted.items() if name not in self._refused}
 
     def learn(self, complaint: str, sent: dict[str, float], api_version: str) -> bool:
-        """Whether the complaint is about how the request was put, so that the next will differ."""
+        """Note what a refusal complains of, and return whether the next request will differ."""
         needed = NEEDED_VERSION.search(complaint)
         if needed and self._version_is_free and needed[1] > api_version:
             self._learnt_version = needed[1]

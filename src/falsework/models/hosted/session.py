@@ -41,6 +41,8 @@ class Completion:
 
 
 class Session:
+    """The HTTP connections and the provider's client for one event loop."""
+
     def __init__(self, endpoint: Endpoint, timeout: float) -> None:
         self.loop = asyncio.get_running_loop()
         self._endpoint = endpoint
@@ -127,7 +129,7 @@ class Session:
 
 
 def _is_not_ours(record: logging.LogRecord) -> bool:
-    """The clients log each request's whole URL and each refusal, and those may hold a key."""
+    """Filter out what the clients log during our requests: URLs and refusals may hold a key."""
     return _responses.get(None) is None
 
 
@@ -162,5 +164,9 @@ def _completion(response: parts.ModelResponse) -> Completion | ProviderFailure:
     reason = f"{response.finish_reason} {(response.provider_details or {}).get('finish_reason')}"
     cut_off = bool(_BROKEN_OFF.search(reason))
     return Completion(
-        text, cut_off, usage.input_tokens, usage.output_tokens, usage.cache_read_tokens
+        text=text,
+        cut_off=cut_off,
+        read=usage.input_tokens,
+        written=usage.output_tokens,
+        cached=usage.cache_read_tokens,
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def fault(canary: Path, port: int) -> str:
-    """What is wrong with the confinement of this process, or nothing."""
+    """Return what is wrong with the confinement of this process, or an empty string."""
     attempts: dict[str, Callable[[], object]] = {
         "read outside": canary.read_bytes,
         "write outside": lambda: canary.with_name("written").write_bytes(b""),

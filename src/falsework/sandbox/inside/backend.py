@@ -12,7 +12,7 @@ class Backend(Protocol):
     def layers(self, order: Order) -> list[Layer]: ...
 
     def prepare(self, order: Order) -> bool:
-        """Do in the server what jobs can share. Say whether this job needs a broker."""
+        """Do in the server what jobs can share, and return whether this job needs a broker."""
 
     def confine(self, order: Order, broker: socket.socket | None) -> None:
         """Confine the calling process for good, or raise OSError."""
@@ -30,7 +30,7 @@ class Unconfined:
 
 
 def choose(confined: bool, readable: list[str]) -> Backend:
-    """The back end for this system. Where there is none, the probe finds everything open."""
+    """Return the back end for this system. Where there is none, the probe will fail."""
     if confined and sys.platform == "linux":
         from falsework.sandbox.linux.backend import Linux
 

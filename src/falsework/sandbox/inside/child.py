@@ -1,4 +1,4 @@
-"""From a fresh fork of the server to a confined job."""
+"""Turn a fresh fork of the server into a confined job."""
 
 import fcntl
 import json
@@ -76,7 +76,7 @@ def _execute(order: Order) -> NoReturn:
 
 
 def _call(entry: Entry, peer: int | None) -> int:
-    """Call the entry, and end as the interpreter would."""
+    """Call the entry, and return the exit status that the interpreter would give."""
     try:
         entry(Channel(CHANNEL_FD), peer)
     except SystemExit as stop:
@@ -95,6 +95,7 @@ def _call(entry: Entry, peer: int | None) -> int:
 
 
 def _report(order: Order, canaries: tuple[str, int], backend: Backend) -> None:
+    """Run the probe: confine this process, try the canaries, and send what held."""
     layers = backend.layers(order)
     try:
         backend.confine(order, None)

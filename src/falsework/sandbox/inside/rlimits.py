@@ -8,7 +8,7 @@ from falsework.sandbox.order import Order
 
 
 def apply(order: Order) -> list[str]:
-    """Limit the calling process, and name the limits that could not be set."""
+    """Limit the calling process, and return the names of the limits that could not be set."""
     limits = order.limits
     wanted = {
         "CORE": 0,

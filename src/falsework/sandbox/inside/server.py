@@ -44,6 +44,7 @@ class Server:
         _renew_streams()
 
     def serve(self) -> None:
+        """Take orders until Falsework goes, then kill every job and exit."""
         if sys.platform == "linux":
             kernel.adopt_orphans()
         woken, wake = os.pipe()
@@ -121,9 +122,9 @@ class Server:
         from falsework.sandbox.linux.broker import Broker
 
         broker = Broker(listener, watch.pid, watch.order)
-        self._listen(listener, partial(self._consult, listener, broker.answer))
+        self._listen(listener, partial(self._serve_broker, listener, broker.answer))
 
-    def _consult(self, listener: int, answer: Callable[[], None], events: int) -> None:
+    def _serve_broker(self, listener: int, answer: Callable[[], None], events: int) -> None:
         if events & select.POLLIN:
             answer()
         else:
@@ -138,12 +139,12 @@ class Server:
         with suppress(ChildProcessError):
             while (ended := os.wait4(-1, os.WNOHANG))[0]:
                 if watch := self._jobs.pop(ended[0], None):
-                    self._conclude(watch, os.waitstatus_to_exitcode(ended[1]), ended[2])
+                    self._report_exit(watch, os.waitstatus_to_exitcode(ended[1]), ended[2])
 
-    def _conclude(self, watch: Watch, code: int, usage: resource.struct_rusage) -> None:
+    def _report_exit(self, watch: Watch, code: int, usage: resource.struct_rusage) -> None:
         watch.cpu = max(watch.cpu, usage.ru_utime + usage.ru_stime + _clear_group(watch.pid))
         memory = max(watch.memory, usage.ru_maxrss * _RSS_UNIT)
-        _tell(watch.status, code=code, cpu=watch.cpu, memory=memory, limit=watch.verdict(code))
+        _tell(watch.status, code=code, cpu=watch.cpu, memory=memory, limit=watch.limit_passed(code))
         for fd in (watch.status, watch.listener, *watch.streams):
             if fd is not None:
                 self._ignore(fd)
@@ -170,7 +171,7 @@ def _clear_group(group: int) -> float:
 
 
 def _renew_streams() -> None:
-    """Jobs inherit `sys.stdin`, which must know itself for a file and not for our socket."""
+    """Reopen `sys.stdin` on a file. Jobs inherit the object, which was made for our socket."""
     null = os.open(os.devnull, os.O_RDONLY)
     os.dup2(null, 0)
     os.close(null)
@@ -180,6 +181,7 @@ def _renew_streams() -> None:
 
 
 def _tell(status: int, **facts: object) -> None:
+    """Report to Falsework on a job's status socket."""
     with suppress(OSError):
         os.write(status, json.dumps(facts).encode() + b"\n")
 

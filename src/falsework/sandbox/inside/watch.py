@@ -30,12 +30,13 @@ class Watch:
             os.killpg(self.pid, signal.SIGKILL)
 
     def check(self) -> None:
+        """Kill the job if it has passed a limit."""
         self.limit = self.limit or self._passed()
         if self.limit:
             self.kill()
 
-    def verdict(self, code: int) -> Limit | None:
-        """The limit that the ended job passed, even if it did so between two checks."""
+    def limit_passed(self, code: int) -> Limit | None:
+        """Return the limit that the ended job passed, even if it did so between two checks."""
         if self.limit:
             return self.limit
         if self._printed_too_much():

@@ -1,4 +1,4 @@
-"""Putting the Linux layers on a process, in the order in which they can go on."""
+"""Confine a process on Linux: namespaces, then Landlock, then seccomp."""
 
 import os
 import socket

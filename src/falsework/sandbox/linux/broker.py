@@ -71,7 +71,10 @@ class Broker:
         return _DONE
 
     def _admit_child(self, thread: int) -> None:
-        """A fork that was admitted but cannot be seen yet counts as a child too."""
+        """Raise `OSError` if the job has all the children that it may have.
+
+        A fork that was admitted but cannot be seen yet counts as a child too.
+        """
         alive, now = set(meter.members(self._group)), time.monotonic()
         self._forking.pop(thread, None)
         for pid in alive - self._known:
@@ -92,7 +95,10 @@ class Broker:
 
     @contextmanager
     def _opened(self, thread: int, folder: int, address: int, follow: bool) -> Iterator[Path]:
-        """A name that cannot be swapped for the file that the job means, if that is in scratch."""
+        """Open the file that the job's call names, and yield a path that the job cannot swap.
+
+        Raises `PermissionError` if the file lies outside the job's writable folders.
+        """
         own = f"/proc/{thread}"
         name = f"{own}/cwd" if folder == _AT_FDCWD else f"{own}/fd/{folder}"
         given = (
@@ -113,6 +119,7 @@ class Broker:
 
 
 def _peek(thread: int, address: int, size: int) -> bytes:
+    """Read from the memory of a job's thread."""
     fd = os.open(f"/proc/{thread}/mem", os.O_RDONLY)
     try:
         return os.pread(fd, size, address)

@@ -18,7 +18,7 @@ SIGNAL_ABI = 6
 
 
 def abi() -> int:
-    """The kernel's Landlock version, or 0."""
+    """Return the kernel's Landlock version, or 0."""
     try:
         return kernel.call("landlock_create_ruleset", None, 0, 1)
     except OSError:
@@ -26,6 +26,7 @@ def abi() -> int:
 
 
 def restrict(version: int, readable: list[str], writable: list[str]) -> None:
+    """Limit the calling process to these files and folders."""
     handled = (1 << _RIGHTS_KNOWN.get(version, 16)) - 1
     scoped = _SCOPE_SOCKETS_AND_SIGNALS if version >= SIGNAL_ABI else 0
     attributes = struct.pack("QQQ", handled, 0, scoped)

@@ -17,7 +17,10 @@ _SIOCSIFFLAGS, _UP = 0x8914, 1
 
 
 def available() -> bool:
-    """Tried in a throwaway process, since Ubuntu grants a user namespace and then no use of it."""
+    """Return whether `enter` works here.
+
+    It is tried in a throwaway process, since Ubuntu grants a user namespace and then no use of it.
+    """
     pid = os.fork()
     if pid == 0:
         try:
@@ -29,6 +32,7 @@ def available() -> bool:
 
 
 def enter(shared_bytes: int) -> None:
+    """Give the calling process a loopback of its own, and a /dev/shm of this size."""
     try:
         kernel.call("unshare", _NEW_MOUNTS | _NEW_NETWORK)
     except PermissionError:

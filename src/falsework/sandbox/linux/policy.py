@@ -38,6 +38,7 @@ _PRCTLS = (1, 4)
 
 
 def rules(abi: int, children: bool, chmod: bool, network: bool) -> dict[str, Rule]:
+    """Return the rule for each filtered call, given the Landlock version and what is allowed."""
     fork = ASK if children else _DENY
     clone = when(0, [_CLONE_THREAD], ALLOW, fork, mask=_CLONE_THREAD)
     # A datagram socket could send to any named socket, even as half of a pair.
@@ -70,7 +71,7 @@ def _signals(abi: int, children: bool) -> dict[str, Rule]:
 
 
 def _truncation(abi: int) -> dict[str, Rule]:
-    """Early Landlock lets a file be emptied by name, or by opening it without asking to write."""
+    """Return rules against emptying a file by name or by opening it, as early Landlock allows."""
     if abi >= landlock.TRUNCATE_ABI:
         return {}
     mask = os.O_TRUNC | os.O_ACCMODE

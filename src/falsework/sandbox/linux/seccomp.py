@@ -40,7 +40,7 @@ def when(argument: int, values: Sequence[int], then: Rule, otherwise: Rule, mask
 
 
 def assemble(rules: Mapping[str, Rule], machine: str) -> bytes:
-    """A filter that follows `rules` and allows the other known calls of the machine's own ABI."""
+    """Return a filter that follows `rules`, and allows the machine's other known calls."""
     numbers = syscalls.numbers(machine)
     unknown = fail(errno.ENOSYS)
     head = _op(_LOAD, 4) + _op(_EQUAL, syscalls.MACHINES[machine][1], 1) + unknown
@@ -50,7 +50,7 @@ def assemble(rules: Mapping[str, Rule], machine: str) -> bytes:
 
 
 def _search(rules: list[tuple[int, Rule]]) -> bytes:
-    """A binary search: on installing a filter, the kernel runs it once for every call number."""
+    """Return a binary search over the rules: to install a filter, the kernel tries each call."""
     if len(rules) <= 4:
         tests = (_op(_EQUAL, number, 0, len(rule) // _SIZE) + rule for number, rule in rules)
         return b"".join(tests) + ALLOW

@@ -109,7 +109,7 @@ _TABLE: dict[str, tuple[int, int | None]] = {
 
 
 def numbers(machine: str) -> dict[str, int]:
-    """The calls that this machine has, of those that the sandbox makes or filters."""
+    """Return this machine's numbers for the calls that the sandbox makes or filters."""
     if machine not in MACHINES:
         raise OSError(f"there is no system call table for {machine}")
     column = MACHINES[machine][0]

@@ -14,14 +14,19 @@ class Abandoned(BaseException):
     """Ends a job that nobody waits for. Not an `Exception`, so that no library retries it."""
 
 
-class Turns:
+class JobQueue:
+    """Runs each job in a thread of its own, once the job before it has finished."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._last = threading.Event()
         self._last.set()
 
-    async def take(self, job: Callable[[threading.Event], T]) -> T:
-        """Run `job`, which should raise `Abandoned` soon after the event that it gets is set."""
+    async def run(self, job: Callable[[threading.Event], T]) -> T:
+        """Return the result of `job(abandoned)`.
+
+        Cancelling sets the event `abandoned`, and the job should then soon raise `Abandoned`.
+        """
         outcome: Future[T] = Future()
         abandoned, finished = threading.Event(), threading.Event()
         with self._lock:

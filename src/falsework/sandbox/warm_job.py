@@ -16,12 +16,13 @@ class WarmJob:
         self._closed = False
 
     def take(self) -> Job | None:
+        """Hand over the idle job, if there is one."""
         with self._lock:
             job, self._job = self._job, None
         return job
 
     def keep(self, job: Job | None) -> None:
-        """Take over a job. One that is not needed is finished."""
+        """Keep `job` for the next run, and finish the one that it replaces."""
         with self._lock:
             if not self._closed:
                 job, self._job = self._job, job
@@ -30,6 +31,6 @@ class WarmJob:
                 job.finish()
 
     def close(self) -> None:
-        """A thread that was abandoned may still hand in a job after this."""
+        """Finish the idle job, and any that an abandoned thread hands in later."""
         self._closed = True
         self.keep(self.take())
