@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from falsework.bench.datasets import Item
 from falsework.bench.runs import JobKey
-from falsework.models import Model
+from falsework.models import CHARACTERS_A_TOKEN, Model
 
-_CHARACTERS_A_TOKEN = 3.5
 _INSTRUCTION_TOKENS = 200
 
 
@@ -75,4 +74,4 @@ def estimate(
 
 
 def _tokens(text: str) -> int:
-    return int(len(text) / _CHARACTERS_A_TOKEN)
+    return len(text) // CHARACTERS_A_TOKEN
