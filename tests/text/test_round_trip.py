@@ -45,7 +45,7 @@ def test_diff_and_write_change_one_lines_bytes_and_undo_restores_all(lines, enco
         source = read_source(path)
         write_fix(source, fix)
         assert path.read_bytes() == saved(at)
-        assert undo().read_bytes() == saved(None)
+        assert undo()[0].read_bytes() == saved(None)
         git("apply", cwd=folder, patch=unified_diff(source, fix, path.name))
         assert path.read_bytes() == saved(at)
 

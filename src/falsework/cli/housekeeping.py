@@ -36,7 +36,10 @@ def undo(
     """Reverse the latest `fix --write`."""
     from falsework.text import write
 
-    console().print(inert(f"Restored {write.undo(file)}."))
+    for restored in write.undo(file):
+        console().print(
+            inert(f"Restored {restored}." if restored.exists() else f"Removed {restored}.")
+        )
 
 
 def doctor(

@@ -20,7 +20,7 @@ _NODES = {"linked-list": "linked_list", "tree": "tree"}
 
 def save_test(path: Path, text: str) -> None:
     try:
-        with replacing(path) as partial:
+        with replacing(path, users_file=True) as partial:
             partial.unlink()  # made anew, it has the mode of any new file of the user's
             with partial.open("x", encoding="utf-8") as file:
                 file.write(text)

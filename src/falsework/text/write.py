@@ -1,148 +1,244 @@
-"""Writing a fix into the user's file, and taking it back."""
+"""Write a fix into the user's files, all or none, and take it back.
 
-import base64
-import hashlib
-import json
+The undo record is stored first, as pending. Then every new file is written under a temporary name,
+and only then are they renamed into place. A record that is still pending belongs to a run that was
+stopped, and `_settle` makes its files all old or all new.
+"""
+
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from falsework.errors import InputError
-from falsework.storage import replacing, state_folder, write_atomically
+from falsework.storage import PART, staging_folder, sync_folder
 from falsework.text.source import Source
+from falsework.text.undo_records import (
+    COMPLETE,
+    PENDING,
+    RecordedFile,
+    UndoRecord,
+    digest,
+    load_record,
+    record_files,
+    records_folder,
+    store_pending,
+)
 
-RECORD_VERSION = 1
 RECORDS_KEPT = 200
 
 
 @dataclass(frozen=True)
-class _Record:
-    stored_at: Path
-    target: Path
-    before: bytes
-    after_digest: str
+class FileChange:
+    """A file's bytes as they were read, and as they are to be. None: the file does not exist."""
+
+    path: Path
+    before: bytes | None
+    after: bytes | None
 
 
 def write_fix(source: Source, new_text: str) -> None:
-    """Replace the file's text in one step, unless it has changed since it was read."""
+    """Replace one file's text, unless it has changed since it was read."""
     if source.path is None:
         raise InputError("This code came from no file, so there is nowhere to write the fix.")
-    new = source.encode(new_text)
-    if new == source.raw:
+    write_files([FileChange(source.path, source.raw, source.encode(new_text))])
+
+
+def write_files(changes: Sequence[FileChange]) -> None:
+    """Make all of the changes or none, as one write that `undo` reverses.
+
+    Raises `InputError` if a file is no longer `before`. Modes, owners and symbolic links are kept.
+    """
+    changes = [change for change in changes if change.before != change.after]
+    if not changes:
         return
-    target = source.path.resolve()
-    changed = f"{source.path} changed after it was read, so the fix was not written. Run again."
-    with _journal(f"write {source.path}") as folder:
-        if not target.is_file() or target.read_bytes() != source.raw:
-            raise InputError(changed)
-        record = _store_record(folder, target, source.raw, new)
+    with _locked("write " + ", ".join(str(change.path) for change in changes)):
+        changes = _resolved(changes)
+        _settle_pending()
+        for change in changes:
+            _check_replaceable(change)
+        folders = {folder for change in changes for folder in change.path.parents}
+        new_folders = sorted(folder for folder in folders if not folder.exists())
+        record = store_pending([_recorded(change) for change in changes], new_folders)
         try:
-            _swap(target, source.raw, new, changed)
-        except (InputError, OSError):
-            record.unlink()
-            raise
-        for stale in _record_files(folder)[RECORDS_KEPT:]:
+            _replace_together(record, changes)
+        finally:
+            _settle(record)
+        for stale in record_files(COMPLETE)[RECORDS_KEPT:]:
             stale.unlink()
 
 
-def undo(path: Path | None = None) -> Path:
-    """Take back the latest write, or the latest to `path`, and return the file restored."""
+def undo(path: Path | None = None) -> list[Path]:
+    """Take back the latest write, or the latest that touched `path`, and return all its files."""
     wanted = path.resolve() if path else None
-    with _journal("undo the fix") as folder:
-        records = map(_load_record, _record_files(folder))
-        record = next((r for r in records if wanted in (None, r.target)), None)
+    with _locked("undo the fix"):
+        records = map(load_record, record_files(PENDING, COMPLETE))
+        record = next((r for r in records if wanted is None or wanted in r.paths), None)
         if record is None:
             where = f" to {path}" if path else ""
             raise InputError(f"Nothing to undo: no fix has been written{where}.")
-        target = record.target
-        edited = (
-            f"{target} was edited or removed after the fix was written, so it was left alone. "
-            "Take that change back first, or name another file to undo."
-        )
-        current = target.read_bytes() if target.is_file() else None
-        if current != record.before:
-            if current is None or _digest(current) != record.after_digest:
-                raise InputError(edited)
-            _swap(target, current, record.before, edited)
-        record.stored_at.unlink()
-        return target
+        _settle_pending(but=record.stored_at)
+        if record.stored_at.suffix == COMPLETE:
+            _check_unedited(record)
+        record = record.marked(PENDING)
+        try:
+            _roll_back(record)
+        except BaseException:
+            _settle(record)
+            raise
+        return record.paths
+
+
+def recover() -> list[Path]:
+    """Take back a write that was killed half way, and return its files. Call it before reading."""
+    if not record_files(PENDING):
+        return []
+    with _locked("take back a write that was interrupted"):
+        return _settle_pending()
 
 
 @contextmanager
-def _journal(action: str) -> Iterator[Path]:
-    """The folder of undo records, held against other runs."""
+def _locked(action: str) -> Iterator[None]:
+    """Hold the undo records against other runs, and word a failure of the disk as `action`'s."""
     from filelock import FileLock
 
-    folder = state_folder() / "undo"
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(folder / "lock"):
-            yield folder
+        records_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(records_folder() / "lock"):
+            yield
     except OSError as error:
         where = f" ({error.filename})" if error.filename else ""
         raise InputError(f"Could not {action}: {error.strerror}{where}.") from error
 
 
-def _swap(target: Path, old: bytes, new: bytes, changed: str) -> None:
-    if not os.access(target, os.W_OK):
-        raise InputError(f"{target} is read-only, so it was left alone. Make it writable first.")
-    with replacing(target) as partial:
-        partial.write_bytes(new)
-        _copy_owner(target, partial)
-        shutil.copystat(target, partial)
-        os.utime(partial)  # or build tools and `.pyc` files would miss the change
-        if target.read_bytes() != old:  # an editor takes no lock of ours
-            raise InputError(changed)
+def _resolved(changes: list[FileChange]) -> list[FileChange]:
+    """Return the changes by their files' real paths, so that symbolic links stay links."""
+    by_target: dict[Path, FileChange] = {}
+    for change in changes:
+        if change.after is None and change.path.is_symlink():
+            raise InputError(f"{change.path} is a link, so nothing was written. Remove it by hand.")
+        real = replace(change, path=change.path.resolve())
+        if by_target.setdefault(real.path, real) != real:
+            raise InputError(f"The fix changes {real.path} in two ways, so nothing was written.")
+    return list(by_target.values())
 
 
-def _copy_owner(target: Path, partial: Path) -> None:
-    theirs, ours = target.stat(), partial.stat()
+def _recorded(change: FileChange) -> RecordedFile:
+    mode = stat.S_IMODE(change.path.stat().st_mode) if change.after is None else None
+    return RecordedFile(change.path, change.before, digest(change.after), mode)
+
+
+def _content(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None
+
+
+def _is_written(file: RecordedFile) -> bool:
+    return digest(_content(file.path)) == file.after_sha256
+
+
+def _check_replaceable(change: FileChange) -> None:
+    path = change.path
+    if _content(path) != change.before or (change.before is None and path.exists()):
+        raise InputError(f"{path} changed after it was read, so nothing was written. Run again.")
+    if path.exists() and not os.access(path, os.W_OK):
+        raise InputError(f"{path} is read-only, so it was left alone. Make it writable first.")
+
+
+def _check_unedited(record: UndoRecord) -> None:
+    for file in record.files:
+        if not _is_written(file) and _content(file.path) != file.before:
+            raise InputError(
+                f"{file.path} was edited or removed after the fix was written, so nothing was "
+                "restored. Take that change back first, or name another file to undo."
+            )
+
+
+def _settle_pending(but: Path | None = None) -> list[Path]:
+    """Settle the records of killed runs, and return the files that were put back."""
+    pending = [load_record(file) for file in record_files(PENDING) if file != but]
+    return [path for record in pending for path in _settle(record)]
+
+
+def _settle(record: UndoRecord) -> list[Path]:
+    """Keep a pending write if all its files are written. Else put them back, and return those."""
+    if not all(map(_is_written, record.files)):
+        return _roll_back(record)
+    _remove_staged(record)
+    record.marked(COMPLETE)
+    return []
+
+
+def _roll_back(record: UndoRecord) -> list[Path]:
+    """Restore each file that holds what was written, drop the record, and return those files."""
+    written = [file for file in record.files if _is_written(file)]
+    _remove_staged(record)
+    _replace_together(record, [FileChange(f.path, _content(f.path), f.before) for f in written])
+    for folder in reversed(record.new_folders):
+        with suppress(OSError):  # the user has put something in it since
+            folder.rmdir()
+    record.stored_at.unlink()
+    return [file.path for file in written]
+
+
+def _replace_together(record: UndoRecord, changes: list[FileChange]) -> None:
+    """Stage every file before renaming any, so that a full disk stops it with none changed."""
+    modes = {file.path: file.mode for file in record.files}
+    staged: dict[Path, Path] = {}
+    for change in changes:
+        if change.after is not None:
+            change.path.parent.mkdir(parents=True, exist_ok=True)
+            staged[change.path] = _staged_name(record, change.path)
+            _stage(staged[change.path], change.after, change.path, modes[change.path])
+    for change in changes:
+        _check_replaceable(change)  # an editor takes no lock of ours
+    for change in changes:
+        if change.after is None:
+            change.path.unlink()
+        else:
+            staged[change.path].replace(change.path)
+    for folder in {change.path.parent for change in changes}:
+        sync_folder(folder)
+
+
+def _staged_name(record: UndoRecord, target: Path) -> Path:
+    """Return a temporary name that follows from the record, so that a later run can find it."""
+    key = digest(os.fsencode(f"{record.stored_at.with_suffix('')}\0{target}"))
+    return staging_folder(target) / f".{key}{PART}"
+
+
+def _remove_staged(record: UndoRecord) -> None:
+    for path in record.paths:
+        if path.parent.is_dir():
+            _staged_name(record, path).unlink(missing_ok=True)
+
+
+def _stage(staged: Path, content: bytes, target: Path, mode: int | None) -> None:
+    """Write `target`'s next content to `staged`, with its owner and mode, or else with `mode`."""
+    is_new = mode is None and not target.exists()
+    handle = os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666 if is_new else 0o600)
+    with os.fdopen(handle, "wb") as file:
+        file.write(content)
+        file.flush()
+        if target.exists():
+            _copy_owner(target, staged)
+            shutil.copystat(target, staged)
+            os.utime(staged)  # or build tools and `.pyc` files would miss the change
+        elif mode is not None:
+            staged.chmod(mode)
+        os.fsync(handle)
+
+
+def _copy_owner(target: Path, staged: Path) -> None:
+    theirs, ours = target.stat(), staged.stat()
     if (theirs.st_uid, theirs.st_gid) == (ours.st_uid, ours.st_gid):
         return
     try:
-        os.chown(partial, theirs.st_uid, theirs.st_gid)
+        os.chown(staged, theirs.st_uid, theirs.st_gid)
     except PermissionError:
         raise InputError(
             f"Replacing {target} would change its owner, so it was left alone. "
             "Apply the diff by hand."
         ) from None
-
-
-def _record_files(folder: Path) -> list[Path]:
-    """Latest first."""
-    return sorted((file for file in folder.glob("*.json") if file.stem.isdecimal()), reverse=True)
-
-
-def _store_record(folder: Path, target: Path, before: bytes, after: bytes) -> Path:
-    number = max((int(file.stem) for file in _record_files(folder)), default=0) + 1
-    record = {
-        "version": RECORD_VERSION,
-        "path": str(target),
-        "before": base64.b64encode(before).decode(),
-        "after_sha256": _digest(after),
-    }
-    file = folder / f"{number:012d}.json"
-    write_atomically(file, json.dumps(record).encode())
-    return file
-
-
-def _load_record(file: Path) -> _Record:
-    try:
-        record = json.loads(file.read_bytes())
-        if record["version"] == RECORD_VERSION:
-            before = base64.b64decode(record["before"], validate=True)
-            return _Record(file, Path(record["path"]), before, record["after_sha256"])
-    except (ValueError, KeyError, TypeError):
-        aside = file.replace(file.with_suffix(".damaged"))
-        raise InputError(
-            f"An undo record was damaged, and is set aside as {aside}. Nothing was restored. "
-            "Run undo again to go on with the earlier writes."
-        ) from None
-    raise InputError(f"The undo record {file} is from another version of Falsework. Use that one.")
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
