@@ -1,4 +1,4 @@
-"""How answers are compared, read from a description's wording."""
+"""Read from a description's wording how answers are compared."""
 
 import re
 from collections.abc import Sequence
@@ -48,14 +48,17 @@ _ANY_CASE = re.compile(
 
 
 def ignores_case(text: str) -> bool:
-    """Whether a program may print `yes` for `YES`."""
+    """Return whether a program may print `yes` for `YES`."""
     return bool(_ANY_CASE.search(text))
 
 
 def read_answers(
     text: str, signature: Signature, examples: Sequence[Example], returns_value: bool
 ) -> Answers:
-    """`returns_value` tells whether the code has a `return` with a value."""
+    """Return the rules of comparison that `text` states.
+
+    `returns_value` tells whether the code has a `return` with a value.
+    """
     text = re.sub(r"(?<=[a-z,])\n[ \t]*(?=[a-z])", " ", text).lower()
     sentences = [s for s in re.split(r"(?<=[.!?])\s+|\n", text) if len(s) < 1000]
     expected = [example.expected for example in examples]
@@ -91,6 +94,7 @@ def read_answers(
 def _in_place(
     text: str, signature: Signature, examples: Sequence[Example], returns_value: bool
 ) -> int | None:
+    """Return the position of the argument that holds the answer, if the function changes one."""
     names = [parameter.name for parameter in signature.parameters]
     mutable = [
         place
@@ -116,6 +120,7 @@ def _in_place(
 
 
 def _tolerance(text: str, expected: Value) -> float:
+    """Return the stated tolerance, or else one that suits the examples."""
     if stated := _TOLERANCE.search(text):
         return float(f"1e-{stated[1]}")
     # An answer shown to five places, as LeetCode shows them, was rounded to five places.

@@ -1,4 +1,4 @@
-"""An example's values, put in the order and the types that a signature asks for."""
+"""Put an example's values in the order and the types that a signature asks for."""
 
 import re
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ _CLASSES: dict[str, tuple[type, ...]] = {
 
 
 def bind(example: Example, signature: Signature, language: str) -> Case:
-    """Raises `UnreadableError` if the example is not a call of this entry point."""
+    """Return the example as a case, or raise `UnreadableError` if it is no call of `signature`."""
     if signature.kind == "design":
         return _design_case(example, signature)
     values = in_order(example.arguments, signature.parameters)
@@ -42,7 +42,10 @@ def bind(example: Example, signature: Signature, language: str) -> Case:
 
 
 def with_bare_strings(case: Case, signature: Signature) -> Case:
-    """Some judges quote no strings, so `s = 101` is one where the signature says so."""
+    """Return the case with strings for numbers where the signature asks for strings.
+
+    Some judges quote no strings, and write `s = 101`.
+    """
     if signature.kind != "function":
         return case
     types = (signature.returns, *(parameter.type for parameter in signature.parameters))
@@ -54,20 +57,24 @@ def with_bare_strings(case: Case, signature: Signature) -> Case:
 
 
 def keyword_call(example: Example, signature: Signature) -> Script | None:
-    """A Python call that cannot be made by position, as with a keyword-only parameter."""
+    """Return a script for a Python call that cannot be made by position, if it is one."""
     keywords = [name for name, _ in example.arguments if name]
     declared = "**" in signature.stub or set(keywords) <= set(re.findall(r"\w+", signature.stub))
     types = (signature.returns, *(parameter.type for parameter in signature.parameters))
     if not (example.function and keywords and declared) or any(t.kind in NODES for t in types):
         return None
-    given = (f"{f'{name}=' if name else ''}{show(v, None)}" for name, v in example.arguments)
-    call, wanted = f"candidate({', '.join(given)})", show(example.expected, None)
+    given = [
+        f"{name}={show(value, None)}" if name else show(value, None)
+        for name, value in example.arguments
+    ]
+    call = f"candidate({', '.join(given)})"
+    wanted = show(example.expected, None)
     inexact = re.search(r"\d\.\d", wanted) or re.search(r"\b(?:nan|inf)\b", call + wanted)
     return None if inexact else Script(f"assert {call} == {wanted}\n", example.name)
 
 
 def in_order(arguments: Sequence[tuple[str | None, Value]], wanted: Sequence[Parameter]) -> Args:
-    """By name where the names are the parameters', and else by position."""
+    """Return the values in the parameters' order: by name where the names fit, else as given."""
     names = [parameter.name for parameter in wanted]
     if not sum(parameter.required for parameter in wanted) <= len(arguments) <= len(wanted):
         raise UnreadableError(
@@ -82,7 +89,7 @@ def in_order(arguments: Sequence[tuple[str | None, Value]], wanted: Sequence[Par
 
 
 def fit(example: Example, signature: Signature) -> int:
-    """How well an example suits a function: 0 not, 1 by count, 2 by type, 3 by name too."""
+    """Return how well an example suits a function: 0 not, 1 by count, 2 by type, 3 by name."""
     try:
         values = in_order(example.arguments, signature.parameters)
     except UnreadableError:
@@ -95,7 +102,10 @@ def fit(example: Example, signature: Signature) -> int:
 
 
 def coerce(value: Value, wanted: Type) -> Value:
-    """Convert what JSON cannot spell. A value of another type stays: annotations can be wrong."""
+    """Return the value as `wanted`, where JSON cannot spell that type.
+
+    A value of another type stays, since annotations can be wrong.
+    """
     kind = wanted.kind
     if kind == "optional":
         return coerce(value, wanted.items[0]) if wanted.items and value is not None else value
@@ -141,7 +151,7 @@ def _suits(value: Value, wanted: Type) -> bool:
 
 
 def _refuse_stand_in(name: str | None, parameter: Parameter) -> None:
-    """An example may give `function_id = 1` where the judge passes an object of its own."""
+    """Raise `UnreadableError` where a value, such as `function_id = 1`, stands for an object."""
     spelled = parameter.type.spelled.strip("'\"&* ")
     foreign = parameter.type.kind == "any" and spelled.isidentifier() and spelled[0].isupper()
     if foreign and len(spelled) > 3 and name not in (None, parameter.name):
@@ -158,7 +168,9 @@ def _design_case(example: Example, signature: Signature) -> Case:
     for method, values, result in zip(
         called, example.arguments[1][1], example.expected, strict=True
     ):
-        given = [] if values is None else values if isinstance(values, list) else [values]
+        if values is None:
+            values = []
+        given = values if isinstance(values, list) else [values]
         types = [parameter.type for parameter in method.parameters] + [Type()] * len(given)
         calls.append(list(map(coerce, given, types)))
         results.append(None if method is signature else coerce(result, method.returns))

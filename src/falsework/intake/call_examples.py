@@ -1,4 +1,4 @@
-"""Examples written as calls: doctests, and lines such as `f(1) => 2`."""
+"""Read examples written as calls: doctests, and lines such as `f(1) => 2`."""
 
 import ast
 import re
@@ -43,7 +43,7 @@ _SHOULD_BE = r",?[ \t]{0,80}+the (?:output|result|answer) (?:should be|is):?"
 def doctest_examples(
     text: str, names: Collection[str], language: str, where: str, printing: Collection[str] = ()
 ) -> FoundExamples:
-    """Literal calls of `names` become examples, and the rest of the session one script."""
+    """Return literal calls of `names` as examples, and the rest of the session as one script."""
     findings = FoundExamples()
     session, checks = [], False
     for number, prompt in enumerate(_PROMPT.finditer(text), 1):
@@ -70,9 +70,9 @@ def doctest_examples(
 
 
 def call_examples(text: str, names: Collection[str], language: str, earlier: int) -> FoundExamples:
-    """`f(1) == 2` and its kin, numbered after the `earlier` examples of the same text."""
+    """Return examples such as `f(1) == 2`, numbered after the text's `earlier` examples."""
     text = _PROMPT.sub("", text)
-    findings, strangers = FoundExamples(), FoundExamples()
+    findings, of_other_functions = FoundExamples(), FoundExamples()
     equations = []
     for call in _CALL.finditer(text):
         before = text[max(0, call.start() - 200) : call.start()].rpartition("\n")[2]
@@ -97,16 +97,17 @@ def call_examples(text: str, names: Collection[str], language: str, earlier: int
         if call[1] in names:
             label = f"example {earlier + len(findings.examples) + 1}"
             findings.examples.append(Example(label, tuple(arguments), expected, call[1]))
-            equations += findings.examples[-1:] if connector["sign"] == "=" else []
+            if connector["sign"] == "=":
+                equations.append(findings.examples[-1])
         elif connector["sign"] != "=":
-            strangers.skip(name, f"the file defines no `{call[1]}`")
+            of_other_functions.skip(name, f"the file defines no `{call[1]}`")
     _drop_recurrences(findings, equations, text)
     findings.extend(_sentences(text, language, earlier + len(findings.examples)))
-    return findings if earlier or findings.examples or findings.warnings else strangers
+    return findings if earlier or findings.examples or findings.warnings else of_other_functions
 
 
 def bare_pairs(text: str) -> FoundExamples:
-    """`[1, 2] -> 3` may be an example, or a link in a graph, so it is named and not used."""
+    """Return a warning for a line such as `[1, 2] -> 3`: an example, or an edge of a graph."""
     findings = FoundExamples()
     if pair := _PAIR.search(text):
         name = f"the line `{textwrap.shorten(pair[1][:200], 60, placeholder='...')}`"
@@ -148,13 +149,16 @@ def _result(reader: LiteralReader) -> Value:
 
 
 def _promises_a_value(line: str) -> bool:
-    """Tells a broken example from a formula such as `f(n) = f(n - 1) + 1`."""
+    """Return whether a line is a broken example, not a formula such as `f(n) = f(n - 1) + 1`."""
     after = rf"""\){_CONNECTOR.pattern}(?:[-\d\[({{"']|(?i:true|false|none)\b)"""
     return bool(re.search(after, line)) and not re.match(r"\w+\([a-z]\w*[^)]*\) *= ", line)
 
 
 def _drop_recurrences(findings: FoundExamples, equations: list[Example], text: str) -> None:
-    """`f(1) = 3` beside `f(n) = ...` may define a sequence, of which `f` returns a whole list."""
+    """Remove examples that are terms of a formula.
+
+    `f(1) = 3` beside `f(n) = ...` may define a sequence, of which `f` returns a whole list.
+    """
     lists = {e.function for e in findings.examples if isinstance(e.expected, list)}
     defined = lists.intersection(re.findall(r"\b(\w++)\([a-z]\w*+\) *+=", text))
     terms = {id(e) for e in equations if e.function in defined and not isinstance(e.expected, list)}
@@ -165,7 +169,7 @@ def _drop_recurrences(findings: FoundExamples, equations: list[Example], text: s
 
 
 def _sentences(text: str, language: str, count: int) -> FoundExamples:
-    """`For n = 3 the output should be 6.`"""
+    """Return examples such as `For n = 3 the output should be 6.`"""
     findings = FoundExamples()
     for number, opening in enumerate(_FOR.finditer(text), count + 1):
         reader = LiteralReader(text, opening.end(), language)

@@ -19,6 +19,7 @@ _ASKS_JUDGE = re.compile(r"\b(?:guess|isBadVersion)\s*\(")
 def with_conventions(
     entry: Signature, examples: Sequence[Example], code: str
 ) -> tuple[Signature, list[Example]]:
+    """Return the entry point with the examples' parameters, and the examples to match."""
     if entry.kind != "function" or not examples:
         return entry, list(examples)
     examples = [_without_restated(example, entry) for example in examples]
@@ -40,13 +41,13 @@ def with_conventions(
 
 
 def _linked_lists(entry: Signature) -> int:
-    """How many parameters there are, if all are linked lists."""
+    """Return the number of parameters if all are linked lists, and else 0."""
     kinds = [parameter.type.kind for parameter in entry.parameters]
     return len(kinds) if set(kinds) == {"linked-list"} else 0
 
 
 def _without_restated(example: Example, entry: Signature) -> Example:
-    """Before two lists and the places where they meet, an example may give the value there."""
+    """Return the example without the value at which two lists meet, since their places say it."""
     kinds = [type(value) for _, value in example.arguments]
     if _linked_lists(entry) == 2 and kinds == [int, list, list, int, int]:
         return replace(example, arguments=example.arguments[1:])

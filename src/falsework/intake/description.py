@@ -1,4 +1,4 @@
-"""A description as it was pasted, made into plain text."""
+"""Make a description, as it was pasted, into plain text."""
 
 import html
 import re
@@ -47,13 +47,13 @@ _MARKDOWN = (
 
 
 def is_page(text: str) -> bool:
-    """Whether it is HTML, and not text that mentions a tag."""
+    """Return whether the text is HTML, and not prose that mentions a tag."""
     return _outside_quotes(_PAGE, "", text) != text
 
 
 @lru_cache(maxsize=256)
 def clean_description(text: str) -> str:
-    """Without markup or typography. What stands in straight quotes is data, and stays."""
+    """Return the text without markup or typography. Text in straight quotes is data, and stays."""
     text = re.sub(_COLOUR, "", with_lf(text)).translate(_SPACES)
     page = is_page(text)
     for pattern, plain in _HTML:
@@ -72,7 +72,7 @@ def clean_description(text: str) -> str:
 
 
 def plain_typography(text: str) -> str:
-    """What a web page or a word processor makes of spaces, quotes and signs, taken back."""
+    """Return the text with ASCII for typographic spaces, quotes and signs."""
     if text.isascii():
         return text
     spaces = {chr(code): plain for code, plain in _SPACES.items()}
@@ -86,7 +86,7 @@ def plain_typography(text: str) -> str:
 
 
 def without_code(description: str, code: str, definitions: Sequence[Definition]) -> str:
-    """Drop pasted function bodies, so that a reference written from the rest stays blind."""
+    """Return the description without pasted function bodies, so that a reference stays blind."""
     lines, source = description.split("\n"), code.split("\n")
     places: dict[str | None, list[int]] = {}
     for number, line in enumerate(lines):
@@ -120,6 +120,7 @@ def _respelled(text: str, spellings: dict[str, str]) -> str:
 
 
 def _outside_quotes(pattern: str, template: str, text: str) -> str:
+    """Return the text with `pattern` replaced, except within quoted strings."""
     return re.sub(
         f"{_QUOTED}|{pattern}",
         lambda found: found["quoted"] or found.expand(template),

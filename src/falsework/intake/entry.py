@@ -1,4 +1,4 @@
-"""Which of a file's functions or classes is the one meant."""
+"""Choose which of a file's functions or classes is the one meant."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -11,10 +11,11 @@ from falsework.intake.examples import Example
 from falsework.languages import Definition
 
 _NODE_CLASSES = ("ListNode", "TreeNode", "Node")
-_TELLING_EXAMPLES = 50
+_MOST_EXAMPLES = 50
 
 
 def named_entry(signatures: Sequence[Signature], function: str, file: str) -> Signature:
+    """Return the entry point that `--function` names, or raise `InputError` with the choices."""
     wanted = function.strip().removesuffix("()").replace("::", ".")
     found = [s for s in signatures if s.qualified == wanted]
     found = found or [s for s in signatures if s.name == wanted]
@@ -34,12 +35,15 @@ def choose_entry(
     tests: str,
     file: str,
 ) -> tuple[Signature, str | None]:
-    """Narrow the choice by one kind of evidence after another. A guess comes with a warning."""
+    """Return the likeliest entry point, with a warning if it is a guess.
+
+    One kind of evidence after another narrows the choice.
+    """
     classes = {s.name: s for s in signatures if s.kind == "design"}
     for example in examples:
         if example.called and example.called[0] in classes:
             return classes[example.called[0]], None
-    callables = [_adopted(s, classes) for s in signatures if s.kind != "design"]
+    callables = [_as_method(s, classes) for s in signatures if s.kind != "design"]
     choices = [s for s in callables if not s.name.startswith("__")] or list(classes.values())
     if not choices:
         raise InputError(
@@ -47,14 +51,15 @@ def choose_entry(
         )
     tested = {*re.findall(r"(?<!def )\b(\w++)\s*+\(", tests)}
     tested |= {*re.findall(r"check\((\w+)\)", tests)}
-    shown, words = {example.function for example in examples}, {*re.findall(r"\w+", description)}
-    telling = [example for example in examples if example.function is None][:_TELLING_EXAMPLES]
+    shown = {example.function for example in examples}
+    words = set(re.findall(r"\w+", description))
+    unnamed = [example for example in examples if example.function is None][:_MOST_EXAMPLES]
     evidence: list[Callable[[Signature], int]] = [
         lambda s: not (s.name.startswith("test_") and not s.parameters),
         lambda s: s.name in tested,
         lambda s: s.name in shown,
         lambda s: s.owner not in _NODE_CLASSES and (s.name != "main" or bool(s.parameters)),
-        lambda s: sum(fit(e, s) for e in telling),
+        lambda s: sum(fit(e, s) for e in unnamed),
         lambda s: s.name in words and _is_named(s.name, description),
         lambda s: s.owner == LEETCODE_CLASS,
     ]
@@ -79,8 +84,8 @@ def choose_entry(
     return guess, doubt
 
 
-def _adopted(signature: Signature, classes: dict[str, Signature]) -> Signature:
-    """A function that takes `self` is a method that has lost its indentation."""
+def _as_method(signature: Signature, classes: dict[str, Signature]) -> Signature:
+    """Return a function that takes `self` as a method, which has lost its indentation."""
     stray = signature.owner is None and re.match(r"def \w+\(self\b", signature.stub)
     if not (stray and LEETCODE_CLASS in classes):
         return signature
@@ -90,13 +95,14 @@ def _adopted(signature: Signature, classes: dict[str, Signature]) -> Signature:
 
 
 def _best(choices: list[Signature], score: Callable[[Signature], int]) -> list[Signature]:
+    """Return the choices with the highest score."""
     scores = [score(choice) for choice in choices]
     top = max(scores)
     return [choice for choice, earned in zip(choices, scores, strict=True) if earned == top]
 
 
 def _is_named(name: str, description: str) -> bool:
-    """A name that is also an English word counts only where it is marked as code."""
+    """Return whether the description names a function. A plain word must be marked as code."""
     word = re.escape(name)
     if re.search(r"_|\d|[a-z][A-Z]", name):
         return bool(re.search(rf"\b{word}\b", description))
@@ -107,7 +113,7 @@ def _is_named(name: str, description: str) -> bool:
 
 
 def _stateful_class(choices: list[Signature], classes: dict[str, Signature]) -> Signature | None:
-    """The class itself, where its methods are used together or need a constructed object."""
+    """Return the choices' class, if its methods work together or need a constructed object."""
     owners = {choice.owner for choice in choices}
     design = classes.get(choices[0].owner or "") if len(owners) == 1 else None
     if design is None:

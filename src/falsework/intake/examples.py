@@ -1,4 +1,4 @@
-"""Examples written as `Input:` and `Output:`, before they are bound to any signature."""
+"""Read examples written as `Input:` and `Output:`, before any signature is known."""
 
 import re
 from dataclasses import dataclass, field
@@ -48,6 +48,8 @@ class Word(str):
 
 @dataclass(frozen=True)
 class Example:
+    """A call and its result, as a description or a tests file writes them."""
+
     name: str
     arguments: tuple[tuple[str | None, Value], ...]
     """Each with its name, where one was written."""
@@ -72,7 +74,7 @@ class Example:
 
 @dataclass
 class FoundExamples:
-    """What a text holds. Whatever looks like an example is in one of the three."""
+    """What a text holds. Whatever looks like an example is an example, a script or a warning."""
 
     examples: list[Example] = field(default_factory=list)
     scripts: list[Script] = field(default_factory=list)
@@ -84,10 +86,12 @@ class FoundExamples:
         self.warnings += other.warnings
 
     def skip(self, name: str, reason: object) -> None:
+        """Warn that an example cannot be used."""
         self.warnings.append(f"Could not use {name}: {reason}.")
 
 
 def labelled_examples(text: str, language: str = "python") -> FoundExamples:
+    """Return the examples under `Input:` and `Output:` labels, or in a table."""
     findings = FoundExamples()
     text = _OTHER_LABEL.sub(_usual_label, with_tables_spelled(text))
     labels = list(_INPUT.finditer(text))
@@ -103,7 +107,8 @@ def labelled_examples(text: str, language: str = "python") -> FoundExamples:
             if not re.search(rf"(?im)^\W*{_EXPECTED}", block[: reader.position][-200:]):
                 _name_lone_outputs(block[reader.position :], findings)
         except UnreadableError as reason:
-            if not _DATA.search("\n".join(_OUTPUT.split(block.strip().split("\n\n")[0]))):
+            paragraph = block.strip().split("\n\n")[0]
+            if not _DATA.search("\n".join(_OUTPUT.split(paragraph))):
                 continue  # it describes the input in words
             findings.skip(name, reason)
         number += 1
@@ -115,6 +120,7 @@ def _usual_label(found: re.Match[str]) -> str:
 
 
 def _name_lone_outputs(text: str, findings: FoundExamples) -> None:
+    """Warn of each `Output:` that has no `Input:`."""
     for found in _LONE_OUTPUT.finditer(text):
         findings.skip(f"the example whose output is `{found[1]}`", "no `Input:` stands before it")
 
@@ -135,7 +141,7 @@ def _example(name: str, reader: LiteralReader) -> Example:
 
 
 def _output(reader: LiteralReader) -> Value:
-    """A node of a linked list may be given in words: by its value, or by its position."""
+    """Read the expected value. A list's node may be given in words, by value or by position."""
     if named := reader.take(_NAMED_NODE):
         return int(named[1])
     if absent := reader.take(_NO_NODE):
@@ -161,11 +167,12 @@ def _argument(reader: LiteralReader) -> tuple[str | None, Value]:
 
 
 def _without_blanks(items: str) -> str:
-    """`[1,2,_,_]` as `[1,2]`."""
+    """Return `[1,2,_,_]` as `[1,2]`."""
     return items[:-1].rstrip(" \t_,") + "]"
 
 
 def _kept(reader: LiteralReader, count: Value) -> tuple[str, list[Value]] | None:
+    """Read the `, nums = [1,2,_]` after a count: the argument's name, and the items that count."""
     found = reader.take(r"[ \t]*,[ \t]*(\w+)[ \t]*=[ \t]*(\[[^\n]*\])")
     if not found:
         return None

@@ -1,4 +1,4 @@
-"""Code, a description and tests, read into a `Task`."""
+"""Read a function's code, description and tests into a `Task`."""
 
 import inspect
 import re
@@ -33,6 +33,8 @@ _RETURNS_VALUE = re.compile(r"\b(?:return[ \t]+(?!None\b)[^\s#;]|yield\b)")
 
 @dataclass(frozen=True)
 class _File:
+    """The file to be debugged, with its outline."""
+
     code: str
     name: str
     language: str
@@ -43,7 +45,7 @@ class _File:
         return next((d for d in self.definitions[::-1] if (d.name, d.owner) == (name, owner)), None)
 
     def body(self, definition: Definition | None) -> str:
-        """Its code without its docstring, whose prose would pass for code."""
+        """Return a definition's code without its docstring, whose prose would pass for code."""
         if definition is None:
             return self.code
         lines = self._lines[definition.first_line - 1 : definition.last_line]
@@ -54,7 +56,7 @@ class _File:
         return self.code.split("\n")
 
     def docstrings(self, entry: Signature | None) -> list[str]:
-        """The entry point's own, its class's or its methods', then the module's."""
+        """Return the entry point's docstring, its class's or its methods', then the module's."""
         found: Sequence[Definition | None] = self.definitions
         if entry:
             members = [d for d in self.definitions if d.owner == entry.name]
@@ -95,51 +97,61 @@ def read_task(
     file = _outlined(code, name, reader, bool(description or tests))
     tests = None if tests is None else _unfenced(_plain(tests))
     stated = without_code(clean_description(description or ""), code, file.definitions)
-    findings = _examples(file, stated)
-    check_count(len(findings.examples), "The description")
-    tabled = json_examples(tests, tests_name) if tests and is_json(tests, tests_name) else []
+    found = _examples(file, stated)
+    check_count(len(found.examples), "The description")
+    json_tests = json_examples(tests, tests_name) if tests and is_json(tests, tests_name) else []
     try:
         entry, doubt = _entry(
-            file, function, [*findings.examples, *tabled], description or "", tests or ""
+            file, function, [*found.examples, *json_tests], description or "", tests or ""
         )
     except InputError:
         # A file that does not parse may hide its function, and can be mended without one.
-        checkable = function or findings.examples or tests
+        checkable = function or found.examples or tests
         if reader.diagnose(code) is None or (file.signatures and checkable):
             raise
-        if tests and not tabled and not tests.lstrip().startswith(">>>"):
+        if tests and not json_tests and not tests.lstrip().startswith(">>>"):
             parse_tests(tests, tests_name)  # a broken tests file is refused all the same
         unused = f"No function can be made out in {name}, so the examples and tests were not used."
-        warnings = (unused,) if findings.examples or tests else ()
+        warnings = (unused,) if found.examples or tests else ()
         bare = Task(code, Spec(stated), language=language, name=name)
         return replace(bare, warnings=warnings, tests_unused=bool(warnings))
 
     docstrings = file.docstrings(entry)
     if stated:
-        findings.extend(_own_doctests(file, entry, docstrings))
+        found.extend(_own_doctests(file, entry, docstrings))
     else:
         stated = "\n\n".join(
             text if ">>>" in text else plain_typography(text) for text in docstrings
         )
-        findings = _examples(file, stated)
-    examples = [e for e in findings.examples if e.function in (None, entry.name)]
-    findings.warnings += [doubt] if doubt else []
+        found = _examples(file, stated)
+    examples = [e for e in found.examples if e.function in (None, entry.name)]
+    found.warnings += [doubt] if doubt else []
     body = file.body(file.definition(entry.name, entry.owner))
-    entry = with_variadics(entry, max((len(e.arguments) for e in examples + tabled), default=0))
-    entry = with_nodes(entry, code, body, [e.expected for e in examples + tabled])
+    entry = with_variadics(entry, max((len(e.arguments) for e in examples + json_tests), default=0))
+    entry = with_nodes(entry, code, body, [e.expected for e in examples + json_tests])
     if language != "python" or entry.owner == LEETCODE_CLASS:
         entry, examples = with_conventions(entry, examples, code)
     wording = "\n".join(dict.fromkeys([stated, *docstrings[:1]]))
-    answers = read_answers(wording, entry, examples + tabled, bool(_RETURNS_VALUE.search(body)))
-    shown = _bound(examples, entry, answers, language, findings)
-    given = [] if tests is None else _tests(file, tests, tests_name, tabled, entry, answers)
-    findings.warnings += doubts_about_keys(tabled, entry)
+    answers = read_answers(wording, entry, examples + json_tests, bool(_RETURNS_VALUE.search(body)))
+    shown = _bound(examples, entry, answers, language, found)
+    given = [] if tests is None else _tests(file, tests, tests_name, json_tests, entry, answers)
+    found.warnings += doubts_about_keys(json_tests, entry)
     cases = [*shown, *(test for test in given if isinstance(test, Case))]
     entry = with_types(entry, cases, returns=answers.in_place is None)
-    spec = Spec(stated, entry, tuple(shown), read_constraints(stated, entry, tuple(cases)), answers)
-    everything = (*shown, *dict.fromkeys(findings.scripts), *given)
+    spec = Spec(
+        description=stated,
+        signature=entry,
+        examples=tuple(shown),
+        constraints=read_constraints(stated, entry, tuple(cases)),
+        answers=answers,
+    )
     return Task(
-        code, spec, everything, language, name, warnings=tuple(dict.fromkeys(findings.warnings))
+        code=code,
+        spec=spec,
+        tests=(*shown, *dict.fromkeys(found.scripts), *given),
+        language=language,
+        name=name,
+        warnings=tuple(dict.fromkeys(found.warnings)),
     )
 
 
@@ -148,7 +160,7 @@ def _plain(text: str) -> str:
 
 
 def _unfenced(text: str) -> str:
-    """Without a Markdown fence around the whole, and with every line still in its place."""
+    """Return the text without a Markdown fence around it. Lines keep their numbers."""
     fenced = re.fullmatch(r"(?s)(\s*)```+\w*[ \t]*(\n.*\n)```+\s*", text)
     return fenced[1] + fenced[2] if fenced else text
 
@@ -162,16 +174,18 @@ def _outlined(code: str, name: str, reader: Language, described: bool) -> _File:
 
 
 def _examples(file: _File, text: str) -> FoundExamples:
-    findings = labelled_examples(text, file.language)
-    if not any(example.called for example in findings.examples):
-        findings.extend(call_examples(text, file.names, file.language, len(findings.examples)))
-    findings.extend(file.doctests(text, "doctest"))
-    return bare_pairs(text) if findings == FoundExamples() else findings
+    """Return the examples that a text holds, in any of the forms that are read."""
+    found = labelled_examples(text, file.language)
+    if not any(example.called for example in found.examples):
+        found.extend(call_examples(text, file.names, file.language, len(found.examples)))
+    found.extend(file.doctests(text, "doctest"))
+    return bare_pairs(text) if found == FoundExamples() else found
 
 
 def _entry(
     file: _File, function: str | None, examples: list[Example], description: str, tests: str
 ) -> tuple[Signature, str | None]:
+    """Return the entry point, with a warning if it is a guess."""
     if function:
         return named_entry(file.signatures, function, file.name), None
     if not (description or tests):
@@ -189,8 +203,9 @@ def _bound(
     entry: Signature,
     answers: Answers,
     language: str,
-    findings: FoundExamples,
+    found: FoundExamples,
 ) -> list[Case]:
+    """Return the examples as cases. Those that are no plain call go into `found`."""
     cases: dict[str, Case] = {}
     for example in examples:
         try:
@@ -204,17 +219,18 @@ def _bound(
         except UnreadableError as reason:
             plain = language == "python" and answers == Answers()
             if plain and (script := keyword_call(example, entry)):
-                findings.scripts.append(script)
+                found.scripts.append(script)
             else:
-                findings.skip(example.name, reason)
+                found.skip(example.name, reason)
     return list(cases.values())
 
 
 def _tests(
-    file: _File, text: str, name: str, tabled: list[Example], entry: Signature, answers: Answers
+    file: _File, text: str, name: str, json_tests: list[Example], entry: Signature, answers: Answers
 ) -> list[Test]:
+    """Return the tests of the user's tests file, or raise `InputError` if it has none."""
     tests: list[Test] = []
-    for example in tabled:
+    for example in json_tests:
         try:
             tests.append(bind(example, entry, file.language))
         except UnreadableError as reason:
@@ -228,12 +244,12 @@ def _tests(
         ]
         if session.warnings:
             raise InputError(session.warnings[0])
-    elif not tabled:
+    elif not json_tests:
         literal = entry.kind == "function" and answers.in_place is None
         stateless = not _KEEPS_STATE.search(file.code)
         tests += python_tests(parse_tests(text, name), name, entry, literal, stateless)
     check_count(len(tests), name)
-    for test in tests[len(tabled) :]:
+    for test in tests[len(json_tests) :]:
         if isinstance(test, Case) and is_too_deep(test.expected, *test.args):
             raise too_deep(test.name)
     if not tests:

@@ -1,4 +1,4 @@
-"""Types that annotations leave out, from the examples and from how the code uses a name."""
+"""Infer the types that annotations leave out, from the examples and from the code."""
 
 import re
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ _KINDS |= {list: "list", tuple: "tuple", set: "set", dict: "dict"}
 
 
 def with_nodes(signature: Signature, code: str, body: str, expected: Sequence[Value]) -> Signature:
-    """Mark lists and trees. `body` is the entry point's own code."""
+    """Return the signature with its linked lists and trees marked. `body` is its own code."""
     if signature.kind != "function":
         return signature
     parameters = tuple(_node_parameter(p, code, body) for p in signature.parameters)
@@ -31,7 +31,7 @@ def with_nodes(signature: Signature, code: str, body: str, expected: Sequence[Va
 
 
 def with_variadics(signature: Signature, count: int) -> Signature:
-    """Spell `*args` out as optional parameters, until `count` values can be passed."""
+    """Return the signature with `*args` as optional parameters, enough for `count` values."""
     starred = re.search(r"[(,] ?\*(\w+)", signature.stub)
     if signature.kind != "function" or not starred:
         return signature
@@ -41,7 +41,10 @@ def with_variadics(signature: Signature, count: int) -> Signature:
 
 
 def with_types(signature: Signature, cases: Sequence[Case], returns: bool = True) -> Signature:
-    """Fill in what is `any` from values. `returns` is False where the answer is not returned."""
+    """Return the signature with each `any` filled in from the cases' values.
+
+    `returns` is False where the answer is not the returned value.
+    """
     if signature.kind == "design":
         return _design_with_types(signature, cases)
     parameters = tuple(
@@ -67,6 +70,7 @@ def _node_parameter(parameter: Parameter, code: str, body: str) -> Parameter:
 
 
 def _returned_node(parameters: Sequence[Parameter], returns: Type, body: str) -> TypeKind:
+    """Return the kind of node that the body returns, or `any`."""
     nodes = [parameter for parameter in parameters if parameter.type.kind in NODES]
     if nodes and "Node" in returns.spelled:
         return nodes[0].type.kind
@@ -90,6 +94,7 @@ def _design_with_types(signature: Signature, cases: Sequence[Case]) -> Signature
 
 
 def _filled(known: Type, values: Sequence[Value]) -> Type:
+    """Return `known`, with what it leaves open taken from the values."""
     present = [value for value in values if value is not None]
     if not present:
         return known
@@ -110,7 +115,7 @@ def _filled(known: Type, values: Sequence[Value]) -> Type:
 
 
 def _columns(known: Type, values: Sequence[Value]) -> list[list[Value]]:
-    """The values seen for each of a container type's items."""
+    """Return the values seen for each of a container type's items."""
     if known.kind == "dict" and all(isinstance(value, dict) for value in values):
         return [[k for d in values for k in d], [v for d in values for v in d.values()]]
     if known.kind not in ("list", "tuple", "set"):

@@ -1,4 +1,4 @@
-"""Tests as JSON Lines: one `{"args": [...], "expected": ...}` a line."""
+"""Read tests as JSON Lines: one `{"args": [...], "expected": ...}` a line."""
 
 import json
 import re
@@ -19,7 +19,7 @@ def is_json(text: str, file: str) -> bool:
 
 
 def json_examples(text: str, file: str) -> list[Example]:
-    """Also reads objects that span lines, and one array of them."""
+    """Return the file's tests. Objects may span lines, or stand in one array."""
     try:
         return _examples(text, file)
     except InputError:
@@ -29,8 +29,10 @@ def json_examples(text: str, file: str) -> list[Example]:
 
 
 def doubts_about_keys(examples: list[Example], entry: Signature) -> list[str]:
-    """JSON writes `{1: 2}` as `{"1": 2}`, and only an annotation can say which is meant."""
-    for example in examples if not entry.returns.items else ():
+    """Return a warning if expected keys may be numbers, since JSON writes `1` as `"1"` there."""
+    if entry.returns.items:
+        return []
+    for example in examples:
         keys = list(example.expected) if isinstance(example.expected, dict) else []
         if keys and all(key.lstrip("-").isdecimal() for key in keys):
             return [

@@ -1,4 +1,4 @@
-"""Values as descriptions write them: JSON, Python, and the brace lists of C++ and Java."""
+"""Read values as descriptions write them: JSON, Python, and C++'s and Java's brace lists."""
 
 import ast
 import json
@@ -37,22 +37,24 @@ class LiteralReader:
         self.text, self.position, self.language = text, position, language
 
     def take(self, pattern: str | re.Pattern[str]) -> re.Match[str] | None:
+        """Return the match of `pattern` at the cursor, and move past it."""
         found = re.compile(pattern).match(self.text, self.position)
         if found:
             self.position = found.end()
         return found
 
     def sees(self, pattern: str | re.Pattern[str]) -> bool:
+        """Return whether `pattern` matches at the cursor."""
         return re.compile(pattern).match(self.text, self.position) is not None
 
     def argument(self) -> tuple[str | None, Value]:
-        """A value, with the name written before it, if any."""
+        """Read a value, with the name written before it, if any."""
         self.take(_SPACE)
         name = self.take(_NAME)
         return name[1] if name else None, self.value()
 
     def arguments(self) -> list[tuple[str | None, Value]]:
-        """What follows the opening parenthesis of a call, up to the closing one."""
+        """Read what follows the opening parenthesis of a call, up to the closing one."""
         found = []
         while not self.take(r"\s*\)"):
             found.append(self.argument())
@@ -60,6 +62,7 @@ class LiteralReader:
         return found
 
     def value(self, depth: int = 0) -> Value:
+        """Read one value, or raise `UnreadableError`."""
         self.take(_SPACE)
         if depth > DEEPEST:
             raise UnreadableError("it is nested too deeply")
@@ -79,11 +82,12 @@ class LiteralReader:
             items = self._items(")", depth)
             if wrapper[0] == "set(":
                 return self._set(items[0] if items else [])
-            return items[0] if items else None if "Optional" in wrapper[0] else []
+            empty: Value = None if "Optional" in wrapper[0] else []
+            return items[0] if items else empty
         try:
             return self._scalar()
         except (ValueError, SyntaxError, KeyError):
-            raise self._stuck() from None
+            raise self._not_a_value() from None
 
     def _scalar(self) -> Value:
         if found := self.take(_STRING):
@@ -127,19 +131,19 @@ class LiteralReader:
         try:
             return dict(zip(keys, values, strict=True))
         except (TypeError, ValueError):
-            raise self._stuck() from None
+            raise self._not_a_value() from None
 
     def _set(self, members: Value) -> Value:
         try:
             return set(members)
         except TypeError:
-            raise self._stuck() from None
+            raise self._not_a_value() from None
 
     def _separator(self, closer: str) -> None:
         if not self.take(r"\s*,") and not self.sees(rf"\s*\{closer}"):
-            raise self._stuck()
+            raise self._not_a_value()
 
-    def _stuck(self) -> UnreadableError:
+    def _not_a_value(self) -> UnreadableError:
         rest = self.text[self.position : self.position + 30].strip().split("\n")[0]
         return UnreadableError(f"{rest!r} is not a value" if rest else "a value is unfinished")
 

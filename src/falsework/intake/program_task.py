@@ -38,7 +38,7 @@ def read_either(
     pairs: tuple[Case, ...] = (),
     generated: bool = False,
 ) -> Task:
-    """A function's task or a whole program's, whichever the code and the samples make it.
+    """Return a function's task or a whole program's, whichever the code and samples make it.
 
     `pairs` come from a folder of tests, and `generated` says that there is a generator.
     """
@@ -82,7 +82,7 @@ def read_either(
 
 
 def _reads_stdin(code: str, language: str) -> bool:
-    """Words in a docstring or a comment, such as "the input (a list)", read nothing."""
+    """Return whether the code reads stdin. Words in a docstring or a comment do not count."""
     if not _READS_STDIN.search(_COMMENT.sub("", code)):
         return False
     reader = language_named(language)
@@ -98,14 +98,14 @@ def _reads_stdin(code: str, language: str) -> bool:
 
 
 def _called_alone(task: Task, samples: tuple[Case, ...]) -> bool:
-    """With nothing to go by, a described function is meant, and `input()` is only its demo."""
+    """Return whether a described function is meant, so that `input()` is only its demo."""
     entry = task.spec.signature
     described = bool(entry and entry.parameters and task.spec.description)
     return described and not samples and bool(entry and entry.name in task.spec.description)
 
 
 def _json_pairs(tests: str | None, name: str) -> tuple[Case, ...]:
-    """JSON Lines whose every input is one text of whole lines are a program's tests."""
+    """Return JSON Lines tests as a program's, if every input is one text of whole lines."""
     examples = json_examples(tests, name) if tests and is_json(tests, name) else []
     cases = tuple(Case(tuple(v for _, v in e.arguments), e.expected, e.name) for e in examples)
     texts = all(len(c.args) == 1 and {type(c.args[0]), type(c.expected)} == {str} for c in cases)

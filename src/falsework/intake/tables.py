@@ -1,4 +1,4 @@
-"""Examples in a table, from Markdown or copied with tabs, written out as `Input:` and `Output:`."""
+"""Rewrite a table of examples, from Markdown or copied with tabs, as `Input:` and `Output:`."""
 
 import re
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ _RULE = re.compile(r"[\s|:-]*+")
 
 
 def with_tables_spelled(text: str) -> str:
+    """Return the text with each row of such a table as a labelled example."""
     lines: list[str] = []
     header: list[str] = []
     for line in text.split("\n"):
@@ -42,7 +43,7 @@ def _is_header(cells: Sequence[str]) -> bool:
 
 
 def _input_columns(header: Sequence[str]) -> list[int]:
-    """Those before the first answer, less remarks."""
+    """Return the positions of the columns before the first answer, less those of remarks."""
     answer = next((at for at, title in enumerate(header) if _OUTPUT.fullmatch(title)), 0)
     return [at for at in range(answer) if not _ASIDE.fullmatch(header[at])]
 

@@ -36,7 +36,7 @@ class Alignment(SequenceMatcher[str]):
 
 
 def common_ends(old: Sequence[str], new: Sequence[str]) -> tuple[int, int]:
-    """How many items agree at the start, and how many more at the end."""
+    """Return how many items agree at the start, and how many more at the end."""
     shorter = min(len(old), len(new))
     head = next((n for n in range(shorter) if old[n] != new[n]), shorter)
     return head, next((n for n in range(shorter - head) if old[~n] != new[~n]), shorter - head)
@@ -65,10 +65,7 @@ def _between(old: Sequence[str], new: Sequence[str], depth: int) -> Sequence[_Bl
 
 
 def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
-    """Return the most pairs of positions of the rarest shared items that do not cross.
-
-    Where every item recurs, a run of items may still be rare, so its start serves instead.
-    """
+    """Return the most (old, new) places of the rarest shared items that do not cross."""
     rarity, pairs = _rarest_pairs(old, new)
     if pairs and rarity != _UNIQUE:
         _, pairs = min((rarity, pairs), _rarest_pairs(_runs(old), _runs(new)))
@@ -94,7 +91,7 @@ def _rarest_pairs(
 
 
 def _rising(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
-    """A longest run of them whose second members rise."""
+    """Return a longest subsequence of the pairs whose second members rise."""
     tops: list[int] = []
     piles = []
     for _, j in pairs:

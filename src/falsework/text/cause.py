@@ -10,6 +10,7 @@ _WORD = re.compile(r"\w+|\s+|[<>=!+\-*/%&|^]+|.")
 
 
 def describe_change(original: str, fixed: str) -> str:
+    """Return a sentence for each of the first few hunks in which `fixed` differs."""
     old, new = original.split("\n"), fixed.split("\n")
     changed = [
         hunk

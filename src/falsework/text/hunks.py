@@ -22,11 +22,13 @@ class Hunk:
     new: range
 
     def undone(self, original: list[str], lines: list[str]) -> list[str]:
+        """Return `lines` with this hunk put back as the original has it."""
         restored = original[self.old.start : self.old.stop]
         return [*lines[: self.new.start], *restored, *lines[self.new.stop :]]
 
 
 def hunks(original: list[str], lines: list[str]) -> list[Hunk]:
+    """Return the runs of lines that differ, in order."""
     return [
         Hunk(range(i1, i2), range(j1, j2))
         for tag, i1, i2, j1, j2 in Alignment(original, lines).get_opcodes()
@@ -35,7 +37,7 @@ def hunks(original: list[str], lines: list[str]) -> list[Hunk]:
 
 
 def pieces(original: list[str], lines: list[str]) -> Iterator[Hunk]:
-    """Each hunk whole, then in parts, since one hunk often holds the fix and a needless edit."""
+    """Yield each hunk whole, then in parts: one hunk often holds the fix and a needless edit."""
     for hunk in hunks(original, lines):
         yield hunk
         if len(hunk.old) + len(hunk.new) > 1:
@@ -43,6 +45,7 @@ def pieces(original: list[str], lines: list[str]) -> Iterator[Hunk]:
 
 
 def _parts(hunk: Hunk, original: list[str], lines: list[str]) -> Iterator[Hunk]:
+    """Yield each pair of like lines, and the lines between the pairs, together and singly."""
     i, j = hunk.old.start, hunk.new.start
     for old, new in [*paired(hunk, original, lines), (hunk.old.stop, hunk.new.stop)]:
         if i < old or j < new:
@@ -57,16 +60,17 @@ def _parts(hunk: Hunk, original: list[str], lines: list[str]) -> Iterator[Hunk]:
 
 
 def _respellings(hunk: Hunk, original: list[str], lines: list[str]) -> Iterator[Hunk]:
-    """Each old line against each run of new lines that reads much like it."""
+    """Yield each old line with each run of new lines that reads much like it."""
     for i, start in product(hunk.old, hunk.new):
         for stop in range(start + 1, min(start + _LONGEST_RUN, hunk.new.stop) + 1):
-            old, new = ("".join("".join(text).split()) for text in (original[i], lines[start:stop]))
+            old = "".join(original[i].split())
+            new = "".join(" ".join(lines[start:stop]).split())
             if old and SequenceMatcher(None, old, new).ratio() >= _ALIKE:
                 yield Hunk(range(i, i + 1), range(start, stop))
 
 
 def paired(hunk: Hunk, original: list[str], lines: list[str]) -> list[tuple[int, int]]:
-    """The lines of a hunk that are edits of one another, in order."""
+    """Return the (old, new) lines of a hunk that are edits of one another, in order."""
     if len(hunk.old) * len(hunk.new) > _MOST_PAIRS:
         return []
     scored = [
@@ -85,7 +89,10 @@ def paired(hunk: Hunk, original: list[str], lines: list[str]) -> list[tuple[int,
 def undo_in_bulk(
     original: list[str], lines: list[str], allowed: Callable[[list[str]], bool]
 ) -> list[str]:
-    """Undo many hunks with each question, by halving, since a question costs the whole file."""
+    """Return `lines` with groups of hunks undone where `allowed` accepts the result.
+
+    Groups are found by halving, since each call of `allowed` costs the whole file.
+    """
     found = hunks(original, lines)
     waiting = [found] if len(found) > _FEW_HUNKS else []
     while waiting:
@@ -103,7 +110,7 @@ def undo_in_bulk(
 def undo_while(
     original: list[str], lines: list[str], allowed: Callable[[list[str]], bool]
 ) -> list[str]:
-    """Undo every piece whose undoing is allowed, until none is left."""
+    """Return `lines` with every piece undone whose undoing `allowed` accepts."""
     refused: set[tuple[range, tuple[str, ...]]] = set()
     for _ in range(len(original) + len(lines)):
         for piece in pieces(original, lines):
@@ -111,7 +118,8 @@ def undo_while(
             if key in refused:
                 continue
             refused.add(key)
-            if allowed(trial := piece.undone(original, lines)):
+            trial = piece.undone(original, lines)
+            if allowed(trial):
                 lines = trial
                 break
         else:
@@ -120,6 +128,9 @@ def undo_while(
 
 
 def places(original: str, fixed: str) -> tuple[int, ...]:
-    """The lines of the original, counted from 1, that a fix changes or adds to."""
-    changed = hunks(original.split("\n"), fixed.split("\n"))
-    return tuple(sorted({n + 1 for h in changed for n in h.old or [max(h.old.start - 1, 0)]}))
+    """Return the lines of the original, counted from 1, that a fix changes or adds to."""
+    positions: set[int] = set()
+    for hunk in hunks(original.split("\n"), fixed.split("\n")):
+        line_above = max(hunk.old.start - 1, 0)
+        positions.update(hunk.old or [line_above])
+    return tuple(position + 1 for position in sorted(positions))

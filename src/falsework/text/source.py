@@ -47,15 +47,15 @@ class Source:
 
     @property
     def wide(self) -> bool:
-        """In UTF-16 or UTF-32, which line-based tools take for binary."""
+        """Whether it is in UTF-16 or UTF-32, which line-based tools take for binary."""
         return self.encoding.startswith(("utf-16", "utf-32"))
 
     def restore(self, new_text: str) -> str:
-        """`new_text` with this file's line ends, and without a byte order mark."""
+        """Return `new_text` with this file's line ends, and without a byte order mark."""
         return "".join(line.text + line.end for line in self._merge(new_text))
 
     def encode(self, new_text: str) -> bytes:
-        """The file that holds `new_text` and differs from this one only in the changed lines."""
+        """Return the bytes of a file that holds `new_text`. Unchanged lines keep theirs."""
         # Some encodings spell one character in two ways, so unchanged lines are copied.
         originals = [] if self.wide else self.raw[len(self.mark) :].splitlines()
         pieces = [self.mark]
@@ -77,6 +77,7 @@ class Source:
             ) from None
 
     def _merge(self, new_text: str) -> list[_Line]:
+        """Return `new_text`'s lines, each with the line end of the old line in its place."""
         old = _lines(self.raw[len(self.mark) :].decode(self.encoding))
         new = [line.text for line in _lines(new_text.removeprefix("\ufeff"))]
         open_ended = bool(old) and not old[-1].end
@@ -96,11 +97,11 @@ class Source:
 
 def read_source(path: Path) -> Source:
     """Read the program to be debugged, or refuse with the cause."""
-    return _filled(_read(Path(path), "source file", SOURCE_BYTES), f"The source file {path}")
+    return _unless_empty(_read(Path(path), "source file", SOURCE_BYTES), f"The source file {path}")
 
 
 def source_from_text(text: str) -> Source:
-    """A source that was handed over as a string, so it has no path."""
+    """Return a source, with no path, for code that was handed over as a string."""
     try:
         raw = text.encode()
     except UnicodeEncodeError as error:
@@ -109,12 +110,12 @@ def source_from_text(text: str) -> Source:
         raise too_large("The code", SOURCE_BYTES)
     mark = codecs.BOM_UTF8 if raw.startswith(codecs.BOM_UTF8) else b""
     source = Source(None, raw, with_lf(text.removeprefix("\ufeff")), mark=mark)
-    return _filled(_checked(source, "The code"), "The code")
+    return _unless_empty(_unless_binary(source, "The code"), "The code")
 
 
 def read_text(path: Path, what: str) -> str:
     """Read a description or tests. `what` names it in errors, as in `description`."""
-    source = _filled(_read(Path(path), what, TEXT_BYTES), f"The {what} {path}")
+    source = _unless_empty(_read(Path(path), what, TEXT_BYTES), f"The {what} {path}")
     return source.text.removesuffix(_END_OF_FILE)
 
 
@@ -124,6 +125,7 @@ def read_data(path: Path) -> str:
 
 
 def with_lf(text: str) -> str:
+    """Return the text with `\\n` for every line end."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -149,12 +151,12 @@ def _read(path: Path, what: str, limit: int) -> Source:
             text = raw[len(mark) :].decode(encoding)
         except (UnicodeError, LookupError):
             continue
-        return _checked(Source(path, raw, with_lf(text), encoding, mark), subject)
+        return _unless_binary(Source(path, raw, with_lf(text), encoding, mark), subject)
     raise InputError(f"{subject} is binary, or is not valid {encodings[0]}. Save it as UTF-8 text.")
 
 
 def _encodings(raw: bytes) -> tuple[bytes, list[str]]:
-    """The byte order mark, and the encodings to try in turn."""
+    """Return the byte order mark, and the encodings to try in turn."""
     for mark, encoding in _MARKS:
         if raw.startswith(mark):
             return mark, [encoding]
@@ -173,14 +175,14 @@ def _extends_ascii(encoding: str) -> bool:
         return False
 
 
-def _checked(source: Source, subject: str) -> Source:
+def _unless_binary(source: Source, subject: str) -> Source:
     text = source.text
     if "\0" in text or len(_CONTROL.findall(text)) > max(2, len(text) // 20):
         raise InputError(f"{subject} is binary: it holds control bytes. Name a text file.")
     return source
 
 
-def _filled(source: Source, subject: str) -> Source:
+def _unless_empty(source: Source, subject: str) -> Source:
     if not source.text.strip():
         raise InputError(f"{subject} is empty. Was it saved?")
     return source
@@ -194,7 +196,10 @@ def _lines(text: str) -> list[_Line]:
 
 
 def _align(old: list[str], new: list[str]) -> list[tuple[int, bool]]:
-    """For each new line: the old line that it is, replaces or follows, and whether it is that."""
+    """Return, for each new line, an old line's position and whether the two are equal.
+
+    The old line is the one that the new line is, replaces or follows.
+    """
     head, tail = common_ends(old, new)
     before, after = old[head : len(old) - tail], new[head : len(new) - tail]
     places = [(position, True) for position in range(head)]
