@@ -9,7 +9,7 @@ from falsework.languages.protocol import Definition, Language, Token
 
 
 def unreached(code: str, language: Language, entry: Signature | None) -> list[Definition]:
-    """The definitions that the entry point cannot come to, by any chain of names."""
+    """Return the definitions that the entry point cannot reach by any chain of names."""
     definitions = language.definitions(code)
     if entry is None or entry.kind == "program":
         return []
@@ -24,7 +24,8 @@ def unreached(code: str, language: Language, entry: Signature | None) -> list[De
     for definition in reached:  # grows while it is walked
         names = {*definition.mentions, "__init__", definition.owner or ""}
         members = owned[definition.name] if definition.kind == "class" else []
-        for other in (*members, *(each for name in names for each in named.get(name, ()))):
+        mentioned = [each for name in names for each in named.get(name, ())]
+        for other in (*members, *mentioned):
             if other not in seen and _leads_to(definition, other, entry):
                 seen.add(other)
                 reached.append(other)
@@ -32,6 +33,7 @@ def unreached(code: str, language: Language, entry: Signature | None) -> list[De
 
 
 def _leads_to(definition: Definition, other: Definition, entry: Signature) -> bool:
+    """Return whether a definition that is reached makes `other` reached too."""
     if definition.kind == "class":
         return other.owner == definition.name or other.name in definition.mentions
     if other.name == entry.owner and other.kind == "class":
@@ -41,7 +43,7 @@ def _leads_to(definition: Definition, other: Definition, entry: Signature) -> bo
 
 
 def excerpt(code: str, language: Language, entry: Signature | None) -> str:
-    """The file without the definitions that the entry point never uses."""
+    """Return the file without the definitions that the entry point never uses."""
     if language.diagnose(code):
         return code  # the error may lie in any part
     dropped = _lines_of(unreached(code, language, entry))
@@ -54,7 +56,10 @@ def excerpt(code: str, language: Language, entry: Signature | None) -> str:
 
 
 def skeleton(code: str, language: Language, entry: Signature | None) -> list[str | int]:
-    """The working parts of a program, less its names, headings, comments and layout."""
+    """Return the tokens that the entry point depends on, with its own names numbered.
+
+    Two programs that differ only in names, headings, comments and layout have equal skeletons.
+    """
     definitions = [d for d in language.definitions(code) if d.kind == "function"]
     used = _lines_of(definitions) - _lines_of(unreached(code, language, entry))
     whole = entry is None or entry.kind == "program" or not used
@@ -69,8 +74,9 @@ def skeleton(code: str, language: Language, entry: Signature | None) -> list[str
 
 
 def _heading(function: Definition, tokens: Sequence[Token]) -> range:
-    """The tokens before the body. Other decorators or annotations do not make another program."""
-    first, depth = bisect_left(tokens, function.first_line, key=lambda token: token.line), 0
+    """Return the positions of a function's tokens that come before its body."""
+    first = bisect_left(tokens, function.first_line, key=lambda token: token.line)
+    depth = 0
     for at in range(first, len(tokens)):
         if tokens[at].line > function.last_line:
             break

@@ -209,3 +209,9 @@ def _align(old: list[str], new: list[str]) -> list[tuple[int, bool]]:
             for offset in range(stop - start)
         ]
     return places + [(position, True) for position in range(len(old) - tail, len(old))]
+
+
+def ending_like(original: str, code: str) -> str:
+    """Return the code with the original's trailing newlines, or with one if that is empty."""
+    ending = original[len(original.rstrip("\n")) :] if original else "\n"
+    return code.rstrip("\n") + ending

@@ -39,6 +39,7 @@ _CONTAINERS: dict[TypeKind, str] = {
 
 
 def _supplied(name: str, fields: Mapping[str, str]) -> str:
+    """Return the source of a node class, with a constructor whose parameters are optional."""
     types = {
         "int": "int",
         "ints": "std::vector<int>",

@@ -21,7 +21,7 @@ _FRAMES = 64
 
 
 def diagnostic(end: Exit, code: str) -> tuple[Diagnostic, bool]:
-    """The first error, and whether it may be the driver's fault rather than the program's."""
+    """Return the first error, and whether it may be the driver's fault and not the program's."""
     if end.limit and end.limit != "output":
         return Diagnostic(f"The compiler went over its {end.limit} limit"), False
     said = end.stderr.decode("utf-8", "replace")
@@ -46,7 +46,7 @@ def diagnostic(end: Exit, code: str) -> tuple[Diagnostic, bool]:
 
 
 def fault(said: str) -> Behaviour | None:
-    """The failure that a dying program reported on stderr. Only some reports name a line."""
+    """Return the failure that a dying program reported on stderr. Some reports name no line."""
     if re.search(
         r"'?std::bad_alloc|Sanitizer:? (?:out of memory|allocator is out|requested)", said
     ):
@@ -73,18 +73,19 @@ def fault(said: str) -> Behaviour | None:
 
 
 def addresses(said: str) -> tuple[str, ...]:
-    """The program's own frames in the first stack trace, innermost first."""
+    """Return the program's own frames in the first stack trace, innermost first."""
     trace = re.search(r"(?m)(?:^ +#\d+ 0x.*\n)+", said)
     return tuple(re.findall(r"/program\+(0x[0-9a-f]+)\)", trace[0] if trace else ""))[:_FRAMES]
 
 
 def first_line(places: str) -> int | None:
-    """The first line of the program among the places that addr2line printed."""
+    """Return the first line of the program among the places that addr2line printed."""
     place = re.search(rf"\b{_PLACE}", places.replace(f"{PROGRAM}:0", ""))
     return int(place[1]) if place else None
 
 
 def _library_assertion(where: str, condition: str) -> str:
+    """Return a failed check of the standard library in plain words."""
     member = re.search(r"std::(?:__cxx11::)?(?:basic_)?(\w+)<[^(]*>::(operator\S\S?|\w+)\(", where)
     if member is None:
         return f"the standard library's check failed: {condition}"

@@ -2,11 +2,10 @@
 
 import itertools
 import shutil
-import threading
-from collections import OrderedDict
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 
 from falsework.core.behaviour import Behaviour, Diagnostic
@@ -16,13 +15,13 @@ from falsework.errors import SandboxError
 from falsework.languages.cpp import messages, toolchain, unit
 from falsework.languages.cpp.cpp_types import CPP
 from falsework.languages.jobs import cpu_limits, from_exit, wall_limit
-from falsework.languages.native import jobs, stores, wire
+from falsework.languages.native import runner, stores, wire
 from falsework.languages.native.declarations import Declarations, NativeFunction, declarations
 from falsework.languages.native.language import refused
 from falsework.languages.protocol import Conditions
 from falsework.sandbox import MB, Exit, Job, Profile, Sandbox
 
-_MOST_BUILDS = 64
+_MAX_BUILDS = 64
 _WORTH_OPTIMISING = 1.0
 """An input with fewer seconds than this is a quick trial, and not worth a second build."""
 _SANITIZERS = (
@@ -45,7 +44,7 @@ class _Binary:
 
 
 @dataclass(frozen=True)
-class _Refusal:
+class _CompileError:
     diagnostic: Diagnostic
     in_driver: bool
 
@@ -62,29 +61,16 @@ class Build:
     """Optimised, and without the recipe's checks."""
 
 
-class _CppWorkshop:
+class _CppBuilds:
     """The programs that one sandbox has compiled."""
 
     def __init__(self, sandbox: Sandbox, folder: Path, _: ExitStack) -> None:
         self._sandbox, self._folder = sandbox, folder
         self._toolchains: dict[toolchain.BuildRecipe, toolchain.Toolchain] = {}
         self._numbers = itertools.count()
-        self._lock = threading.Lock()
-        self._builds: OrderedDict[Build, _Binary | _Refusal] = OrderedDict()
+        self.build = lru_cache(_MAX_BUILDS)(self._compile)
 
-    def build(self, key: Build) -> _Binary | _Refusal:
-        with self._lock:
-            if key in self._builds:
-                self._builds.move_to_end(key)
-                return self._builds[key]
-        made = self._compile(key)
-        with self._lock:
-            self._builds[key] = made
-            if len(self._builds) > _MOST_BUILDS:
-                self._builds.popitem(last=False)
-        return made
-
-    def _compile(self, build: Build) -> _Binary | _Refusal:
+    def _compile(self, build: Build) -> _Binary | _CompileError:
         recipe = build.recipe
         tools = self._toolchains.get(recipe)
         if tools is None or not tools.folder.exists():  # the cache may be cleared meanwhile
@@ -93,7 +79,7 @@ class _CppWorkshop:
         with self._sandbox.scratch() as scratch:
             end = tools.compile(self._sandbox, scratch, build.source, build.fast)
             if not end.ok:
-                return _Refusal(*messages.diagnostic(end, build.code))
+                return _CompileError(*messages.diagnostic(end, build.code))
             # No job that runs it can write here, so no run can change it for the next.
             path = self._folder / str(next(self._numbers)) / "program"
             try:
@@ -104,43 +90,43 @@ class _CppWorkshop:
             return _Binary(path, tools)
 
 
-_WORKSHOPS = stores.PerSandbox(_CppWorkshop)
+_BUILDS = stores.PerSandbox(_CppBuilds)
 
 
 def compile_program(sandbox: Sandbox, code: str) -> Diagnostic | None:
-    workshop = _WORKSHOPS[sandbox]
-    made = workshop.build(_with_driver(code, unit.likely_entries(code)))
-    if isinstance(made, _Refusal) and made.in_driver:
-        made = workshop.build(_with_driver(code, ()))
-    return _explained(made, code) if isinstance(made, _Refusal) else None
+    builds = _BUILDS[sandbox]
+    made = builds.build(_with_driver(code, unit.likely_entries(code)))
+    if isinstance(made, _CompileError) and made.in_driver:
+        made = builds.build(_with_driver(code, ()))
+    return _explained(made, code) if isinstance(made, _CompileError) else None
 
 
 def run(
     sandbox: Sandbox, code: str, entry: Signature, inputs: Sequence[Args], conditions: Conditions
 ) -> Generator[Behaviour, None, None]:
-    workshop, declared = _WORKSHOPS[sandbox], declarations(CPP, code)
+    builds, declared = _BUILDS[sandbox], declarations(CPP, code)
     needed, functions = _needed(code, entry, inputs), unit.likely_entries(code)
-    made = workshop.build(_with_driver(code, functions)) if set(needed) <= set(functions) else None
-    if made is None or (isinstance(made, _Refusal) and made.in_driver):
+    made = builds.build(_with_driver(code, functions)) if set(needed) <= set(functions) else None
+    if made is None or (isinstance(made, _CompileError) and made.in_driver):
         functions = needed
-        made = workshop.build(_with_driver(code, functions))
-    if isinstance(made, _Refusal):
+        made = builds.build(_with_driver(code, functions))
+    if isinstance(made, _CompileError):
         yield from refused(_explained(made, code), len(inputs))
         return
-    runner = _CppRunner(sandbox, made, conditions.memory)
+    program = _CppRunner(sandbox, made, conditions.memory)
     allowances = cpu_limits(conditions, len(inputs))
-    with closing(jobs.answers(runner, declared, entry, inputs, conditions)) as outcomes:
+    with closing(runner.answers(program, declared, entry, inputs, conditions)) as outcomes:
         for args, seconds, outcome in zip(inputs, allowances, outcomes, strict=False):
             # The checks slow a program tenfold, so only a judge's kind of build can be too slow.
             slow = outcome.ending == "time-limit" and "slept" not in outcome.error
             fast = (
                 slow
                 and seconds >= _WORTH_OPTIMISING
-                and workshop.build(_with_driver(code, functions, fast=True))
+                and builds.build(_with_driver(code, functions, fast=True))
             )
             if isinstance(fast, _Binary):
-                again = replace(runner, binary=fast), declared, entry, [args]
-                (second,) = jobs.answers(*again, replace(conditions, cpu=seconds))
+                again = replace(program, binary=fast), declared, entry, [args]
+                (second,) = runner.answers(*again, replace(conditions, cpu=seconds))
                 yield outcome if second.ending == "time-limit" else second
             else:
                 yield outcome
@@ -155,23 +141,23 @@ def run_build(
     conditions: Conditions,
 ) -> Generator[Behaviour, None, None]:
     """Compile a prepared unit, and yield the behaviour of `entry` on each input."""
-    made = _WORKSHOPS[sandbox].build(build)
-    if isinstance(made, _Refusal):
+    made = _BUILDS[sandbox].build(build)
+    if isinstance(made, _CompileError):
         yield from refused(_explained(made, build.code), len(inputs))
         return
-    runner = _CppRunner(sandbox, made, conditions.memory)
-    yield from jobs.answers(runner, declared, entry, inputs, conditions)
+    program = _CppRunner(sandbox, made, conditions.memory)
+    yield from runner.answers(program, declared, entry, inputs, conditions)
 
 
 def _with_driver(code: str, functions: Sequence[NativeFunction], fast: bool = False) -> Build:
     return Build(code, unit.unit(code, functions), fast=fast)
 
 
-def _explained(refusal: _Refusal, code: str) -> Diagnostic:
+def _explained(error: _CompileError, code: str) -> Diagnostic:
     """An open brace is noticed only at the end of the unit, which is in the driver."""
-    if refusal.in_driver and code.count("{") > code.count("}"):
+    if error.in_driver and code.count("{") > code.count("}"):
         return Diagnostic("expected '}' at end of input", code.rstrip().count("\n") + 1)
-    return refusal.diagnostic
+    return error.diagnostic
 
 
 def _needed(code: str, entry: Signature, inputs: Sequence[Args]) -> tuple[NativeFunction, ...]:
@@ -194,24 +180,24 @@ class _CppRunner:
         return unit.target(function, count)
 
     def start(self) -> Job:
-        return self._spawn({}, jobs.Launch())
+        return self._spawn({}, runner.Launch())
 
     def release(self, job: Job) -> None:
         with job:
             pass
 
-    def standalone(self, launch: jobs.Launch, seconds: float) -> Behaviour:
+    def standalone(self, launch: runner.Launch, seconds: float) -> Behaviour:
         with self._spawn({"FALSEWORK_MAIN_SECONDS": f"{seconds + 1e-3:f}"}, launch) as job:
             end = job.wait(wall_limit(seconds + 0.2))
         outcome = Behaviour("returned", cpu=end.cpu) if end.ok else self.explain(end, seconds)
-        return jobs.printed(outcome, end)
+        return runner.printed(outcome, end)
 
     def explain(self, end: Exit, seconds: float) -> Behaviour:
         said = end.stderr[-200_000:].decode("utf-8", "replace")
         outcome = (None if end.limit else messages.fault(said)) or from_exit(end, seconds)
         return outcome if outcome.line else replace(outcome, line=self._line(said))
 
-    def _spawn(self, variables: dict[str, str], launch: jobs.Launch) -> Job:
+    def _spawn(self, variables: dict[str, str], launch: runner.Launch) -> Job:
         options = {
             "ASAN_OPTIONS": f"{_SANITIZERS}:max_allocation_size_mb={self.memory // MB}",
             "UBSAN_OPTIONS": "print_stacktrace=1:symbolize=0:print_summary=0:color=never",
@@ -221,7 +207,7 @@ class _CppRunner:
         if not all(map(Path.exists, readable)):
             raise SandboxError(f"{tools.folder} was removed while in use. Try again.")
         profile = Profile(readable, options | variables, memory_rule="resident")
-        limits = jobs.limits(self.memory)
+        limits = runner.limits(self.memory)
         return self.sandbox.spawn(
             [self.binary.path, *launch.argv],
             profile=profile,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from falsework.core.behaviour import Behaviour
 from falsework.languages.cpp import messages, toolchain, unit
 from falsework.languages.jobs import cpu_limits, from_exit
-from falsework.languages.native import jobs, stores
+from falsework.languages.native import runner, stores
 from falsework.languages.native.outline import outline
 from falsework.languages.protocol import Conditions
 from falsework.sandbox import Sandbox
@@ -21,6 +21,7 @@ _PLAIN = toolchain.BuildRecipe(
 
 
 def run(sandbox: Sandbox, code: str, tests: str, conditions: Conditions) -> Behaviour:
+    """Build the program with its tests, and run them. `returned` means that they passed."""
     # A program cannot hold its own digest, so it cannot print this and leave early.
     proof = hashlib.sha256(code.encode(errors="replace")).hexdigest()
     program = f"{code}\n\n#undef main"
@@ -32,7 +33,7 @@ def run(sandbox: Sandbox, code: str, tests: str, conditions: Conditions) -> Beha
         if not end.ok:
             diagnostic, _ = messages.diagnostic(end, code)
             return Behaviour("compile-error", error=diagnostic.message, line=diagnostic.line)
-        limits = jobs.limits(conditions.memory)
+        limits = runner.limits(conditions.memory)
         with sandbox.spawn([scratch / "program"], limits=limits, scratch=scratch) as job:
             end = job.wait(seconds)
     if end.ok and proof.encode() in end.stdout:
@@ -42,7 +43,10 @@ def run(sandbox: Sandbox, code: str, tests: str, conditions: Conditions) -> Beha
 
 
 def _proving(tests: str, proof: str) -> str:
-    """A local's destructor runs when `main` returns, and not when the program calls `exit`."""
+    """Return the tests, changed to print `proof` when `main` returns.
+
+    A local's destructor prints it, so a program that calls `exit` does not pass.
+    """
     main = next(item for item in outline(tests) if (item.kind, item.name) == ("function", "main"))
     at = next(lexeme.end for lexeme in main.lexemes if lexeme.text == "{")
     guard = f' struct fw_proof {{ ~fw_proof() {{ std::fputs("{proof}", stdout); }} }} fw_guard;'

@@ -26,7 +26,7 @@ _LINKING = "linking.json"
 _STAND_IN = "boost/any.hpp"
 # Each is used where the compiler takes it. A fixed address also keeps older AddressSanitizers
 # clear of the wider address randomisation of newer kernels.
-_WELCOME = (
+_OPTIONAL_FLAGS = (
     ("-ftrivial-auto-var-init=pattern",),
     ("-fno-pie", "-no-pie"),
     ("-fuse-ld=gold",),
@@ -42,7 +42,7 @@ _ADVICE = (
     "C++ needs g++ 11 or clang++ 14 or later, with its sanitizers "
     "(on Debian or Ubuntu: apt install g++)."
 )
-_MOST_HEADERS = 6
+_MAX_HEADERS = 6
 # clang++ refuses its precompiled header once the cache has moved or a system header has changed.
 _STALE = rb"(?m)^(?:fatal )?error: .*(?:AST file|PCH file|precompiled header)"
 _JUST_BUILT = 10.0
@@ -77,14 +77,16 @@ CHECKED = BuildRecipe(
 
 @dataclass(frozen=True)
 class Toolchain:
+    """A compiler, the folder of what was built for it, and the optional flags that it takes."""
+
     recipe: BuildRecipe
     compiler: Path
     folder: Path
-    welcome: tuple[str, ...]
+    accepted_flags: tuple[str, ...]
 
     @property
     def flags(self) -> tuple[str, ...]:
-        return *self.recipe.common, *self.recipe.checks, *self.welcome
+        return *self.recipe.common, *self.recipe.checks, *self.accepted_flags
 
     def compile(self, sandbox: Sandbox, scratch: Path, unit: CppUnit, fast: bool = False) -> Exit:
         """Make `scratch/program`. `fast` is optimised, and has no sanitizers."""
@@ -100,7 +102,7 @@ class Toolchain:
         (scratch / _SOURCE).write_text(unit.text, "utf-8", "replace")
         if fast:
             write_atomically(scratch / "prelude.hpp", _prelude(self.recipe, unit.headers).encode())
-            prelude, flags = scratch, (*self.recipe.common, "-O2", *self.welcome)
+            prelude, flags = scratch, (*self.recipe.common, "-O2", *self.accepted_flags)
         else:
             prelude, flags = self._precompiled(sandbox, unit.headers), self.flags
         command: list[str | Path] = [self.compiler, *flags, "-include", prelude / "prelude.hpp"]
@@ -112,6 +114,8 @@ class Toolchain:
         return _run(sandbox, command, scratch, (self.folder, prelude))
 
     def _precompiled(self, sandbox: Sandbox, headers: tuple[str, ...], stale: bool = False) -> Path:
+        """Return the folder of the precompiled `headers`. `stale`: make them again."""
+
         def build(folder: Path) -> None:
             if headers == (EVERYTHING,):
                 emit(Notice("Precompiling the C++ standard library. This is done once."))
@@ -138,7 +142,10 @@ class Toolchain:
         return folder
 
     def _with_library(self, sandbox: Sandbox, folder: Path, headers: tuple[str, ...]) -> bool:
-        """clang++ can make a precompiled header's code once. False where that does not work."""
+        """Precompile the headers with their code in a shared library, as clang++ can.
+
+        Returns False where that does not work.
+        """
         text = _prelude(self.recipe, headers) + (_HARNESS / "usual.hpp").read_text("utf-8")
         header, library = folder / "prelude.hpp", folder / "libusual.so"
         write_atomically(header, text.encode())
@@ -172,6 +179,7 @@ class Toolchain:
 
 
 def find(sandbox: Sandbox, root: Path, recipe: BuildRecipe = CHECKED) -> Toolchain:
+    """Return the recipe's compiler, and build the harness for it if `root` lacks it."""
     found = next(filter(None, map(shutil.which, recipe.compilers)), None)
     if found is None:
         raise SandboxError(f"Neither g++ nor clang++ is on PATH. {_ADVICE}")
@@ -185,9 +193,9 @@ def find(sandbox: Sandbox, root: Path, recipe: BuildRecipe = CHECKED) -> Toolcha
                 (scratch / name).write_text(text, "utf-8")
             trial = [str(compiler), *recipe.common, *recipe.checks, "empty.cpp"]
             stores.require(_run(sandbox, trial, scratch), f"use {compiler}", _ADVICE)
-            offered = (*_WELCOME, *recipe.extras)
+            offered = (*_OPTIONAL_FLAGS, *recipe.extras)
             taken = (extra for extra in offered if _run(sandbox, [*trial, *extra], scratch).ok)
-            welcome = [flag for extra in taken for flag in extra]
+            accepted_flags = [flag for extra in taken for flag in extra]
             # Library code that both sides instantiate must be the checked kind, so the program
             # comes first on the command line, and its copies win.
             if recipe.harness:
@@ -195,15 +203,22 @@ def find(sandbox: Sandbox, root: Path, recipe: BuildRecipe = CHECKED) -> Toolcha
                 stores.require(_run(sandbox, command, scratch), "build the C++ harness", _ADVICE)
                 stores.keep(scratch / "harness.o", folder / "harness.o")
         write_atomically(folder / "include" / _STAND_IN, stand_in.encode())
-        write_atomically(folder / "flags.json", json.dumps(welcome).encode())
+        write_atomically(folder / "flags.json", json.dumps(accepted_flags).encode())
 
-    key = [stores.identity(compiler), repr(recipe), repr(_WELCOME), stand_in, *sources.values()]
+    key = [
+        stores.identity(compiler),
+        repr(recipe),
+        repr(_OPTIONAL_FLAGS),
+        stand_in,
+        *sources.values(),
+    ]
     folder = stores.built(root, "cpp", key, build)
-    welcome = tuple(json.loads((folder / "flags.json").read_bytes()))
-    return Toolchain(recipe, compiler, folder, welcome)
+    accepted_flags = tuple(json.loads((folder / "flags.json").read_bytes()))
+    return Toolchain(recipe, compiler, folder, accepted_flags)
 
 
 def _prelude(recipe: BuildRecipe, headers: tuple[str, ...]) -> str:
+    """Return the text that is precompiled."""
     text = "".join(f"#include <{header}>\n" for header in headers)
     if headers == (EVERYTHING,):
         others = "".join(f"#include <{header}>\n" for header in _WITHOUT_BITS.split())
@@ -212,10 +227,10 @@ def _prelude(recipe: BuildRecipe, headers: tuple[str, ...]) -> str:
 
 
 def _forget_oldest(folder: Path) -> None:
-    """A precompiled header takes up to 130 MB."""
+    """Remove all but the newest precompiled headers, since one takes up to 130 MB."""
     with suppress(OSError):
         kept = [path for path in folder.glob("headers-*") if path.is_dir()]
-        for stale in sorted(kept, key=lambda path: -path.stat().st_mtime)[_MOST_HEADERS:]:
+        for stale in sorted(kept, key=lambda path: -path.stat().st_mtime)[_MAX_HEADERS:]:
             shutil.rmtree(stale, ignore_errors=True)
 
 

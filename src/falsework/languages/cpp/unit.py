@@ -31,13 +31,15 @@ _STANDARD = (
 
 @dataclass(frozen=True)
 class CppUnit:
+    """One translation unit."""
+
     headers: tuple[str, ...]
     """The standard headers that come first, and so can be compiled beforehand."""
     text: str
 
 
 def unit(code: str, functions: Sequence[NativeFunction]) -> CppUnit:
-    """With a driver for `functions`."""
+    """Return the unit for a program, with a driver for `functions`."""
     declared = declarations(CPP, code)
     leetcode = declared.leetcode(bool(re.search(r"(?m)^\s*#\s*include", code)))
     classes = provided_classes(code)
@@ -49,11 +51,12 @@ def unit(code: str, functions: Sequence[NativeFunction]) -> CppUnit:
 
 
 def assembled(prelude: str, code: str, ending: str) -> str:
+    """Return the unit's text, marked so that the compiler reports the program's own lines."""
     return f'{prelude}#line 1 "{PROGRAM}"\n{code}\n\n#line 1 "{DRIVER}"\n{ending}'
 
 
 def apis(code: str) -> str:
-    """LeetCode's functions that the code calls and does not define."""
+    """Return the source of LeetCode's functions that the code calls and does not define."""
     return "".join(
         _APIS[name]
         for name in sorted(missing_names(code) & _APIS.keys())
@@ -62,7 +65,10 @@ def apis(code: str) -> str:
 
 
 def likely_entries(code: str) -> tuple[NativeFunction, ...]:
-    """The functions that get a driver before anyone has said which is the entry point."""
+    """Return the functions that get a driver before the entry point is known.
+
+    One build then serves both `compile` and the runs that follow.
+    """
     functions = declarations(CPP, code).functions
     if any(function.signature.owner == LEETCODE_CLASS for function in functions):
         functions = tuple(f for f in functions if f.signature.owner == LEETCODE_CLASS)
@@ -78,6 +84,7 @@ def likely_entries(code: str) -> tuple[NativeFunction, ...]:
 
 
 def target(function: NativeFunction, count: int) -> str:
+    """Return the harness's name for a function that is called with `count` arguments."""
     return f"{function.signature.qualified}({', '.join(map(joined, function.types))}) {count}"
 
 
@@ -86,6 +93,7 @@ def _is_known(declared: Type) -> bool:
 
 
 def _leading_headers(code: str) -> tuple[str, ...]:
+    """Return the standard headers that the code includes before anything else."""
     found = set()
     for lexeme in lex(code):
         if included := re.match(rf"#\s*include\s*[<\"]({_STANDARD})[>\"]", lexeme.text):
@@ -96,6 +104,7 @@ def _leading_headers(code: str) -> tuple[str, ...]:
 
 
 def driver(declared: Declarations, code: str, functions: Sequence[NativeFunction]) -> str:
+    """Return the code through which the harness calls `functions`."""
     paths = _paths(code)
     lines = [_visitor(declared, name, paths) for name in _classes_used(declared, functions)]
     table = ""
@@ -111,7 +120,7 @@ def driver(declared: Declarations, code: str, functions: Sequence[NativeFunction
 
 
 def _paths(code: str) -> dict[str, str]:
-    """The full name of each class and namespace."""
+    """Return the full name of each class and namespace."""
     paths: dict[str, str] = {}
     for owner, item in walk(outline(code)):
         if item.kind in ("class", "namespace") and item.name:
@@ -121,6 +130,7 @@ def _paths(code: str) -> dict[str, str]:
 
 
 def _classes_used(declared: Declarations, functions: Sequence[NativeFunction]) -> Iterator[str]:
+    """Yield the classes that the functions take or return, and those that their fields hold."""
     scope = declared.scope
     words = [word for f in functions for spelling in (*f.types, f.result) for word in spelling]
     seen = set()
@@ -134,6 +144,7 @@ def _classes_used(declared: Declarations, functions: Sequence[NativeFunction]) -
 
 
 def _visitor(declared: Declarations, name: str, paths: dict[str, str]) -> str:
+    """Return a function through which the harness reads and writes a class's fields."""
     fields = (f for f, words in declared.scope.classes[name].items() if "[" not in words)
     visits = " ".join(f'fw_on("{field}", fw_it.{field});' for field in fields)
     head = f"template <class FW> void fw_fields(FW& fw_on, {paths.get(name, name)}& fw_it)"
@@ -141,6 +152,7 @@ def _visitor(declared: Declarations, name: str, paths: dict[str, str]) -> str:
 
 
 def _call(function: NativeFunction, count: int, paths: dict[str, str]) -> str:
+    """Return the statements that take `count` arguments, make the call and report its result."""
     signature = function.signature
     types = [_spelling(words, paths) for words in function.types[:count]]
     steps = [f"auto& fw_{n} = falsework::fw_take<{text}>({n});" for n, text in enumerate(types)]
@@ -161,6 +173,6 @@ def _call(function: NativeFunction, count: int, paths: dict[str, str]) -> str:
 
 
 def _spelling(words: Words, paths: dict[str, str]) -> str:
-    """As it can be written at the end of the file. An array parameter is a pointer."""
+    """Return a type as it can be written at the end of the file. An array becomes a pointer."""
     full = [paths.get(w, w) if words[at - 1 : at] != ("::",) else w for at, w in enumerate(words)]
     return re.sub(r"\[[^\]]*\]$", "*", joined(full))

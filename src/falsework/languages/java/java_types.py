@@ -26,11 +26,13 @@ _CONTAINERS: dict[TypeKind, str] = {
 
 
 def _supplied(name: str, fields: Mapping[str, str]) -> str:
+    """Return the source of a node class, with a constructor for each prefix of its fields."""
     types = {"int": "int", "ints": "List<Integer>", "link": name, "links": f"List<{name}>"}
     declared = [f"{types[role]} {field}" for field, role in fields.items()]
-    text = "".join(
-        f"public {head}{' = new ArrayList<>()' * head.startswith('List<')}; " for head in declared
-    )
+    text = ""
+    for head in declared:
+        initial = " = new ArrayList<>()" if head.startswith("List<") else ""
+        text += f"public {head}{initial}; "
     for count in range(len(fields) + 1):
         copies = "".join(f"this.{field} = {field}; " for field in list(fields)[:count])
         text += f"public {name}({', '.join(declared[:count])}) {{ {copies}}} "

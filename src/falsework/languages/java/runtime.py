@@ -5,10 +5,10 @@ One JVM compiles every program and runs none. A JVM that has run a program runs 
 
 import json
 import threading
-from collections import OrderedDict
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from falsework.core.behaviour import Behaviour, Diagnostic
@@ -19,7 +19,7 @@ from falsework.languages.java import toolchain
 from falsework.languages.java.java_types import JAVA
 from falsework.languages.java.unit import JavaUnit, unit
 from falsework.languages.jobs import GARBLED, from_exit, wall_limit
-from falsework.languages.native import jobs, stores, wire
+from falsework.languages.native import runner, stores, wire
 from falsework.languages.native.declarations import Declarations, NativeFunction, declarations
 from falsework.languages.native.language import refused
 from falsework.languages.protocol import Conditions
@@ -27,8 +27,8 @@ from falsework.sandbox import MB, Exit, Job, Profile, Sandbox
 
 _COMPILE_CPU = 30.0
 _COMPILER_HEAP = 768 * MB
-_MOST_BUILDS = 256
-_MOST_IDLE = 3
+_MAX_BUILDS = 256
+_MAX_IDLE = 3
 _STARTING = 1.0
 _TESTER = "FalseworkTester"
 # First bytes of the messages that are no requests.
@@ -41,7 +41,7 @@ class _Classes:
     packed: bytes
 
 
-class _JavaWorkshop:
+class _Jvms:
     """One sandbox's compiler, the programs that it has compiled, and their idle JVMs."""
 
     def __init__(self, sandbox: Sandbox, _: Path, stack: ExitStack) -> None:
@@ -49,31 +49,28 @@ class _JavaWorkshop:
         self._toolchain = toolchain.find(sandbox, stores.toolchains())
         self._compiling, self._lock = threading.Lock(), threading.Lock()
         self._compiler: Job | None = None
-        self._builds: OrderedDict[JavaUnit, _Classes | Diagnostic] = OrderedDict()
+        self._compile_once = lru_cache(_MAX_BUILDS)(self._compile)
         self._idle: list[tuple[object, Job]] = []
         stack.callback(self._close)
 
-    def build(self, given: JavaUnit) -> _Classes | Diagnostic:
+    def build(self, sources: JavaUnit) -> _Classes | Diagnostic:
         with self._compiling:
-            if given not in self._builds:
-                self._builds[given] = self._compile(given)
-                if len(self._builds) > _MOST_BUILDS:
-                    self._builds.popitem(last=False)
-            self._builds.move_to_end(given)
-            return self._builds[given]
+            return self._compile_once(sources)
 
-    def spawn(self, mode: str, heap: int, launch: jobs.Launch, *flags: str) -> Job:
+    def spawn(self, mode: str, heap: int, launch: runner.Launch, *flags: str) -> Job:
+        """Start the harness in one of its modes: `compile`, `serve` or `main`."""
         if not self._toolchain.folder.exists():  # the cache was cleared meanwhile
             self._toolchain = toolchain.find(self._sandbox, stores.toolchains())
         profile = Profile(readable=(self._toolchain.folder,), memory_rule="data")
         # The stack's limit would be the size of every thread that the JVM starts for itself.
-        limits = replace(jobs.limits(heap + toolchain.OVERHEAD), stack=8 * MB)
+        limits = replace(runner.limits(heap + toolchain.OVERHEAD), stack=8 * MB)
         command = self._toolchain.command(mode, heap, *flags)
         return self._sandbox.spawn(
             command, profile=profile, limits=limits, scratch=launch.folder, stdin=launch.stdin
         )
 
     def take_idle(self, owner: object) -> Job | None:
+        """Return a JVM that has already served this program, if one is idle."""
         with self._lock:
             at = next((at for at, (key, _) in enumerate(self._idle) if key == owner), None)
             return None if at is None else self._idle.pop(at)[1]
@@ -81,13 +78,13 @@ class _JavaWorkshop:
     def keep_idle(self, owner: object, job: Job) -> None:
         with self._lock:
             self._idle.append((owner, job))
-            if len(self._idle) > _MOST_IDLE:
+            if len(self._idle) > _MAX_IDLE:
                 _end(self._idle.pop(0)[1])
 
     def _compile(self, sources: JavaUnit) -> _Classes | Diagnostic:
         job, self._compiler = self._compiler, None
         if job is None:
-            job = self.spawn("compile", _COMPILER_HEAP, jobs.Launch(), "-XX:TieredStopAtLevel=1")
+            job = self.spawn("compile", _COMPILER_HEAP, runner.Launch(), "-XX:TieredStopAtLevel=1")
             if job.receive(_COMPILE_CPU) is None:
                 stores.require(job.finish(), "start the Java compiler", "Run `falsework doctor`.")
         job.send(json.dumps(sources.sources, separators=(",", ":")).encode())
@@ -104,11 +101,11 @@ class _JavaWorkshop:
             _end(job)
 
 
-_WORKSHOPS = stores.PerSandbox(_JavaWorkshop)
+_JVMS = stores.PerSandbox(_Jvms)
 
 
 def compile_program(sandbox: Sandbox, code: str) -> Diagnostic | None:
-    made = _WORKSHOPS[sandbox].build(unit(code))
+    made = _JVMS[sandbox].build(unit(code))
     return made if isinstance(made, Diagnostic) else None
 
 
@@ -127,17 +124,20 @@ def run_unit(
     conditions: Conditions,
 ) -> Generator[Behaviour, None, None]:
     """Compile prepared sources, and yield the behaviour of `entry` on each input."""
-    workshop = _WORKSHOPS[sandbox]
-    made = workshop.build(sources)
+    jvms = _JVMS[sandbox]
+    made = jvms.build(sources)
     if isinstance(made, Diagnostic):
         yield from refused(made, len(inputs))
         return
-    runner = _JavaRunner(sandbox, workshop, made, declared.main, conditions.memory)
-    yield from jobs.answers(runner, declared, entry, inputs, conditions)
+    program = _JavaRunner(sandbox, jvms, made, declared.main, conditions.memory)
+    yield from runner.answers(program, declared, entry, inputs, conditions)
 
 
 def run_tests(sandbox: Sandbox, code: str, tests: str, conditions: Conditions) -> Behaviour:
-    """The tests share the program's file, and so its imports. They are called, so `exit` fails."""
+    """Run tests in the program's file, so that they share its imports.
+
+    Their `main` is called as a function, so a program that calls `exit` fails them.
+    """
     main = declarations(JAVA, tests).main
     assert main is not None
     call = f"{main.signature.qualified}(new String[0]);"
@@ -148,7 +148,10 @@ def run_tests(sandbox: Sandbox, code: str, tests: str, conditions: Conditions) -
 
 
 def _diagnostic(sources: JavaUnit, message: str, position: int) -> Diagnostic:
-    """javac counts in UTF-16 units, and gives a negative position outside the program."""
+    """Return javac's error at its place in the program.
+
+    javac counts in UTF-16 units, and gives a negative position outside the program.
+    """
     first, *details = message.strip().split("\n")
     symbol = [line.partition(":")[2] for line in details if line.strip().startswith("symbol:")]
     text = wire.printable(": ".join([first, *symbol]))
@@ -167,7 +170,7 @@ def _end(job: Job) -> None:
 @dataclass(frozen=True)
 class _JavaRunner:
     sandbox: Sandbox
-    workshop: _JavaWorkshop
+    jvms: _Jvms
     classes: _Classes
     main: NativeFunction | None
     memory: int
@@ -180,18 +183,18 @@ class _JavaRunner:
         return self.classes.unit.target(function)
 
     def start(self) -> Job:
-        """The classes are loaded anew, so a run finds no static field as an earlier one left it."""
-        job = self.workshop.take_idle(self)
-        job = job or self.workshop.spawn("serve", self.memory, jobs.Launch(), *self.flags)
+        """Return a JVM with the classes loaded anew, so that static fields start fresh."""
+        job = self.jvms.take_idle(self)
+        job = job or self.jvms.spawn("serve", self.memory, runner.Launch(), *self.flags)
         job.send(self.classes.packed)
         return job
 
     def release(self, job: Job) -> None:
-        """The harness agrees to rest only if the program has left no thread behind."""
+        """Keep the JVM for this program's next run, unless the program left a thread behind."""
         with suppress(SandboxError):
             job.send(_REST)
             if job.receive(_STARTING) == _REST:
-                self.workshop.keep_idle(self, job)
+                self.jvms.keep_idle(self, job)
                 return
         _end(job)
 
@@ -200,9 +203,9 @@ class _JavaRunner:
             stores.require(end, "start a JVM", "Run `falsework doctor`.")
         return from_exit(end, seconds)
 
-    def standalone(self, launch: jobs.Launch, seconds: float) -> Behaviour:
+    def standalone(self, launch: runner.Launch, seconds: float) -> Behaviour:
         assert self.main is not None
-        with self.workshop.spawn("main", self.memory, launch, *self.flags) as job:
+        with self.jvms.spawn("main", self.memory, launch, *self.flags) as job:
             job.send(self.classes.packed)
             order = [seconds, self.target(self.main, 1), launch.argv]
             job.send(json.dumps(order, separators=(",", ":")).encode())
@@ -210,7 +213,7 @@ class _JavaRunner:
             end = job.finish()
         if report is None or end.limit:
             outcome = Behaviour("returned", cpu=end.cpu) if end.ok else self.explain(end, seconds)
-            return jobs.printed(outcome, end)
+            return runner.printed(outcome, end)
         try:
             ending, _, message, line = json.loads(report)
             return replace(wire.failure(ending, message, line), cpu=end.cpu)

@@ -36,10 +36,13 @@ _ADVICE = "Java needs a JDK, version 11 or later (on Debian or Ubuntu: apt insta
 
 @dataclass(frozen=True)
 class Jdk:
+    """The `java` program, and the folder that holds the harness built for it."""
+
     java: Path
     folder: Path
 
     def command(self, mode: str, heap: int, *flags: str) -> list[str]:
+        """Return the command that starts the harness in `mode`."""
         archive = self.folder / "classes.jsa"
         shared = [f"-XX:SharedArchiveFile={archive}"] if archive.exists() else []
         options = [*_FLAGS, *shared, f"-Xmx{max(heap // MB, 32)}m", *flags]
@@ -47,6 +50,7 @@ class Jdk:
 
 
 def find(sandbox: Sandbox, root: Path) -> Jdk:
+    """Return the JDK on PATH, and build the harness for it if `root` lacks it."""
     found = shutil.which("javac")
     if found is None:
         raise SandboxError(f"javac is not on PATH. {_ADVICE}")

@@ -48,7 +48,7 @@ class JavaUnit:
     """Run it with `assert` enabled."""
 
     def target(self, function: NativeFunction) -> str:
-        """The class, the method and its parameters' classes, as reflection names them."""
+        """Return the class, the method and its parameters' classes, as reflection names them."""
         owner = ".".join(filter(None, [self.package, function.signature.owner or _WRAPPER]))
         name = "<init>" if function.constructs else function.signature.name
         erased = (
@@ -57,13 +57,14 @@ class JavaUnit:
         return f"{owner} {name} {','.join(text.rpartition('.')[2] for text in erased)}"
 
     def offset(self, position: int) -> int:
-        """Where a position in the compiled text lies in the program."""
+        """Return where a position in the compiled text lies in the program."""
         for start, length in self.shifts:
             position -= min(length, max(0, position - start))
         return position
 
 
 def unit(code: str) -> JavaUnit:
+    """Return the sources to compile for a program."""
     items = outline(code)
     opening = [item for item in items if item.words[0] in ("package", "import")]
     imports = [item for item in opening if item.words[0] == "import"]
@@ -87,6 +88,7 @@ def unit(code: str) -> JavaUnit:
 
 
 def _supplied(code: str, package: str, imported: set[str]) -> list[str]:
+    """Return the sources of the classes that the program uses and LeetCode would provide."""
     classes = [JAVA.supplied(*pair) for pair in provided_classes(code).items()]
     classes += [SUPPLIED[name] for name in sorted(missing_names(code) & SUPPLIED.keys() - imported)]
     opening = f"package {package}; " if re.fullmatch(r"\w+(?:\.\w+)*", package) else ""

@@ -40,6 +40,8 @@ class NativeFunction:
 
 @dataclass(frozen=True)
 class Declarations:
+    """The types and the functions of one file."""
+
     scope: TypeScope
     functions: tuple[NativeFunction, ...]
     """Each class that declares no constructor has its default one here."""
@@ -49,7 +51,7 @@ class Declarations:
         return next((function for function in self.functions if function.is_main), None)
 
     def leetcode(self, imports: bool) -> bool:
-        """Whether the file counts on what LeetCode includes. `imports`: it has some of its own."""
+        """Return whether the file counts on LeetCode's imports. `imports`: it has some itself."""
         owners = {f.signature.owner for f in self.functions if not (f.static or f.constructs)}
         if LEETCODE_CLASS in self.scope.classes or LEETCODE_CLASS in owners:
             return True
@@ -58,6 +60,7 @@ class Declarations:
 
 @lru_cache(maxsize=32)
 def declarations(dialect: Dialect, code: str) -> Declarations:
+    """Return what a file declares, with the classes that LeetCode would provide."""
     supplied = "".join(dialect.supplied(*pair) for pair in provided_classes(code).items())
     items = [item for text in (supplied, code) for _, item in walk(outline(text))]
     classes = {item.name: _fields(dialect, item) for item in items if item.kind == "class"}
@@ -66,10 +69,11 @@ def declarations(dialect: Dialect, code: str) -> Declarations:
 
 
 def signatures(dialect: Dialect, code: str) -> list[Signature]:
-    """Of overloads, the likeliest entry point comes last."""
+    """Return every possible entry point. Of overloads, the likeliest comes last."""
     found = _signatures(dialect, declarations(dialect, code))
     # A misplaced comment mark may have swallowed them all.
-    for remark in [r for r in comments(code) if r[0].startswith("/*")][::-1][:3]:
+    block_comments = [remark for remark in comments(code) if remark[0].startswith("/*")]
+    for remark in reversed(block_comments[-3:]):
         if not found:
             freed = re.sub(r"(?m)^[ \t]*\*.*", "", remark[0][2:-2])
             text = code[: remark.start()] + freed + code[remark.end() :]
@@ -99,6 +103,7 @@ def _signatures(dialect: Dialect, declared: Declarations) -> list[Signature]:
 def _design(
     dialect: Dialect, constructors: list[NativeFunction], methods: list[NativeFunction]
 ) -> Signature:
+    """Return a class as an entry point that is constructed and then called many times."""
     constructor = max(constructors, key=lambda function: function.public).signature
     public = tuple(function.signature for function in methods)
     heads = [signature.stub.split("\n")[-2] for signature in (constructor, *public)]
@@ -109,6 +114,7 @@ def _design(
 def _functions(
     scope: TypeScope, items: Sequence[Declaration], namespace: Words
 ) -> Iterator[NativeFunction]:
+    """Yield every function, method and constructor among `items`."""
     for item in items:
         if item.kind == "namespace":
             yield from _functions(scope, item.members, (*namespace, item.name))
@@ -132,6 +138,7 @@ def _is_callable(item: Declaration) -> bool:
 
 
 def _function(scope: TypeScope, item: Declaration, holder: Declaration | None) -> NativeFunction:
+    """Read one function's header. `holder` is the class in whose body it stands."""
     dialect, header = scope.dialect, item.header
     at = name_position(header) or 0
     owner, before = holder.name if holder else None, header[:at]
@@ -142,17 +149,22 @@ def _function(scope: TypeScope, item: Declaration, holder: Declaration | None) -
     result = after[after.index("->") + 1 :] if "->" in after else before
     result = tuple(word for word in result if word not in dialect.modifiers)
     result = _after_angles(result) if result[:1] == ("<",) else result
-    slots = [_slot(dialect, part, n) for n, part in enumerate(split(inside)) if part != ["void"]]
-    parameters = tuple(Parameter(name, scope.read(words), needed) for name, words, needed in slots)
+    parts = [part for part in split(inside) if part != ["void"]]
+    variables = [_variable(dialect, part, number) for number, part in enumerate(parts)]
+    parameters = tuple(
+        Parameter(name, scope.read(words), needed) for name, words, needed in variables
+    )
     head = f"{joined([*before, item.name])}({joined(inside)});"
     if "->" in after:
         head = f"{head[:-1]} -> {joined(result)};"
     stub = _in_class(dialect, owner, head) if owner else head
     unlabelled = dialect.labelled_access and holder is not None and "class" in holder.header
     return NativeFunction(
-        Signature(item.name, "function", parameters, scope.read(result), owner, stub=stub),
-        tuple(scope.expanded(words) for _, words, _ in slots),
-        scope.expanded(result),
+        Signature(
+            item.name, parameters=parameters, returns=scope.read(result), owner=owner, stub=stub
+        ),
+        types=tuple(scope.expanded(words) for _, words, _ in variables),
+        result=scope.expanded(result),
         public=item.access == "public" or not (item.access or unlabelled),
         static="static" in before,
         generic=header[0] == "template" or "auto" in inside,
@@ -160,18 +172,20 @@ def _function(scope: TypeScope, item: Declaration, holder: Declaration | None) -
 
 
 def _in_class(dialect: Dialect, name: str, heads: str) -> str:
+    """Return declarations wrapped in their class, for a stub."""
     if dialect.labelled_access:
         return f"class {name} {{\npublic:\n    {heads}\n}};"
     return f"class {name} {{\n    {heads}\n}}"
 
 
 def _unadorned(words: Words) -> Words:
-    """Without annotations, attributes and template parameters."""
+    """Return the words without annotations, attributes and template parameters."""
     text = " ".join(_after_angles(words[1:]) if words[:1] == ("template",) else words)
     return tuple(re.sub(r"@ \w+(?: \( .*? \))?|\[ \[ .*? \] \]", "", text).split())
 
 
 def _after_angles(words: Words) -> Words:
+    """Return what follows the angle brackets with which the words begin."""
     depth = 0
     for at, word in enumerate(words):
         depth += (word == "<") - (word == ">")
@@ -181,7 +195,7 @@ def _after_angles(words: Words) -> Words:
 
 
 def _bracketed(words: Words) -> tuple[Words, Words]:
-    """What the opening bracket holds, and what follows. It may never be closed."""
+    """Return what the opening bracket holds, and what follows. It may never be closed."""
     depth = 0
     for at, word in enumerate(words):
         depth += (word == "(") - (word == ")")
@@ -190,8 +204,8 @@ def _bracketed(words: Words) -> tuple[Words, Words]:
     return words[1:], ()
 
 
-def _slot(dialect: Dialect, part: Sequence[str], number: int) -> tuple[str, Words, bool]:
-    """A parameter's or a field's name and type, and whether it lacks a default value."""
+def _variable(dialect: Dialect, part: Sequence[str], number: int) -> tuple[str, Words, bool]:
+    """Return a parameter's or a field's name and type, and whether it lacks a default value."""
     cut = next((at for at, word in enumerate(part) if word in ("=", "{")), len(part))
     words = tuple(word for word in _unadorned(tuple(part[:cut])) if word not in dialect.modifiers)
     name = grammar.declared_name(dialect.name, words)
@@ -204,9 +218,10 @@ def _slot(dialect: Dialect, part: Sequence[str], number: int) -> tuple[str, Word
 
 
 def _fields(dialect: Dialect, item: Declaration) -> dict[str, Words]:
+    """Return the type of each field of a class that a harness can read and set."""
     if "record" in item.header and "(" in item.header:
         parts = split(_bracketed(item.header[item.header.index("(") :])[0])
-        return {name: words for name, words, _ in (_slot(dialect, part, 0) for part in parts)}
+        return {name: words for name, words, _ in (_variable(dialect, part, 0) for part in parts)}
     fields: dict[str, Words] = {}
     for member in item.members:
         words = member.words[:-1]
@@ -217,16 +232,17 @@ def _fields(dialect: Dialect, item: Declaration) -> dict[str, Words]:
         if len(words) < 2 or name_position(words) is not None:
             continue
         first, *others = split(words)
-        name, spelling, _ = _slot(dialect, first, 0)
+        name, spelling, _ = _variable(dialect, first, 0)
         fields[name] = spelling
         base = [word for word in spelling if word != "*" or "<" in spelling]
         for other in others:
-            name, spelling, _ = _slot(dialect, base + other, 0)
+            name, spelling, _ = _variable(dialect, base + other, 0)
             fields[name] = spelling
     return fields
 
 
 def _alias(item: Declaration) -> tuple[str, Words] | None:
+    """Return the name and the meaning of a `typedef`, `using` or `#define`, if `item` is one."""
     words = item.words
     if item.kind == "directive":
         defined = re.match(r"#\s*define\s+(\w+)[ \t]+(.+)", words[0])

@@ -20,15 +20,18 @@ from falsework.languages.native.types import Structure
 
 @dataclass(frozen=True)
 class Arranged:
+    """The values to pass, and the number from which an API such as `guess` answers."""
+
     values: list[Value]
     secret: int = 0
 
 
 def arrange(args: Args, declared: Sequence[Type], heap: Heap) -> Arranged:
+    """Return the arguments that an input describes, with their nodes built in `heap`."""
     values: list[Value] = []
     for value, wanted in zip(args, declared, strict=False):
         by_label = isinstance(wanted, Structure) and isinstance(value, int | str)
-        values.append(_holding(value, heap) if by_label else heap.build(value, wanted))
+        values.append(_node_with_label(value, heap) if by_label else heap.build(value, wanted))
     extra = args[len(declared) :]
     if not extra:
         return Arranged(values)
@@ -36,7 +39,7 @@ def arrange(args: Args, declared: Sequence[Type], heap: Heap) -> Arranged:
     if not all(type(value) is int for value in extra) or len(extra) > max(len(declared), 1):
         raise UnfitError(f"it has {len(args)} values for {len(declared)} parameter(s)")
     if linked and len(declared) == len(extra) == 1:
-        _close(chain(values[0]), extra[0])
+        _make_cycle(chain(values[0]), extra[0])
     elif linked and len(declared) == len(extra) == 2:
         values[1] = _join(chain(values[0])[extra[0] :], chain(values[1])[: extra[1]])
     else:
@@ -45,25 +48,28 @@ def arrange(args: Args, declared: Sequence[Type], heap: Heap) -> Arranged:
 
 
 def named(node: TableNode | None, args: Args, declared: Sequence[Type]) -> Value:
-    """A returned node, where the examples show one number: its position, or else its label."""
+    """Return a node as the one number that examples show: its position, or else its label."""
     if len(args) == 2 and [wanted.kind for wanted in declared] == ["linked-list"]:
         return -1 if node is None else node.number
     return None if node is None else node.label
 
 
-def _holding(label: Value, heap: Heap) -> TableNode:
+def _node_with_label(label: Value, heap: Heap) -> TableNode:
+    """Return the first node built so far that holds `label`."""
     found = next((node for node in heap.nodes if node.label == label), None)
     if found is None:
         raise UnfitError(f"no node holds {label!r}")
     return found
 
 
-def _close(nodes: list[TableNode], position: int) -> None:
+def _make_cycle(nodes: list[TableNode], position: int) -> None:
+    """Lead a list's tail back to `position`, if there is such a node."""
     if 0 <= position < len(nodes):
         nodes[-1].fields["next"] = nodes[position]
 
 
 def _join(shared: list[TableNode], own: list[TableNode]) -> TableNode | None:
+    """Append `shared` to `own`, and return the head of the result."""
     tail = shared[0] if shared else None
     if not own:
         return tail

@@ -8,6 +8,8 @@ from falsework.core.signature import TypeKind
 
 @dataclass(frozen=True, eq=False)
 class Dialect:
+    """The words and rules with which one language's declarations are read."""
+
     name: str
     scalars: Mapping[str, tuple[TypeKind, int | None]]
     """A type's words, less qualifiers, with its kind and its width."""

@@ -1,4 +1,4 @@
-"""What tree-sitter is asked. It is imported on first use, so Python's users never pay for it."""
+"""Parsing with tree-sitter, which is imported on first use to keep start-up short."""
 
 import importlib
 from collections.abc import Iterator, Sequence
@@ -21,6 +21,7 @@ _LISTS_OF_NAMES = ("structured_binding_declarator", "inferred_parameters", "refe
 
 
 def first_error(language: str, code: str) -> Diagnostic | None:
+    """Return the first place at which the grammar fails."""
     node = _parse(language, code)
     if not node.has_error:
         return None
@@ -37,13 +38,13 @@ def first_error(language: str, code: str) -> Diagnostic | None:
 
 
 def bound_names(language: str, code: str) -> set[str]:
-    """The variables, functions and classes that the code declares."""
+    """Return the names of the variables, functions and classes that the code declares."""
     return {_text(node) for node in _declared(_parse(language, code))}
 
 
 @lru_cache(maxsize=1024)
 def declared_name(language: str, words: Sequence[str]) -> str | None:
-    """The name in the declaration of one parameter or field: empty if none, None if unreadable."""
+    """Return the name that one parameter or field declares: empty if none, None if unreadable."""
     before = "class A { void f("
     root = _parse(language, f"{before}{joined(words)}) {{}} }};")
     if root.has_error:
@@ -52,6 +53,7 @@ def declared_name(language: str, words: Sequence[str]) -> str | None:
 
 
 def _declared(root: "Node") -> Iterator["Node"]:
+    """Yield the node of each name that is declared under `root`."""
     stack = [root]
     while stack:
         node = stack.pop()

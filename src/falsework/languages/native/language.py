@@ -17,6 +17,8 @@ from falsework.sandbox import Sandbox
 
 
 class NativeLanguage(ABC):
+    """A compiled language with C's syntax. Subclasses give the dialect, and compile and run."""
+
     title: str
     dialect: Dialect
 
@@ -49,7 +51,7 @@ class NativeLanguage(ABC):
     def run_tests(
         self, sandbox: Sandbox, code: str, tests: str, conditions: Conditions
     ) -> Behaviour:
-        """`tests` is in this language, and passes if its `main` returns."""
+        """Run tests that are written in this language. They pass if their `main` returns."""
 
     def run_many(
         self,
@@ -76,4 +78,5 @@ class NativeLanguage(ABC):
 
 
 def refused(diagnostic: Diagnostic, count: int) -> list[Behaviour]:
+    """Return a compile error as the behaviour of each of `count` inputs."""
     return [Behaviour("compile-error", error=diagnostic.message, line=diagnostic.line)] * count

@@ -1,4 +1,4 @@
-"""Lexemes and their brackets, from code in which either may be left open."""
+"""A lexer for C++ and Java that accepts unclosed brackets, quotes and comments."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -26,27 +26,36 @@ CLOSER = {"(": ")", "[": "]", "{": "}"}
 
 @dataclass(frozen=True)
 class NativeLexeme:
-    """`>>` is two lexemes, as it must be where it closes two lists of type arguments."""
+    """A token with its place in the text.
+
+    `>>` is two lexemes, as it must be where it closes two lists of type arguments.
+    """
 
     kind: str
+    """The name of the group of `_LEXEME` that matched it."""
     text: str
     start: int
     end: int
     line: int
     indent: int
-    """Of its line."""
+    """The indentation of its line, in columns."""
     leads: bool
     """It is the first on its line."""
 
 
 @cache
 def _pattern(blocks: bool, raws: bool) -> re.Pattern[str]:
+    """Return the pattern of one lexeme, with or without block comments and raw strings."""
     text = _LEXEME.replace("BLOCK", _BLOCK if blocks else _NEVER)
     return re.compile(text.replace("RAW", _RAW if raws else _NEVER))
 
 
 def _matches(code: str) -> Iterator[re.Match[str]]:
-    """What cannot be closed is not sought again, or each opener would read the rest of the file."""
+    """Yield a match for each lexeme and comment.
+
+    Once a block comment or a raw string cannot be closed, no more are sought. Otherwise each opener
+    would scan the rest of the file.
+    """
     at, last_closer, raws = 0, code.rfind("*/"), True
     while match := _pattern(at < last_closer, raws).search(code, at):
         yield match
@@ -57,7 +66,7 @@ def _matches(code: str) -> Iterator[re.Match[str]]:
 
 @lru_cache(maxsize=32)
 def lex(code: str) -> tuple[NativeLexeme, ...]:
-    """Everything but comments. A line that starts with `#` is one lexeme."""
+    """Return all lexemes but comments. A preprocessor directive is one lexeme."""
     found: list[NativeLexeme] = []
     line, counted, indent = 1, 0, 0
     for match in _matches(code):
@@ -85,7 +94,10 @@ def names(code: str) -> set[str]:
 
 
 def pair_brackets(lexemes: Sequence[NativeLexeme]) -> dict[int, int]:
-    """For each opening bracket that is closed, where. Braces outrank the other kinds."""
+    """Return the position of the closing bracket for each opening bracket that has one.
+
+    A round or square bracket is never paired across a brace.
+    """
     pairs: dict[int, int] = {}
     stack: list[int] = []
     for at, lexeme in enumerate(lexemes):
@@ -104,7 +116,7 @@ def pair_brackets(lexemes: Sequence[NativeLexeme]) -> dict[int, int]:
 
 
 def split(words: Sequence[str]) -> list[list[str]]:
-    """Cut at the commas that lie in no brackets, angle brackets included."""
+    """Split words at the commas that lie in no brackets, angle brackets included."""
     parts: list[list[str]] = [[]]
     depth = 0
     for at, word in enumerate(words):
@@ -118,12 +130,13 @@ def split(words: Sequence[str]) -> list[list[str]]:
 
 
 def joined(words: Sequence[str]) -> str:
-    """Words of a declaration, spaced as people write them."""
+    """Return the words of a declaration as text, spaced as people write them."""
     text = ""
     for word in words:
-        wordy = bool(re.match(r"[\w$?@\"']", word))
-        spaced = re.search(r"(?:[\w$>\]&*?]|\.\.\.)$", text) and wordy
-        text += " " * bool(spaced or text.endswith((",", "=")) or word == "=") + word
+        starts_word = re.match(r"[\w$?@\"']", word)
+        ends_word = re.search(r"(?:[\w$>\]&*?]|\.\.\.)$", text)
+        spaced = (starts_word and ends_word) or text.endswith((",", "=")) or word == "="
+        text += f" {word}" if spaced else word
     return text
 
 

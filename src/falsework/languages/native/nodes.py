@@ -26,6 +26,8 @@ class CycleError(UnfitError):
 
 @dataclass(eq=False)
 class TableNode:
+    """One object of the table. A field holds plain data or other nodes."""
+
     fields: dict[str, Value] = field(default_factory=dict)
     number: int = -1
     """Its place among the objects of the input, if it is one of them."""
@@ -42,7 +44,7 @@ class Heap:
         self.nodes: list[TableNode] = []
 
     def build(self, value: Value, wanted: Type) -> Value:
-        """The value as a harness reads it: sets and tuples as lists, a dict as a list of pairs."""
+        """Return a value as a harness reads it: sets and tuples as lists, a dict as pairs."""
         if isinstance(wanted, Structure) and value is not None:
             return self._structure(value, wanted)
         items = wanted.items or (Type(),)
@@ -63,6 +65,7 @@ class Heap:
         return self.nodes[-1]
 
     def _structure(self, value: Value, wanted: Structure) -> TableNode | None:
+        """Build the nodes of a value that is in the notation of `wanted`, and return the first."""
         if isinstance(value, dict) and wanted.layout == "fields":
             value = [value.get(name) for name in wanted.fields]
         if not isinstance(value, list | tuple):
@@ -134,7 +137,7 @@ _BUILDERS: dict[str, Callable[[Sequence[Value], _Make], TableNode | None]] = {
 
 
 def written(value: Value, declared: Type) -> Value:
-    """A result as plain data. A null that stands where a node is declared is `[]`."""
+    """Return a result as plain data. A null that stands where a node is declared is `[]`."""
     if isinstance(value, TableNode):
         return _notation(value, declared)
     if value is None:
@@ -154,13 +157,14 @@ def _key(value: Value, declared: Type) -> Value:
 
 
 def hashable(value: Value) -> Value:
+    """Return a value with tuples for its lists, so that it can be a key."""
     if isinstance(value, list | tuple):
         return tuple(map(hashable, value))
     return frozenset(value) if isinstance(value, set) else value
 
 
 def chain(node: TableNode | None) -> list[TableNode]:
-    """The nodes of a linked list."""
+    """Return the nodes of a linked list."""
     found: dict[TableNode, None] = {}
     while node is not None:
         if node in found:
@@ -171,6 +175,7 @@ def chain(node: TableNode | None) -> list[TableNode]:
 
 
 def _notation(node: TableNode, declared: Type) -> Value:
+    """Return the structure that begins at `node`, in the notation that its fields suggest."""
     fields = node.fields
     if any(name in fields for name in LABELS):
         if "neighbors" in fields:
@@ -194,7 +199,10 @@ def _two_children(node: TableNode) -> Sequence[TableNode | None]:
 def _levels(
     level: list[TableNode | None], below: Callable[[TableNode], Sequence[TableNode | None]]
 ) -> Value:
-    """Subtrees may be shared; only a tree that is deeper than it has nodes holds a cycle."""
+    """Return a tree's labels in level order.
+
+    Subtrees may be shared, so only a tree that is deeper than it has nodes holds a cycle.
+    """
     items: list[Value] = []
     seen: set[TableNode] = set()
     depth = 0
@@ -212,7 +220,7 @@ def _levels(
 
 
 def _write_rows(first: TableNode | None) -> Value:
-    """A tree whose levels are joined by `next`, read along those links."""
+    """Return the labels of a tree whose levels are joined by `next`, read along those links."""
     items: list[Value] = []
     seen: set[TableNode] = set()
     while first is not None:
@@ -226,7 +234,7 @@ def _write_rows(first: TableNode | None) -> Value:
 
 
 def _write_random_list(head: TableNode) -> Value:
-    nodes = _copied(chain(head))
+    nodes = _require_copies(chain(head))
     places: dict[TableNode | None, int | None] = {node: at for at, node in enumerate(nodes)}
     places[None] = None
     if any(node.fields["random"] not in places for node in nodes):
@@ -240,12 +248,16 @@ def _write_graph(start: TableNode) -> Value:
         fresh = [n for n in dict.fromkeys(node.fields["neighbors"] or ()) if n not in seen]
         seen.update(fresh)
         nodes += fresh
-    ordered = sorted(_copied(nodes), key=lambda node: node.label)
+    ordered = sorted(_require_copies(nodes), key=lambda node: node.label)
     return [[other.label for other in node.fields["neighbors"] or ()] for node in ordered]
 
 
-def _copied(nodes: list[TableNode]) -> list[TableNode]:
-    """These two notations exist to ask for deep copies, and cannot themselves show one."""
+def _require_copies(nodes: list[TableNode]) -> list[TableNode]:
+    """Return the nodes, or raise if any is a node of the input.
+
+    Graphs and random lists occur in problems that ask for a deep copy, which their notation cannot
+    show.
+    """
     if any(node.number >= 0 for node in nodes):
         raise UnfitError("the result holds nodes of the input, so it is no copy")
     return nodes

@@ -21,12 +21,15 @@ KEYWORDS = word_set(
     "if else for while do switch catch try return new delete throw sizeof decltype "
     "alignas noexcept synchronized static_assert __attribute__ case assert super this"
 )
+_MODIFIERS = word_set("static inline constexpr final const virtual")
 _HEADER = r"(?:[\w$]+ (?:(?:[\w$]+|::|[<>,.?*&\[\]]|&&) )*)[\w$]+ \( "
-_DEEPEST = 40
+_MAX_DEPTH = 40
 
 
 @dataclass(frozen=True)
 class Declaration:
+    """One item of a file, a namespace or a class."""
+
     kind: Kind
     name: str
     lexemes: tuple[NativeLexeme, ...]
@@ -49,6 +52,7 @@ class Declaration:
 
     @property
     def mentions(self) -> frozenset[str]:
+        """The names that it uses, apart from its own name in its header."""
         used = [lexeme.text for lexeme in self.lexemes if lexeme.kind == "name"]
         if self.name in used:
             used.remove(self.name)
@@ -57,21 +61,22 @@ class Declaration:
 
 @lru_cache(maxsize=32)
 def outline(code: str) -> tuple[Declaration, ...]:
-    lexemes = _with_braces(lex(code))
+    """Return the top-level declarations, each with its members."""
+    lexemes = _balanced(lex(code))
     return tuple(_Outliner(lexemes, pair_brackets(lexemes)).items(0, len(lexemes), 0))
 
 
 def walk(
     items: Sequence[Declaration], owner: Declaration | None = None
 ) -> Iterator[tuple[Declaration | None, Declaration]]:
-    """Every item at any depth, with the class or namespace that holds it."""
+    """Yield every item at any depth, with the class or namespace that holds it."""
     for item in items:
         yield owner, item
         yield from walk(item.members, item)
 
 
 def name_position(header: Sequence[str]) -> int | None:
-    """Where a function's name stands in its header: before the first bracket that is its own."""
+    """Return the position of a function's name in its header, or None if it is no function."""
     depth = 0
     for at, word in enumerate(header[:-1]):
         if word == "operator":
@@ -91,6 +96,8 @@ def name_position(header: Sequence[str]) -> int | None:
 
 @dataclass(frozen=True)
 class _Outliner:
+    """Cuts lexemes into declarations. `pairs` maps each opening bracket to its closing one."""
+
     lexemes: Sequence[NativeLexeme]
     pairs: dict[int, int]
 
@@ -100,16 +107,18 @@ class _Outliner:
             item = self._item(at, end, depth)
             at += len(item.lexemes)
             access = item.name if item.kind == "label" else access
-            yield replace(item, access=next((w for w in item.header if w in ACCESS), access))
+            own_access = (word for word in item.header if word in ACCESS)
+            yield replace(item, access=next(own_access, access))
 
     def _item(self, start: int, end: int, depth: int) -> Declaration:
+        """Return the declaration that begins at `start`."""
         first = self.lexemes[start]
         if first.kind == "directive":
             return self._make("directive", "", start, start + 1, start + 1)
         if first.text in ACCESS and start + 1 < end and self.lexemes[start + 1].text in (":", ";"):
             return self._make("label", first.text, start, start + 2, start + 2)
         at = start
-        while at < end and (at == start or not self._starts_afresh(start, at, end)):
+        while at < end and (at == start or not self._starts_declaration(start, at, end)):
             text = self.lexemes[at].text
             if text in (";", "}"):
                 at += 1
@@ -121,8 +130,8 @@ class _Outliner:
             return self._make("label", first.text, start, at, at)
         return self._make("statement", "", start, at, at)
 
-    def _starts_afresh(self, start: int, at: int, end: int) -> bool:
-        """Whether a line begins a declaration, though the one before it was never ended."""
+    def _starts_declaration(self, start: int, at: int, end: int) -> bool:
+        """Return whether a line begins a declaration, though the one before it was never ended."""
         lexeme, before = self.lexemes[at], self.lexemes[at - 1]
         if not lexeme.leads or before.text in (",", "=", "::", ":"):
             return False
@@ -134,33 +143,34 @@ class _Outliner:
         line = " ".join(x.text for x in self.lexemes[at : min(at + 60, end)]) + " "
         if re.match(r"(?:public|private|protected|class|struct) [\w:]", line):
             return True
-        prefix = set(so_far) <= {"static", "inline", "constexpr", "final", "const", "virtual"}
+        only_modifiers = set(so_far) <= _MODIFIERS
         own = " ".join(x.text for x in self.lexemes[at : at + 60] if x.line == lexeme.line) + " "
-        return not prefix and lexeme.text not in KEYWORDS and bool(re.match(_HEADER, own))
+        return not only_modifiers and lexeme.text not in KEYWORDS and bool(re.match(_HEADER, own))
 
     def _block(self, start: int, brace: int, end: int, depth: int) -> Declaration | None:
-        """The item that this brace is the body of, unless it is only part of an expression."""
+        """Return the item whose body this brace opens, or None if it is part of an expression."""
         header = self._words(start, brace)
         close = min(self.pairs.get(brace, end - 1), end - 1)
         named = name_position(header)
         holder = _holder(header, named)
         if holder is not None:
             kind, name = holder
-            inner = () if depth > _DEEPEST else self.items(brace + 1, close, depth + 1)
+            inner = () if depth > _MAX_DEPTH else self.items(brace + 1, close, depth + 1)
             after = self._after_class(close + 1, end)
             return replace(self._make(kind, name, start, brace, after), members=tuple(inner))
         if named is not None:
             initialising = ":" in header[named:] and header[-1] not in (")", "}")
             if initialising:
                 return None
-            name = "~" * (header[named - 1 : named] == ("~",)) + header[named]
+            is_destructor = header[named - 1 : named] == ("~",)
+            name = f"~{header[named]}" if is_destructor else header[named]
             return self._make("function", name, start, brace, close + 1)
         if header in ((), ("static",)) or (header[-1] == ")" and "=" not in header):
             return self._make("statement", "", start, brace, close + 1)
         return None
 
     def _after_class(self, at: int, end: int) -> int:
-        """Past the semicolon, and past any variables that are declared before it."""
+        """Return the position after a class's semicolon, skipping variables declared before it."""
         for ahead in range(at, min(at + 24, end)):
             lexeme = self.lexemes[ahead]
             if lexeme.text == ";":
@@ -177,6 +187,7 @@ class _Outliner:
 
 
 def _holder(header: tuple[str, ...], named: int | None) -> tuple[Kind, str] | None:
+    """Return the kind and name of the class or namespace that a header opens, if it opens one."""
     if "namespace" in header[:2]:
         return "namespace", "".join(header[header.index("namespace") + 1 :])
     if header == ("extern", '"C"'):
@@ -196,31 +207,32 @@ def _holder(header: tuple[str, ...], named: int | None) -> tuple[Kind, str] | No
     return ("class", LEETCODE_CLASS) if misspelt else None
 
 
-def _with_braces(lexemes: Sequence[NativeLexeme]) -> Sequence[NativeLexeme]:
-    """Where braces do not balance, supply and drop them as the indentation suggests."""
+def _balanced(lexemes: Sequence[NativeLexeme]) -> Sequence[NativeLexeme]:
+    """Return the lexemes with balanced braces, added or dropped as the indentation suggests."""
     texts = [lexeme.text for lexeme in lexemes]
     missing = texts.count("{") - texts.count("}")
     if missing > 0:
-        return _closed(lexemes, missing)
-    return _opened(lexemes, -missing) if missing else lexemes
+        return _add_closing_braces(lexemes, missing)
+    return _add_opening_braces(lexemes, -missing) if missing else lexemes
 
 
-def _closed(lexemes: Sequence[NativeLexeme], missing: int) -> list[NativeLexeme]:
+def _add_closing_braces(lexemes: Sequence[NativeLexeme], missing: int) -> list[NativeLexeme]:
+    """Return the lexemes with up to `missing` closing braces put where the indentation drops."""
     mended: list[NativeLexeme] = []
     indents: list[int] = []
     for at, lexeme in enumerate(lexemes):
         if missing and len(indents) > 1 and lexeme.leads and _heads_function(lexemes, at):
             closers = min(missing, len(indents) - 1)
-            mended += [_supplied("}", mended[-1])] * closers
+            mended += [_inserted("}", mended[-1])] * closers
             del indents[-closers:]
             missing -= closers
         flush = lexeme.kind == "directive" or lexeme.text in (*ACCESS, "case", "default", "{")
         while missing and indents and lexeme.leads and not (flush and not lexeme.indent):
-            own = lexeme.text in ("}", "{", "case", "default")
+            level_with_opener = lexeme.text in ("}", "{", "case", "default")
             member = len(indents) == 1 and mended[0].text in ("class", "struct", "public")
-            if member or lexeme.indent + own > indents[-1]:
+            if member or lexeme.indent + level_with_opener > indents[-1]:
                 break
-            mended.append(_supplied("}", mended[-1]))
+            mended.append(_inserted("}", mended[-1]))
             indents.pop()
             missing -= 1
         mended.append(lexeme)
@@ -228,16 +240,18 @@ def _closed(lexemes: Sequence[NativeLexeme], missing: int) -> list[NativeLexeme]
             indents.append(lexeme.indent)
         elif lexeme.text == "}" and indents:
             indents.pop()
-    return mended + [_supplied("}", mended[-1])] * len(indents)
+    return mended + [_inserted("}", mended[-1])] * len(indents)
 
 
 def _heads_function(lexemes: Sequence[NativeLexeme], at: int) -> bool:
+    """Return whether a whole function header, with its opening brace, begins here."""
     text = " ".join(lexeme.text for lexeme in lexemes[at : at + 80])
     named = lexemes[at].text not in KEYWORDS
     return named and bool(re.match(rf"{_HEADER}[^;{{}}()]*\) \{{", text))
 
 
-def _opened(lexemes: Sequence[NativeLexeme], missing: int) -> list[NativeLexeme]:
+def _add_opening_braces(lexemes: Sequence[NativeLexeme], missing: int) -> list[NativeLexeme]:
+    """Return the lexemes with `missing` braces opened, or surplus closing ones marked as stray."""
     lines: list[list[NativeLexeme]] = []
     for lexeme in lexemes:
         if lexeme.leads:
@@ -263,11 +277,12 @@ def _opened(lexemes: Sequence[NativeLexeme], missing: int) -> list[NativeLexeme]
         if missing and heads and following[0].text != "{" and line[0].text not in KEYWORDS:
             if line[-1].text == ":":
                 mended.pop()
-            mended.append(_supplied("{", line[-1]))
+            mended.append(_inserted("{", line[-1]))
             indents.append(line[0].indent)
             missing -= 1
     return mended
 
 
-def _supplied(text: str, after: NativeLexeme) -> NativeLexeme:
+def _inserted(text: str, after: NativeLexeme) -> NativeLexeme:
+    """Return a lexeme that the text lacks. It has no width, and stands right behind `after`."""
     return replace(after, kind="mark", text=text, start=after.end, leads=False)

@@ -17,7 +17,7 @@ _LINKS = ("left", "right", "prev", "next", "random", "child", "parent", "childre
 
 
 def missing_names(code: str) -> set[str]:
-    """The names that the code uses and defines no class, function or alias for."""
+    """Return the names that the code uses and defines no class, function or alias for."""
     words = [lexeme.text for lexeme in lex(code)]
     defined = {item.name for _, item in walk(outline(code))}
     defined |= {
@@ -33,6 +33,7 @@ def missing_names(code: str) -> set[str]:
 
 
 def provided_classes(code: str) -> dict[str, Fields]:
+    """Return the fields of each LeetCode class that the code needs."""
     missing = missing_names(code)
     found = {name: fields for name, fields in FIXED.items() if name in missing}
     if "Node" in missing and (fields := _node_fields(code)):
@@ -41,7 +42,7 @@ def provided_classes(code: str) -> dict[str, Fields]:
 
 
 def _node_fields(code: str) -> Fields:
-    """`Node` differs from problem to problem: go by the fields used, or shown in a comment."""
+    """Return the fields of `Node` that the code uses or a comment shows. Problems differ in it."""
     pattern = r"(?:\.|->|\bNode ?[*>]* ?\*?)(\w+)\b(?!\s*\()"
     shown = re.search(r"(?s)(?:class|struct) Node\b.*?(?:\*/|\n\n\n|\Z)", code)
     used = set(re.findall(pattern, shown[0]) if shown else ())

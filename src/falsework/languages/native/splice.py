@@ -1,4 +1,4 @@
-"""Putting a proposal into a file, so that all it does not speak of stays as it was."""
+"""Merging a proposal into a file, declaration by declaration. The rest of the file is kept."""
 
 import re
 from collections import Counter
@@ -14,6 +14,7 @@ from falsework.languages.native.lexer import comments, lex, names, split
 from falsework.languages.native.outline import KEYWORDS, Declaration, name_position, outline, walk
 from falsework.languages.native.provided import provided_classes
 from falsework.languages.native.syntax import diagnose
+from falsework.text.source import ending_like
 
 _ELISION = (
     r"(?i)\.\.\.|…|\bunchanged\b|\b(?:rest|remainder) of\b|\bsame as\b|\bas before\b"
@@ -33,28 +34,26 @@ _Change = tuple[int, int, str]
 
 
 def splice(dialect: Dialect, original: str, proposal: str, entry: Signature | None) -> str:
+    """Return the original with the proposal's declarations in place of their old versions."""
     if not lex(proposal):
         return original
     proposal = _with_entry_name(dialect, original, proposal, entry)
     if not lex(original):
         return proposal.strip("\n") + "\n"
     if _is_one_line_fix(original, proposal):
-        return _ending_like(original, proposal)
+        return ending_like(original, proposal)
     if not any(item.kind in ("function", "class") for _, item in walk(outline(proposal))):
         return original
     merge = _Merge(dialect, original, proposal, entry)
     merged = _apply(original, list(merge.changes()))
-    spoilt = diagnose(dialect, merged) and not diagnose(dialect, proposal)
-    if spoilt and merge.stands_alone():
-        return _ending_like(original, proposal)
+    merge_broke_it = diagnose(dialect, merged) and not diagnose(dialect, proposal)
+    if merge_broke_it and merge.stands_alone():
+        return ending_like(original, proposal)
     return merged
 
 
-def _ending_like(original: str, code: str) -> str:
-    return code.rstrip("\n") + original[len(original.rstrip("\n")) :]
-
-
 def _is_one_line_fix(original: str, proposal: str) -> bool:
+    """Return whether the proposal is the whole file with at most one line changed."""
     old, new = original.rstrip("\n").split("\n"), proposal.rstrip("\n").split("\n")
     if len(old) != len(new) or _function_names(outline(original)) - names(proposal):
         return False
@@ -63,6 +62,7 @@ def _is_one_line_fix(original: str, proposal: str) -> bool:
 
 
 def _is_abridged(code: str) -> bool:
+    """Return whether the code leaves parts out, with dots or a comment such as "unchanged"."""
     dots = re.search(r"(?m)^\s*\.\.\.;?\s*$|\{\s*\.\.\.\s*\}", code)
     return bool(dots) or any(re.search(_ELISION, remark[0]) for remark in comments(code))
 
@@ -72,21 +72,23 @@ def _function_names(items: Sequence[Declaration]) -> set[str]:
 
 
 def _with_entry_name(dialect: Dialect, original: str, code: str, entry: Signature | None) -> str:
-    """Give the entry point's name to the one function that can be meant for it."""
+    """Return the code with the entry point's name on the one function that can be meant for it."""
     if entry is None or entry.kind != "function" or entry.name in names(code):
         return code
     functions = [item for _, item in walk(outline(code)) if item.kind == "function"]
     called = {name for f in functions if f.name != "main" for name in f.mentions - {f.name}}
     known = called | _function_names(outline(original))
-    rivals = {
+    unknown_functions = {
         function.signature.name
         for function in declarations(dialect, code).functions
         if len(function.types) == len(entry.parameters)
         and not (function.constructs or function.is_main or function.signature.name in known)
     }
-    if len(rivals) != 1:
+    if len(unknown_functions) != 1:
         return code
-    return _apply(code, [(x.start, x.end, entry.name) for x in lex(code) if x.text in rivals])
+    return _apply(
+        code, [(x.start, x.end, entry.name) for x in lex(code) if x.text in unknown_functions]
+    )
 
 
 def _apply(text: str, changes: Sequence[_Change]) -> str:
@@ -106,7 +108,7 @@ def _is_import(item: Declaration) -> bool:
 
 
 def _key(item: Declaration) -> tuple[str, ...]:
-    """What makes two items versions of one thing."""
+    """Return a key that two items share if they are versions of one thing."""
     words = item.words
     if item.name:
         return item.kind, item.name
@@ -125,7 +127,10 @@ def _parameters(item: Declaration) -> list[list[str]]:
 
 
 def _pair(ours: Sequence[Declaration], theirs: Sequence[Declaration]) -> dict[int, Declaration]:
-    """For positions in the proposal, the items of the original that they stand for."""
+    """Return the original's item for each position in the proposal that has one.
+
+    Overloads are paired by equal parameters first, then by their number, then by name alone.
+    """
     pairs: dict[int, Declaration] = {}
     free: dict[tuple[str, ...], list[Declaration]] = {}
     for old in ours:
@@ -148,19 +153,22 @@ def _pair(ours: Sequence[Declaration], theirs: Sequence[Declaration]) -> dict[in
 
 
 def _margin(code: str, item: Declaration) -> str:
+    """Return the indentation of the line on which an item begins."""
     line = code[code.rfind("\n", 0, item.start) + 1 : item.start]
     return line[: len(line) - len(line.lstrip())]
 
 
 @dataclass(frozen=True)
 class _Merge:
+    """One proposal and one file. `ours` are the original's items, and `theirs` the proposal's."""
+
     dialect: Dialect
     original: str
     proposal: str
     entry: Signature | None
 
     def stands_alone(self) -> bool:
-        """Whether the proposal needs nothing that only the original defines."""
+        """Return whether the proposal needs nothing that only the original defines."""
         ours, theirs = outline(self.original), outline(self.proposal)
         lost = _function_names(ours) - _function_names(theirs)
         classes = {item.name for item in ours if item.kind == "class"}
@@ -169,6 +177,7 @@ class _Merge:
         return whole and not _is_abridged(self.proposal)
 
     def changes(self) -> Iterator[_Change]:
+        """Yield the edits to the original's text."""
         ours = outline(self.original)
         theirs = [item for item in outline(self.proposal) if not self._is_surplus(item, None)]
         home = self._home(ours, theirs)
@@ -183,7 +192,7 @@ class _Merge:
         yield from self._block(home.members, inner, home)
 
     def _as_members(self, item: Declaration) -> Sequence[Declaration]:
-        """A class that holds the entry point under another name gives up its members."""
+        """Return the members of a class that holds the entry point, or else the item itself."""
         if not self._wraps_entry(item):
             return [item]
         return [m for m in item.members if m.name != "main" and m.name != item.name]
@@ -195,7 +204,7 @@ class _Merge:
     def _unwrapped(
         self, ours: Sequence[Declaration], theirs: Sequence[Declaration]
     ) -> Sequence[Declaration]:
-        """Where the original's entry point stands in no class, neither does the proposal's."""
+        """Return the proposal's items out of their class, if the entry point is in none."""
         if not (
             self.entry and any(x.kind == "function" and x.name == self.entry.name for x in ours)
         ):
@@ -207,7 +216,7 @@ class _Merge:
     def _home(
         self, ours: Sequence[Declaration], theirs: Sequence[Declaration]
     ) -> Declaration | None:
-        """The class or namespace of the original whose members the proposal gives without it."""
+        """Return the original's class or namespace whose members the proposal gives without it."""
         loose = {m.name for x in theirs for m in self._as_members(x) if m.kind == "function"}
         loose -= {item.name for item in ours}
         written = {item.name for item in theirs if item.members}
@@ -217,7 +226,7 @@ class _Merge:
         return None if home is None or home.name in written else home
 
     def _is_surplus(self, item: Declaration, owner: Declaration | None) -> bool:
-        """A demonstration, or a class that the judge supplies."""
+        """Return whether a proposed item is a demonstration, or a class that the judge supplies."""
         ours = outline(self.original)
         if item.kind == "class" and owner is None:
             if item.name in provided_classes(self.original):
@@ -231,11 +240,12 @@ class _Merge:
     def _block(
         self, ours: Sequence[Declaration], theirs: Sequence[Declaration], owner: Declaration | None
     ) -> Iterator[_Change]:
+        """Yield the edits for the items of one file, namespace or class."""
         theirs = [x for x in theirs if not self._is_surplus(x, owner) and x.words != ("...",)]
         pairs = _pair(ours, theirs)
         paired = {id(old) for old in pairs.values()}
         for old in ours:
-            if id(old) not in paired and self._is_remnant(old, owner):
+            if id(old) not in paired and self._is_dropped(old, owner):
                 yield len(self.original[: old.start].rstrip()), old.end, ""
         for at, new in enumerate(theirs):
             if at in pairs:
@@ -245,8 +255,8 @@ class _Merge:
             elif new.kind != "label" and new.words != (";",) and not self._is_placeholder(new):
                 yield self._insert(at, ours, theirs, pairs, owner)
 
-    def _is_remnant(self, old: Declaration, owner: Declaration | None) -> bool:
-        """Whether the proposal leaves something out on purpose, because it cannot compile."""
+    def _is_dropped(self, old: Declaration, owner: Declaration | None) -> bool:
+        """Return whether the proposal leaves an item out on purpose, because it cannot compile."""
         words = old.words
         restated = owner is None or owner.name in self._proposed
         if not restated or self._abridged:
@@ -261,11 +271,12 @@ class _Merge:
         if used or (self.entry and old.name == self.entry.name):
             return False
         body = words[len(old.header) :]
-        hollow = body == ("{", "}") and {"void", "::"}.isdisjoint(old.header) and old.name[0] != "~"
+        has_result = {"void", "::"}.isdisjoint(old.header) and old.name[0] != "~"
+        lacks_return = has_result and body == ("{", "}")
         # The standard library has no name in camel case, and a Java method is never free.
         unknown = r"[a-z]+[A-Z]\w*" if self.dialect.labelled_access else r"[a-z]\w*"
         calls = re.findall(rf"(?:[;{{}}=(,]|return) ({unknown}) \(", " ".join(body))
-        return hollow or not (self._has_imports or self._callable.issuperset(calls))
+        return lacks_return or not (self._has_imports or self._callable.issuperset(calls))
 
     def _may_be_macro(self, name: str) -> bool:
         defined = re.search(rf"#\s*define\s+{re.escape(name)}\b", self.original)
@@ -292,7 +303,7 @@ class _Merge:
 
     @cached_property
     def _callable(self) -> set[str]:
-        """Functions, and any name that is not only ever called: a lambda, a parameter, a macro."""
+        """The names that may be called: functions, and what may be a lambda or a macro."""
         found = {*_function_names(outline(self.original)), *self._proposed, *KEYWORDS, *_INHERITED}
         for lexeme, following in pairwise(lex(self.original)):
             if lexeme.kind == "directive" or following.text != "(":
@@ -301,11 +312,13 @@ class _Merge:
         return found.union(*(x.words for x in declared if name_position(x.words)))
 
     def _is_placeholder(self, item: Declaration) -> bool:
+        """Return whether a proposed item's body only says that it is unchanged."""
         body = item.words[len(item.header) :]
         empty = item.kind in ("function", "class") and set(body) <= {"{", "}", "...", ";"}
         return empty and _is_abridged(self.proposal[item.start : item.end])
 
     def _replace(self, old: Declaration, new: Declaration) -> Iterator[_Change]:
+        """Yield the edits that put `new` in the place of `old`, keeping members that it omits."""
         text = self.proposal[new.start : new.end]
         if self._is_placeholder(new):
             return
@@ -318,16 +331,16 @@ class _Merge:
                 yield from self._block(old.members, new.members, old)
                 return
         if old.kind == new.kind == "class" and old.words[-1] == ";" != new.words[-1]:
-            yield old.start, old.end, self._moved(new, _margin(self.original, old)) + ";"
+            yield old.start, old.end, self._reindented(new, _margin(self.original, old)) + ";"
         elif old.words != new.words or self._is_broken(old):
-            yield old.start, old.end, self._moved(new, _margin(self.original, old))
+            yield old.start, old.end, self._reindented(new, _margin(self.original, old))
 
     def _is_broken(self, item: Declaration) -> bool:
-        """Some of its braces were only supposed, or it holds one too many."""
+        """Return whether the outline had to add or drop some of an item's braces."""
         return any(x.start == x.end or x.kind == "stray" for x in item.lexemes)
 
-    def _moved(self, item: Declaration, margin: str) -> str:
-        """The item's text, for a place whose first line is already indented by `margin`."""
+    def _reindented(self, item: Declaration, margin: str) -> str:
+        """Return the item's text for a place whose first line is already indented by `margin`."""
         own = _margin(self.proposal, item)
         first, *rest = self.proposal[item.start : item.end].split("\n")
         if own == margin or any(x.kind == "text" and "\n" in x.text for x in item.lexemes):
@@ -336,6 +349,7 @@ class _Merge:
         return "\n".join([first, *moved])
 
     def _import(self, ours: Sequence[Declaration], new: Declaration) -> _Change:
+        """Return the edit that adds an import behind the original's last one."""
         text = self.proposal[new.start : new.end]
         imports = [item for item in ours if _is_import(item)]
         if new.kind == "directive":
@@ -353,29 +367,36 @@ class _Merge:
         pairs: dict[int, Declaration],
         owner: Declaration | None,
     ) -> _Change:
+        """Return the edit that adds `theirs[at]` beside its neighbours in the proposal."""
         new = theirs[at]
-        solid = {n: old for n, old in pairs.items() if old.kind != "label" and not _is_import(old)}
-        later = [old for n, old in solid.items() if n > at]
-        earlier = [old for n, old in solid.items() if n < at]
+        anchors = {
+            n: old for n, old in pairs.items() if old.kind != "label" and not _is_import(old)
+        }
+        later = [old for n, old in anchors.items() if n > at]
+        earlier = [old for n, old in anchors.items() if n < at]
         gap = "\n\n" if new.kind in ("function", "class") else "\n"
         # Outside a class, C++ wants a thing declared before it is used.
-        versions = [*((old, old) for old in ours), *((old, theirs[n]) for n, old in solid.items())]
+        versions = [
+            *((old, old) for old in ours),
+            *((old, theirs[n]) for n, old in anchors.items()),
+        ]
         users = [old for old, item in versions if _key(new)[-1] in item.mentions and owner is None]
         following = later + users or ([] if earlier else [x for x in ours if x.kind == "function"])
         if not following:
             last = max(earlier or ours, key=lambda old: old.end)
             margin, end = _margin(self.original, last), self._line_end(last)
-            return end, end, gap + margin + self._moved(new, margin)
+            return end, end, gap + margin + self._reindented(new, margin)
         first = min(following, key=lambda old: old.start)
         margin, start = _margin(self.original, first), self._with_comments(first)
-        return start, start, self._moved(new, margin) + gap + margin
+        return start, start, self._reindented(new, margin) + gap + margin
 
     def _line_end(self, item: Declaration) -> int:
-        """Past a comment that follows the item on its line."""
+        """Return the offset after an item and any comment that follows it on its line."""
         trailing = re.compile(r"[ \t]*//[^\n]*").match(self.original, item.end)
         return trailing.end() if trailing else item.end
 
     def _with_comments(self, item: Declaration) -> int:
+        """Return the offset at which the comments right above an item begin."""
         code, start = self.original, item.start
         for remark in reversed(comments(code[:start])):
             alone = not code[code.rfind("\n", 0, remark.start()) + 1 : remark.start()].strip()

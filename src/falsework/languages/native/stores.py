@@ -1,4 +1,4 @@
-"""What is kept between programs: built toolchains on disk, and a workshop for each sandbox."""
+"""What is kept between programs: built toolchains on disk, and builds for each sandbox."""
 
 import hashlib
 import json
@@ -45,17 +45,18 @@ class PerSandbox(Generic[T]):
 
 
 def toolchains() -> Path:
+    """Return the folder in the cache that holds built toolchains."""
     return cache_folder() / "toolchains" / f"v{_VERSION}"
 
 
 def identity(program: Path) -> str:
-    """Changes when the program is upgraded."""
+    """Return a text that changes when the program is upgraded."""
     real = program.resolve()
     return f"{real} {real.stat().st_size} {real.stat().st_mtime_ns}"
 
 
 def built(root: Path, kind: str, key: Iterable[str], build: Callable[[Path], None]) -> Path:
-    """The folder that `build` fills, once for each key, however many processes ask at once."""
+    """Return the folder that `build` fills, once for each key, however many processes ask."""
     digest = hashlib.blake2b("\0".join(key).encode(), digest_size=8).hexdigest()
     folder = root / f"{kind}-{digest}"
     if _is_whole(folder):
@@ -80,7 +81,7 @@ def built(root: Path, kind: str, key: Iterable[str], build: Callable[[Path], Non
 
 
 def _is_whole(folder: Path) -> bool:
-    """The mark lists the files' sizes, since a cleaner of caches may take some and leave it."""
+    """Return whether a build ended, and its files still have the sizes that it recorded."""
     try:
         sizes = json.loads((folder / _READY).read_bytes() or b"{}")
         return all((folder / name).stat().st_size == size for name, size in sizes.items())
@@ -89,7 +90,7 @@ def _is_whole(folder: Path) -> bool:
 
 
 def keep(made: Path, target: Path) -> None:
-    """Copy what a job made out of its reach. A link in its place is refused, not followed."""
+    """Copy a file that a job made to where jobs cannot write. A link is refused, not followed."""
     handle = os.open(made, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
     with os.fdopen(handle, "rb") as source, replacing(target) as partial:
         if not stat.S_ISREG(os.fstat(handle).st_mode):
@@ -99,7 +100,7 @@ def keep(made: Path, target: Path) -> None:
 
 
 def require(end: Exit, doing: str, advice: str) -> None:
-    """For a step that involves no foreign code, so that its failure is the toolchain's."""
+    """Raise `SandboxError` if a step failed that involves no foreign code."""
     if not end.ok:
         lines = (end.stderr + end.stdout).decode("utf-8", "replace").strip().splitlines()
         said = next((line for line in lines if "error" in line.lower()), "".join(lines[:1]))

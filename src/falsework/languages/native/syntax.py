@@ -16,6 +16,7 @@ _GAP = re.compile(r"[^\S\n]*+\n?[^\S\n]*+")
 
 
 def diagnose(dialect: Dialect, code: str) -> Diagnostic | None:
+    """Return the first syntax error that reading alone can find."""
     lexemes = lex(code)
     # Macros and conditions can make any text good C++, so then only brackets and quotes are judged.
     preprocessed = dialect.labelled_access and re.search(r"(?m)^[ \t]*#\s*(?:define|if)", code)
@@ -28,6 +29,7 @@ def diagnose(dialect: Dialect, code: str) -> Diagnostic | None:
 
 
 def _unclosed(code: str, lexemes: tuple[NativeLexeme, ...]) -> Diagnostic | None:
+    """Return the first quote or bracket that lacks its partner."""
     pairs = pair_brackets(lexemes)
     paired = {*pairs, *pairs.values()}
     quotes = [lexeme for lexeme in lexemes if lexeme.kind == "unclosed"]
@@ -41,28 +43,31 @@ def _unclosed(code: str, lexemes: tuple[NativeLexeme, ...]) -> Diagnostic | None
 
 
 def definitions(code: str) -> list[Definition]:
+    """Return the functions and classes at the top of the file and of its classes."""
     remarks = comments(code)
     return [
         Definition(
-            item.name,
-            "class" if item.kind == "class" else "function",
-            item.lexemes[0].line,
-            item.lexemes[-1].line,
-            owner,
-            _docstring(code, remarks, item),
-            item.mentions,
+            name=item.name,
+            kind="class" if item.kind == "class" else "function",
+            first_line=item.lexemes[0].line,
+            last_line=item.lexemes[-1].line,
+            owner=owner,
+            docstring=_docstring(code, remarks, item),
+            mentions=item.mentions,
         )
         for owner, item in _defined(outline(code))
     ]
 
 
 def _defined(items: tuple[Declaration, ...]) -> Iterator[tuple[str | None, Declaration]]:
+    """Yield each definition with the name of its class, if it has one."""
     for item in items:
         if item.kind == "namespace":
             yield from _defined(item.members)
         elif item.kind == "function":
             at = name_position(item.header) or 0
-            yield item.header[at - 2] if item.header[at - 1 : at] == ("::",) else None, item
+            is_qualified = item.header[at - 1 : at] == ("::",)
+            yield item.header[at - 2] if is_qualified else None, item
         elif item.kind == "class":
             yield None, item
             # Operators and destructors run without being named, so they are never left out.
@@ -71,7 +76,7 @@ def _defined(items: tuple[Declaration, ...]) -> Iterator[tuple[str | None, Decla
 
 
 def _docstring(code: str, remarks: list[re.Match[str]], item: Declaration) -> str:
-    """The comment right above a definition, unless it is code that was commented out."""
+    """Return the comment right above a definition, unless it is code that was commented out."""
     start = item.start
     for at in reversed(range(bisect_right(remarks, start, key=lambda remark: remark.end()))):
         remark = remarks[at]
@@ -85,6 +90,7 @@ def _docstring(code: str, remarks: list[re.Match[str]], item: Declaration) -> st
 
 
 def tokens(dialect: Dialect, code: str) -> list[Token]:
+    """Return the tokens, with the names that the program itself binds marked as renamable."""
     lexemes = lex(code)
     directives = " ".join(lexeme.text for lexeme in lexemes if lexeme.kind == "directive")
     bound = grammar.bound_names(dialect.name, code) - {"main", *re.findall(r"\w+", directives)}
@@ -104,7 +110,7 @@ def tokens(dialect: Dialect, code: str) -> list[Token]:
 
 
 def _directive(text: str) -> str:
-    """One space stands for any gap, since a gap after a macro's name has a meaning."""
+    """Return a directive with one space for each gap. A gap after a macro's name has a meaning."""
     parts = lex(text[1:])
     gaps = (at and parts[at - 1].end < part.start for at, part in enumerate(parts))
     words = "".join(" " * gap + part.text for gap, part in zip(gaps, parts, strict=True))

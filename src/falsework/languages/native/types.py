@@ -12,7 +12,8 @@ Words: TypeAlias = tuple[str, ...]
 Layout: TypeAlias = Literal["linked-list", "tree", "nary-tree", "graph", "random-list", "fields"]
 
 LABELS = ("val", "value", "data", "key")
-_DEEPEST = 12
+_MAX_DEPTH = 12
+_QUALIFIERS = {"const", "&", "&&", "?", "extends", "struct", "volatile"}
 _INT = Type("int", bits=32)
 
 
@@ -36,25 +37,27 @@ class TypeScope:
     """Each class's fields, with their types."""
 
     def expanded(self, words: Sequence[str], within: Words = ()) -> Words:
-        """Without aliases."""
+        """Return a type's words with aliases replaced. `within` holds those being replaced."""
         found: list[str] = []
         for word in words:
-            if word in self.aliases and word not in within and len(within) < _DEEPEST:
+            if word in self.aliases and word not in within and len(within) < _MAX_DEPTH:
                 found += self.expanded(self.aliases[word], (*within, word))[:200]
             else:
                 found.append(word)
         return tuple(found)
 
     def read(self, words: Sequence[str]) -> Type:
+        """Return the type that the words spell."""
         return replace(self._read(self.expanded(words), 0), spelled=joined(words))
 
     def _read(self, spelling: Sequence[str], depth: int) -> Type:
-        noise = self.dialect.modifiers | {"const", "&", "&&", "?", "extends", "struct", "volatile"}
-        words = [word for word in spelling if word not in noise]
-        found = self._bare(words, depth + 1) if words and depth < _DEEPEST else Type()
+        qualifiers = self.dialect.modifiers | _QUALIFIERS
+        words = [word for word in spelling if word not in qualifiers]
+        found = self._bare(words, depth + 1) if words and depth < _MAX_DEPTH else Type()
         return replace(found, spelled=joined(spelling))
 
     def _bare(self, words: list[str], depth: int) -> Type:
+        """Return the type of words that hold no qualifiers."""
         if words[-1] in ("]", "...", "*"):
             return self._indirect(words, depth)
         cut = words.index("<") if "<" in words else len(words)
@@ -74,9 +77,11 @@ class TypeScope:
         items = tuple(self._read(part, depth) for part in split(inner))
         if name == "array" and len(items) == 2 and items[1].spelled in ("1", "2", "3", "4"):
             return Type("tuple", items[:1] * int(items[1].spelled))
-        return Type(kind, items[: {"dict": 2, "tuple": len(items)}.get(kind, 1)])
+        count = {"dict": 2, "tuple": len(items)}.get(kind, 1)  # not comparators or allocators
+        return Type(kind, items[:count])
 
     def _indirect(self, words: list[str], depth: int) -> Type:
+        """Return the type of an array, a pointer or Java's variable arguments."""
         array = words[-1] == "]" and "[" in words
         cut = len(words) - 1 - words[::-1].index("[") if array else -1
         inner = self._read(words[:cut], depth)
@@ -87,6 +92,7 @@ class TypeScope:
         return Type("list", (inner,))
 
     def _structure(self, name: str, depth: int) -> Type:
+        """Return a class's type, with the layout that the names of its fields suggest."""
         fields = self.classes[name]
         plain = Structure(fields=tuple(fields), by_value=self.dialect.labelled_access)
         label = next((label for label in LABELS if label in fields), None)

@@ -51,6 +51,7 @@ class HarnessRequest:
     def of(
         cls, declared: Declarations, entry: Signature, args: Args, asked: bool
     ) -> "HarnessRequest":
+        """Return the request for one input. `asked`: report the arguments after the call."""
         if entry.kind != "design":
             function = find(declared, entry, len(args))
             void = function.signature.returns.kind == "none"
@@ -61,12 +62,13 @@ class HarnessRequest:
         def method(name: str, count: int) -> NativeFunction:
             return find(declared, Signature(name, owner=entry.name), count)
 
-        made = zip([entry.name, *names[1:]], (tuple(x or ()) for x in lists), strict=bool(names))
+        argument_lists = (tuple(given or ()) for given in lists)
+        made = zip([entry.name, *names[1:]], argument_lists, strict=bool(names))
         calls = tuple((method(name, len(given)), given) for name, given in made)
         return cls(entry, args, calls, False)
 
     def frame(self, seconds: float, target: Callable[[NativeFunction, int], str]) -> bytes:
-        """`target` names a function, called with so many arguments, to the harness."""
+        """Return the request as a message. `target` gives the harness's name for a function."""
         heap, calls, secret = Heap(), [], 0
         targets: dict[tuple[int, int], str] = {}  # by identity, since a function is slow to hash
         for function, given in self.calls:
@@ -84,7 +86,7 @@ class HarnessRequest:
         return text.encode("utf-8", "replace")
 
     def outcome(self, frame: bytes) -> Behaviour:
-        """`GARBLED` for anything but a well-formed report."""
+        """Return the behaviour that a report describes, or `GARBLED` if it is malformed."""
         try:
             ending, cpu, *rest = json.loads(frame.decode("utf-8", "replace"))
             if not 0 <= cpu < math.inf:
@@ -118,18 +120,20 @@ class HarnessRequest:
 
 
 def failure(ending: Any, message: Any, line: Any) -> Behaviour:
+    """Return the behaviour for a report of a failure, or `GARBLED` if it is malformed."""
     if ending not in ("raised", "time-limit", "memory-limit") or type(line) is not int:
         return GARBLED
     return Behaviour(ending, error=printable(message), line=line if 0 < line < 1 << 31 else None)
 
 
 def printable(message: str) -> str:
+    """Return a message as one short line that cannot drive a terminal."""
     text = " ".join(message[:_LONGEST_ERROR].split())
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
 def find(declared: Declarations, wanted: Signature, count: int) -> NativeFunction:
-    """The overload that is meant. A reference may keep the function in a class of its own."""
+    """Return the overload that suits `wanted` best. A reference may keep it in another class."""
     spelled = [parameter.type.spelled for parameter in wanted.parameters]
 
     def merit(function: NativeFunction) -> tuple[bool, ...]:
@@ -158,7 +162,11 @@ def _number(value: object) -> int:
 
 
 def _argument(value: Value, declared: Type, is_answer: bool) -> Value:
-    """A function that returns its answer may leave its input in any state."""
+    """Return an argument as the call left it.
+
+    A function that returns its answer may leave its input in any state, so only an argument that is
+    the answer must have a notation.
+    """
     try:
         return written(value, declared)
     except UnfitError as error:
@@ -168,6 +176,7 @@ def _argument(value: Value, declared: Type, is_answer: bool) -> Value:
 
 
 def _unpacked(parcel: Sequence[Any]) -> Value:
+    """Return a parcel's value, with its objects as nodes."""
     value, objects = parcel
     nodes = [TableNode(number=int(row[0])) for row in objects]
     for node, row in zip(nodes, objects, strict=True):

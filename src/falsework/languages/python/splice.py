@@ -10,6 +10,7 @@ from falsework.languages.python.merge import Merge
 from falsework.languages.python.outline import outline, walk
 from falsework.languages.python.parser import diagnose
 from falsework.languages.python.rows import Change, apply, with_comments
+from falsework.text.source import ending_like
 
 
 def splice(original: str, proposal: str, entry: Signature | None) -> str:
@@ -17,10 +18,10 @@ def splice(original: str, proposal: str, entry: Signature | None) -> str:
         return original
     aligned = original[: len(original) - len(original.lstrip("\n"))] + proposal.lstrip("\n")
     if _is_one_line_fix(original, aligned, entry):
-        return _ending_like(original, aligned)
+        return ending_like(original, aligned)
     adapted = adapt(proposal, original, entry)
     if _is_whole_program(original, adapted, entry):
-        return _ending_like(original, adapted)
+        return ending_like(original, adapted)
     if not logical_lines(original):
         return _without_usage(adapted, entry)
     classes = {item.name for item in outline(proposal) if item.kind == "class"}
@@ -29,11 +30,6 @@ def splice(original: str, proposal: str, entry: Signature | None) -> str:
     if merge.whole and diagnose(merged) and not diagnose(adapted):
         return _without_usage(adapted, entry)
     return merged
-
-
-def _ending_like(original: str, code: str) -> str:
-    ending = original[len(original.rstrip("\n")) :] if original else "\n"
-    return code.rstrip("\n") + ending
 
 
 def _is_one_line_fix(original: str, proposal: str, entry: Signature | None) -> bool:

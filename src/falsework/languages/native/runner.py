@@ -34,22 +34,22 @@ class Launch:
 
 
 class Runner(Protocol):
-    """A compiled program."""
+    """A compiled program, and how to start it."""
 
     @property
     def sandbox(self) -> Sandbox: ...
 
     def target(self, function: NativeFunction, count: int) -> str:
-        """What the harness calls this function when it takes `count` arguments."""
+        """Return the harness's name for this function when it takes `count` arguments."""
 
     def start(self) -> Job:
-        """A process that sends one message when it is ready, and then answers requests."""
+        """Start a process that sends one message when it is ready, and then answers requests."""
 
     def release(self, job: Job) -> None:
         """Take back a process that is in good order."""
 
     def explain(self, end: Exit, seconds: float) -> Behaviour:
-        """Why a process ended without a report."""
+        """Return why a process ended without a report."""
 
     def standalone(self, launch: Launch, seconds: float) -> Behaviour:
         """Run `main` in a process of its own."""
@@ -66,7 +66,8 @@ def answers(
     inputs: Sequence[Args],
     conditions: Conditions,
 ) -> Generator[Behaviour, None, None]:
-    conversation = _Conversation(runner)
+    """Yield the behaviour of the entry point on each input."""
+    conversation = _Session(runner)
     try:
         for args, seconds in zip(inputs, cpu_limits(conditions, len(inputs)), strict=False):
             if entry.kind == "program":
@@ -101,7 +102,7 @@ def _encoded(text: object) -> bytes:
 
 
 def printed(outcome: Behaviour, end: Exit) -> Behaviour:
-    """A whole program's value is its output."""
+    """Return a whole program's behaviour with its output as the value."""
     if outcome.ending == "crashed" and end.code and not end.limit:
         said = end.stderr.decode("utf-8", "replace").strip().rpartition("\n")[2]
         error = f"it ended with exit status {end.code}" + (said and f": {printable(said[:200])}")
@@ -110,11 +111,13 @@ def printed(outcome: Behaviour, end: Exit) -> Behaviour:
     return replace(outcome, value=output)
 
 
-class _Conversation:
+class _Session:
+    """The requests of one run. A process is started for the first, and after each death."""
+
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
         self._job: Job | None = None
-        self._stillborn: Behaviour | None = None
+        self._failed_start: Behaviour | None = None
 
     def ask(self, request: HarnessRequest, frame: bytes, seconds: float) -> Behaviour:
         used = self._job is not None
@@ -128,15 +131,15 @@ class _Conversation:
             self._runner.release(self._job)
 
     def _exchange(self, request: HarnessRequest, frame: bytes, seconds: float) -> Behaviour:
-        if self._stillborn:
-            return self._stillborn
+        if self._failed_start:
+            return self._failed_start
         job, self._job = self._job, None
         fresh = job is None
         job = job or self._runner.start()
         try:
             if fresh and job.receive(LOADING) is None:
-                self._stillborn = self._runner.explain(job.finish(), LOADING)
-                return self._stillborn
+                self._failed_start = self._runner.explain(job.finish(), LOADING)
+                return self._failed_start
             job.send(frame)
             report = job.receive(wall_limit(seconds + 0.2, len(frame)))
             if report is None:
