@@ -43,14 +43,28 @@ def by_stream(received):
 def test_json_holds_the_contracts_fields_and_the_file_stays(folder):
     with ChatServer(by_stream) as server:
         result, status = falsework_json(*FIX, *hosted(server), cwd=folder)
-    assert (status, result["status"], result["evidence"]) == (0, "fixed", "cross-checked")
-    assert (result["origin"], result["rewrite"], result["code"]) == (
-        "candidate",
-        False,
-        STREAK_FIXED,
-    )
+    expected = {
+        "version": 1,
+        "status": "fixed",
+        "evidence": "cross-checked",
+        "origin": "candidate",
+        "rewrite": False,
+        "code": STREAK_FIXED,
+        "proposal": STREAK_FIXED,
+        "doubts": [],
+        "stopped": None,
+        "warnings": [],
+        "error": None,
+        "exit_code": 0,
+        "written": False,
+    }
+    assert (status, {name: result[name] for name in expected}) == (0, expected)
     assert "+        else:" in result["diff"]
+    assert "reference" in result["summary"]
+    assert isinstance(result["cause"], str)
+    assert 1 <= min(result["lines"]) <= max(result["lines"]) <= STREAK_BUGGY.count("\n")
     assert result["counterexample"]["args"] == [[3, 5, 6, 2, 4]]
+    assert {"S2", "A1"} <= {step["name"] for step in result["steps"] if step["ran"]}
     assert result["usage"]["requests"] == 2
     assert solution(folder) == STREAK_BUGGY
 
