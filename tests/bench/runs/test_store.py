@@ -1,11 +1,14 @@
 import json
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from falsework.bench.runs import (
     Cell,
     Exchange,
+    Grounds,
     JobKey,
     JobRecord,
     Manifest,
@@ -13,7 +16,10 @@ from falsework.bench.runs import (
     RunWriter,
     open_run,
 )
+from falsework.bench.runs.json_lines import decode, encode
+from falsework.core.attempt import Suggestions
 from falsework.core.usage import Usage
+from falsework.core.values import Opaque
 from falsework.errors import InputError
 from falsework.models import Message, Reply, Request
 
@@ -111,3 +117,31 @@ def test_a_later_format_and_a_folder_without_a_run_are_refused(tmp_path):
     (tmp_path / "manifest.json").write_text('{"version": 99}')
     with pytest.raises(InputError, match="version 99"):
         open_run(tmp_path)
+
+
+def test_a_field_that_a_borrowed_type_gains_is_not_stored():
+    usage = Usage(1, 2, 3, 4.0, 0.25)
+    vars(usage)["cached_tokens"] = 9
+    assert b"cached_tokens" not in encode(record("a", usage=usage))
+
+
+def test_suggested_cases_of_version_1_read_with_every_tag():
+    text = (
+        '{"tuple":[{"tuple":[[1.5,null],{"set":[1]},{"frozenset":[2]},{"dict":[["k",true]]},'
+        '{"int":"0xff"},{"bytes":"00"},{"complex":[0,1]},{"opaque":["Point","x=1"]}]}]}'
+    )
+    case = ([1.5, None], {1}, frozenset({2}), {"k": True}, 255, b"\0", 1j, Opaque("Point", "x=1"))
+    assert Grounds(cases=text).suggestions().cases == (case,)
+    suggested = Suggestions((case[:-1], ("\ud800",)))
+    stored = encode(record("a", grounds=Grounds.of((), suggested)))
+    assert decode(JobRecord, stored).grounds.suggestions() == suggested
+    with pytest.raises(ValueError, match="cases_version"):
+        decode(JobRecord, stored.replace(b'"cases_version": 1', b'"cases_version": 2'))
+
+
+def test_the_answers_of_a_released_unfinished_run_are_found(tmp_path):
+    frozen = Path(__file__).parents[2] / "release" / "frozen" / "unfinished-run"
+    with RunWriter(shutil.copytree(frozen, tmp_path / "run")) as writer:
+        (paid,) = writer.paid(JobKey("openai:gpt-4.1-mini", "sr-exec", "python/double/1"))
+    assert paid.request.step == "S2"
+    assert paid.reply.text.startswith("## Reference")

@@ -12,13 +12,11 @@ from falsework.bench.runner.job_model import Replaying
 from falsework.bench.runner.orders import Ledger, WorkOrder
 from falsework.bench.runner.stopwatch import Stopwatch, TimedChecker
 from falsework.bench.runs import ErrorKind, Grounds, JobRecord
-from falsework.core.attempt import Attempt, Suggestions
+from falsework.core.attempt import Attempt
 from falsework.core.task import Script, Task
 from falsework.core.usage import Usage
-from falsework.core.values import Opaque
 from falsework.errors import FalseworkError, InputError, ModelError, SandboxError
 from falsework.events import listening
-from falsework.guest import wire
 from falsework.intake.function_task import read_task
 from falsework.languages import language_named
 from falsework.pipeline.journal import Journal
@@ -76,7 +74,8 @@ async def attempt(
             made = await STRATEGIES[order.job.strategy].run(task, model, checker)
         if model and model.error:
             raise model.error
-        record = replace(record, code=made.code, origin=made.origin, grounds=_grounds(made))
+        grounds = Grounds.of(made.references, made.suggestions)
+        record = replace(record, code=made.code, origin=made.origin, grounds=grounds)
     except (StoppedError, OSError):
         raise
     except Exception as error:  # one odd item must not end a run of thousands
@@ -97,25 +96,16 @@ async def attempt(
 
 def attempt_in(record: JobRecord) -> Attempt:
     """As much of the strategy's attempt as labelling needs."""
-    grounds = record.grounds
-    encoded = grounds.cases.encode(errors="surrogatepass")
-    cases = wire.loads(encoded, Opaque) if encoded else ()
     return Attempt(
         record.code or "",
         record.origin or "candidate",
-        references=grounds.references,
-        suggestions=Suggestions(cases, grounds.generator),
+        references=record.grounds.references,
+        suggestions=record.grounds.suggestions(),
     )
 
 
 def worded(error: Exception) -> str:
     return str(error) if isinstance(error, FalseworkError) else f"{type(error).__name__}: {error}"
-
-
-def _grounds(made: Attempt) -> Grounds:
-    cases = made.suggestions.cases
-    encoded = wire.dumps(cases).decode(errors="surrogatepass") if cases else ""
-    return Grounds(made.references, made.suggestions.generator, encoded)
 
 
 def _blank(order: WorkOrder) -> JobRecord:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Annotated, Literal, NamedTuple, Self, TypeAlias
 
-from falsework.core.attempt import Origin, Reference
+from falsework.bench.runs.json_lines import VIA_STORED_FORM
+from falsework.core.attempt import Origin, Reference, Suggestions
 from falsework.core.result import Evidence, Status, Step
 from falsework.core.task import Program
 from falsework.core.usage import Usage
+from falsework.core.values import Opaque
+from falsework.guest import wire
 from falsework.models import Reply, Request
 
 ErrorKind: TypeAlias = Literal["model", "input", "sandbox", "internal"]
@@ -46,7 +49,7 @@ class Manifest:
     seed: int = 0
     rounds: int = 2
     dataset_digest: str = ""
-    """Of all that the items hold."""
+    """A digest of all that the items hold."""
     prompts: Mapping[str, str] = field(default_factory=dict)
     """A digest of each part of the strategies' wording."""
     suite: str = ""
@@ -63,23 +66,36 @@ class Manifest:
 
 @dataclass(frozen=True)
 class Exchange:
-    request: Request
-    reply: Reply
+    """One request to a model, and its answer."""
+
+    request: Annotated[Request, VIA_STORED_FORM]
+    reply: Annotated[Reply, VIA_STORED_FORM]
 
 
 @dataclass(frozen=True)
 class Grounds:
     """What a strategy gave besides its code, which labelling needs."""
 
-    references: tuple[Reference, ...] = ()
-    generator: Program | None = None
+    references: tuple[Annotated[Reference, VIA_STORED_FORM], ...] = ()
+    generator: Annotated[Program, VIA_STORED_FORM] | None = None
     cases: str = ""
     """The inputs that a model suggested, encoded."""
+    cases_version: Literal[1] = 1
+    """How `cases` is encoded. Version 1, which a record may leave out, is `guest.wire`'s JSON."""
+
+    @classmethod
+    def of(cls, references: tuple[Reference, ...], suggestions: Suggestions) -> Self:
+        encoded = wire.dumps(suggestions.cases) if suggestions.cases else b""
+        return cls(references, suggestions.generator, encoded.decode(errors="surrogatepass"))
+
+    def suggestions(self) -> Suggestions:
+        encoded = self.cases.encode(errors="surrogatepass")
+        return Suggestions(wire.loads(encoded, Opaque) if encoded else (), self.generator)
 
 
 @dataclass(frozen=True)
 class JobRecord:
-    """It is stored when the strategy ends, and again with its label and verdict."""
+    """One job's result. It is stored when the strategy ends, and again once it is judged."""
 
     model: str
     strategy: str
@@ -93,12 +109,12 @@ class JobRecord:
     """The strategy's last program, which is the one judged. None after an error."""
     origin: Origin | None = None
     grounds: Grounds = field(default_factory=Grounds)
-    steps: tuple[Step, ...] = ()
+    steps: tuple[Annotated[Step, VIA_STORED_FORM], ...] = ()
     warnings: tuple[str, ...] = ()
     exchanges: tuple[Exchange, ...] = ()
     unused: tuple[Exchange, ...] = ()
     """Paid for before an interruption, and not asked again after it. Not part of `usage`."""
-    usage: Usage = field(default_factory=Usage)
+    usage: Annotated[Usage, VIA_STORED_FORM] = field(default_factory=Usage)
     seconds: float = 0.0
     """Processing time: the model and execution, without queueing, labelling or judging."""
     error: str | None = None
