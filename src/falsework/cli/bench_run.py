@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_GRID, _LIMITS = "What to run", "RunLimits"
+_GRID, _LIMITS = "What to run", "Limits"
 _SECONDS_BETWEEN_LINES = 15
 _ASK_ABOVE_DOLLARS = 1.0
 _ERRORS_SHOWN = 3

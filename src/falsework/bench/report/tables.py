@@ -98,7 +98,7 @@ def _comparisons(comparisons: Sequence[ArmComparison]) -> Table:
     )
     columns = (
         "Model",
-        "ArmComparison",
+        "Comparison",
         "Lead (points)",
         "95% interval",
         "Won/lost",
