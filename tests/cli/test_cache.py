@@ -2,25 +2,9 @@ import shutil
 
 import pytest
 
-from falsework.cli import housekeeping
+from falsework.cli import cache
 from falsework.storage import cache_folder
-from tests.support.command import falsework, falsework_json
-
-
-def test_doctor_shows_layers_model_and_toolchains(tmp_path):
-    found, status = falsework_json("doctor", cwd=tmp_path)
-    assert status == 0
-    assert {"name": "probe", "ok": True}.items() <= found["sandbox"][-1].items()
-    assert found["model"][0]["name"] == "embedded"
-    assert [row["name"] for row in found["toolchains"]] == ["Python", "C++", "Java"]
-
-
-def test_doctor_describes_the_model_at_the_address_that_is_set(tmp_path, monkeypatch):
-    monkeypatch.setenv("FALSEWORK_MODEL", "openai:mine")
-    monkeypatch.setenv("FALSEWORK_BASE_URL", "http://127.0.0.1:1/v1")
-    [model] = falsework_json("doctor", cwd=tmp_path)[0]["model"]
-    assert model["ok"]
-    assert "127.0.0.1:1" in model["detail"]
+from tests.support.command import falsework
 
 
 def test_a_clearing_that_is_stopped_leaves_no_half_of_a_toolchain(monkeypatch):
@@ -35,9 +19,9 @@ def test_a_clearing_that_is_stopped_leaves_no_half_of_a_toolchain(monkeypatch):
 
     with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
         patched.setattr(shutil, "rmtree", half)
-        housekeeping.clear()
+        cache.clear()
     assert not toolchain.exists()
-    housekeeping.clear()
+    cache.clear()
     assert not list(cache_folder().iterdir())
 
 
