@@ -58,6 +58,6 @@ def report(
 
 
 def _write(text: str) -> None:
-    """These formats go into files, which are UTF-8 whatever the locale."""
+    """Print in UTF-8 whatever the locale, since these formats go into files."""
     sys.stdout.buffer.write(text.encode())
     sys.stdout.flush()

@@ -90,16 +90,16 @@ def run(
         settings = settings.overridden(model=next(m for m in models if m != settings.model))
     settings = settings.overridden(base_url=base_url, rounds=rounds)
     experiment = Experiment(
-        dataset,
-        language,
-        data and data.absolute(),
-        models,
-        strategies or (settings.strategy,),
-        settings.base_url,
-        tuple(item or ()),
-        limit,
-        seed,
-        settings.rounds,
+        dataset=dataset,
+        language=language,
+        data=data and data.absolute(),
+        models=models,
+        strategies=strategies or (settings.strategy,),
+        base_url=settings.base_url,
+        item_ids=tuple(item or ()),
+        limit=limit,
+        seed=seed,
+        rounds=settings.rounds,
     )
     if base_url and not any(map(experiment.base_url_for, models)):
         raise InputError("--base-url is for a hosted model. Pass --model openai:NAME with it.")
@@ -107,15 +107,18 @@ def run(
     limits = RunLimits(concurrency, requests_per_minute, tokens_per_minute, cap, timeout)
 
     def approve(estimate: "Estimate") -> bool:
-        console(stderr=not dry_run).print(inert(_worded(estimate)))
+        console(stderr=not dry_run).print(inert(_estimate_in_words(estimate)))
         dear = estimate.cost > _ASK_ABOVE_DOLLARS and cap is None
         attended = sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
-        return not dry_run and (yes or not (dear and attended) or typer.confirm("Go on?", err=True))
+        if dry_run:
+            return False
+        must_ask = dear and attended and not yes
+        return typer.confirm("Go on?", err=True) if must_ask else True
 
     summary = _drive(run_experiment(experiment, out, limits, scheduler=scheduler, approve=approve))
     if summary is None:
         raise typer.Exit(0 if dry_run else 1)
-    _tell(summary, out)
+    _print_summary(summary, out)
     if summary.missing:
         complain(f"{summary.missing:,} jobs are not done. The same command resumes the run.")
         raise typer.Exit(FalseworkError.exit_code)
@@ -129,7 +132,9 @@ def rejudge(
     """Judge a run's stored programs again. No model is asked."""
     from falsework.bench.runner import judge_again
 
-    _tell(_drive(judge_again(run_dir, data and data.absolute(), scheduler=scheduler)), run_dir)
+    _print_summary(
+        _drive(judge_again(run_dir, data and data.absolute(), scheduler=scheduler)), run_dir
+    )
 
 
 def _drive(work: Coroutine[None, None, T]) -> T:
@@ -145,7 +150,7 @@ def _drive(work: Coroutine[None, None, T]) -> T:
 
 @contextmanager
 def _showing_progress() -> Iterator[None]:
-    """A bar for each stage on a terminal, and a line now and then elsewhere."""
+    """Show a bar for each stage on a terminal, and a line now and then elsewhere."""
     from rich import progress as rich
 
     from falsework.events import Event, Notice, Progress, listening
@@ -184,7 +189,7 @@ def _showing_progress() -> Iterator[None]:
             bars.stop()
 
 
-def _worded(estimate: "Estimate") -> str:
+def _estimate_in_words(estimate: "Estimate") -> str:
     earlier = f" ({estimate.finished:,} are done already)" if estimate.finished else ""
     jobs = f"{estimate.jobs:,} jobs to do{earlier}."
     if not estimate.requests:
@@ -197,7 +202,7 @@ def _worded(estimate: "Estimate") -> str:
     )
 
 
-def _tell(summary: "Summary", folder: Path) -> None:
+def _print_summary(summary: "Summary", folder: Path) -> None:
     errors = sum(summary.errors.values())
     counts = {"ended in an error": errors, "could not be judged": summary.unjudged}
     others = "".join(f", {count:,} {what}" for what, count in counts.items() if count)

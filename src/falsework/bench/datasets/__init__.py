@@ -17,7 +17,7 @@ DATASETS: dict[str, Callable[[str, Path | None], list[Item]]] = {
 
 
 def load(dataset: str, language: str, data: Path | None) -> list[Item]:
-    """A dataset's items in a fixed order, from the folder `data` or else from the cache."""
+    """Return a dataset's items in a fixed order, from the folder `data` or else from the cache."""
     if dataset not in DATASETS:
         raise InputError(f"Unknown dataset {dataset!r}. Choose from: {', '.join(DATASETS)}.")
     require_language(language)

@@ -47,7 +47,7 @@ def load(language: str, data: Path | None) -> list[Item]:
 
 
 def recorded(data: Path | None, language: str, kind: RecordKind) -> list[Record]:
-    """GPT-4's fixes, at most one an item and in the items' order, or its solutions."""
+    """Return GPT-4's fixes, at most one an item and in the items' order, or its solutions."""
     require_language(language)
     if kind == "solution":
         with reading(_files(data, f"{_RECORDS}/code_generation/{_TAGS[language]}")[0]) as text:

@@ -48,7 +48,7 @@ def _item(row: dict[str, str], language: str) -> Item:
 
 
 def _corrected(row: dict[str, str]) -> dict[str, str]:
-    """Two C++ rows on which no program could be judged as they stand."""
+    """Return the row, mended if it is one of two C++ rows on which nothing could be judged."""
     if row["task_id"] == "CPP/38":  # the declaration runs on into the body, which the rest repeats
         return row | {
             "declaration": re.sub(r"(?s)(decode_cyclic[^\n]*\n).*", r"\1", row["declaration"])
@@ -60,7 +60,7 @@ def _corrected(row: dict[str, str]) -> dict[str, str]:
 
 
 def _entry(row: dict[str, str]) -> str:
-    """A few translated rows keep the name that the function has in Python."""
+    """Return the function's name. A few translated rows give the one that it has in Python."""
     declared = re.search(r"(\w+)\s*\(", row.get("signature", ""))
     misnamed = not re.search(rf"\b{re.escape(row['entry_point'])}\s*\(", row["declaration"])
     return declared[1] if declared and misnamed else row["entry_point"]

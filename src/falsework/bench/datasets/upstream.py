@@ -23,13 +23,13 @@ class Upstream:
     host: str = "https://raw.githubusercontent.com"
 
     def checksums(self) -> Mapping[str, str]:
-        """By path in the repository, from the `sha256sum` listing beside this module."""
+        """Return each file's SHA-256 by its path, from the listing beside this module."""
         listing = resources.files("falsework.bench.datasets") / f"{self.name}.sha256"
         rows = (line.split("  ", 1) for line in listing.read_text(encoding="utf-8").splitlines())
         return {path: digest for digest, path in rows}
 
     def fetch(self, prefix: str) -> list[Path]:
-        """The files whose paths start with `prefix`. A damaged one is downloaded again."""
+        """Return the files whose paths start with `prefix`, downloaded if missing or damaged."""
         wanted = {path: sha for path, sha in self.checksums().items() if path.startswith(prefix)}
         with ThreadPoolExecutor(4) as pool:
             return list(pool.map(self._file, wanted, wanted.values()))

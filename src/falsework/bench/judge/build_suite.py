@@ -25,16 +25,18 @@ _SMALL_CPU, _LARGE_CPU = 0.2, 2.0
 
 @dataclass(frozen=True)
 class _Budget:
+    """How many tests of each size a language's suites get."""
+
     by_chance: int
-    """Small tests that are kept for no reason."""
+    """How many small tests are kept at random, beside those with a rare answer or path."""
     large: tuple[tuple[int, int], ...]
     """The most items in an argument, and how many such inputs."""
     overflows: bool
-    """Then inputs of the greatest size are also needed with the greatest values, and alike ones."""
+    """Integers can overflow, so more inputs of the greatest size are drawn once it is reached."""
     parts: int
     """Rows and calls that may be drawn for one size of large input."""
     nodes: int
-    """In the largest list or tree."""
+    """The most nodes in a linked list or a tree."""
     cpu: float
     """Once the solution has spent this on a batch of drawn inputs, the rest are left out."""
 
@@ -61,11 +63,15 @@ every input, and making and sending rows and nodes costs far more than running o
 
 @dataclass(frozen=True)
 class _SolutionRun:
+    """A test that the solution answered, and the lines that it ran."""
+
     test: Test
     lines: frozenset[int]
 
 
 class _Builder:
+    """Draws one problem's inputs from one seed, and turns them into tests."""
+
     def __init__(self, problem: Problem, sandbox: Sandbox, seed: int) -> None:
         self.problem, self.sandbox = problem, sandbox
         self.rng = Random(f"{problem.item.slug} {seed}")
@@ -79,68 +85,79 @@ class _Builder:
         return self.rng.getrandbits(32)
 
     def example_tests(self) -> list[Test]:
+        """Return the examples as tests. Raise `SuiteError` if the solution fails one."""
         problem, cases = self.problem, self.problem.spec.examples
-        trials = self.run(self.examples, Conditions(_LARGE_CPU), math.inf)
-        for case, trial in zip(cases, trials, strict=True):
-            if trial is None or not problem.is_right(case.args, case.expected, trial.test.expected):
+        runs = self.run_solution(self.examples, Conditions(_LARGE_CPU), math.inf)
+        for case, run in zip(cases, runs, strict=True):
+            if run is None or not problem.is_right(case.args, case.expected, run.test.expected):
                 raise SuiteError(f"The solution of {problem.item.slug} fails its {case.name}.")
-        return [trial.test for trial in trials if trial]
+        return [run.test for run in runs if run]
 
     def small_tests(self) -> list[Test]:
+        """Return the whole domain if it is small, or else a varied choice, shortest first."""
         conditions, cpu = Conditions(_SMALL_CPU, cover=True), self.budget.cpu
         if whole := self.domain.whole(_WHOLE_DOMAIN):
-            trials = self.trials(whole, Conditions(_LARGE_CPU), math.inf)
-            self.require_answers(trials)
-            return [trial.test for trial in trials]
+            runs = self.solve_new(whole, Conditions(_LARGE_CPU), math.inf)
+            self.require_answers(runs)
+            return [run.test for run in runs]
         batches = [self.domain.sample(300, self.seed()), self.domain.sample(60, self.seed(), 30)]
-        batches.append(self.ruled(1 + turn % 12 for turn in range(200)))
-        trials = [trial for batch in batches for trial in self.trials(batch, conditions, cpu)]
-        self.require_answers(trials)
-        # Random inputs mostly get the same dull answer; the neighbours of the exceptions do not.
+        batches.append(self.drawn_by_rule(1 + turn % 12 for turn in range(200)))
+        runs = [run for batch in batches for run in self.solve_new(batch, conditions, cpu)]
+        self.require_answers(runs)
+        # Most random inputs get the same answer, so those with rare answers or paths are mutated.
         for _ in range(_ROUNDS):
-            parents = _in_turn(trials, _rough_answer, 20) + _in_turn(trials, _path, 10)
-            inputs = [trial.test.args for trial in parents] + self.examples
-            trials += self.trials(self.domain.variants(inputs, 120, self.seed()), conditions, cpu)
-        corners, rest = trials[:_CORNERS], trials[_CORNERS:]
+            parents = _round_robin(runs, _rough_answer, 20) + _round_robin(runs, _lines_run, 10)
+            inputs = [run.test.args for run in parents] + self.examples
+            runs += self.solve_new(self.domain.variants(inputs, 120, self.seed()), conditions, cpu)
+        corners, rest = runs[:_CORNERS], runs[_CORNERS:]
         self.rng.shuffle(rest)
-        chosen = corners + _in_turn(rest, _rough_answer, _BY_ANSWER)
-        chosen += _in_turn(rest[::-1], _path, _BY_PATH)
+        chosen = corners + _round_robin(rest, _rough_answer, _BY_ANSWER)
+        chosen += _round_robin(rest[::-1], _lines_run, _BY_PATH)
         chosen += rest[len(rest) // 2 :][: self.budget.by_chance]
-        tests = {id(trial): trial.test for trial in chosen}.values()
+        tests = {id(run): run.test for run in chosen}.values()
         return sorted(tests, key=lambda test: len(repr(test.args)))
 
-    def require_answers(self, trials: Sequence[_SolutionRun]) -> None:
-        if len(self.failed) > len(trials):
+    def require_answers(self, runs: Sequence[_SolutionRun]) -> None:
+        """Raise `SuiteError` if the solution failed on more inputs than it answered."""
+        if len(self.failed) > len(runs):
             raise SuiteError(
                 f"The solution of {self.problem.item.slug} fails on most generated inputs, such "
                 f"as {show(self.failed[0], 80)}. The problem needs a rule."
             )
 
     def large_tests(self) -> list[Test]:
+        """Return tests of growing size, up to the stated limits."""
         tests: list[Test] = []
         largest = 0
         linked = any(each.type.kind in NODES for each in self.problem.entry.parameters)
         for most, count in self.budget.large:
             cells = min(most, self.budget.nodes) if linked else most
             drawn = self.domain.large(count, self.seed(), cells, self.budget.parts)
-            inputs = drawn + self.ruled([cells] * (1 + count // 3))
+            inputs = drawn + self.drawn_by_rule([cells] * (1 + count // 3))
             size = max((len(repr(args)) for args in inputs), default=0)
             if cells > 1000 and size < 1.5 * largest and not self.budget.overflows:
                 break  # the stated limits were reached already
-            trials = self.trials(inputs, Conditions(_LARGE_CPU), self.budget.cpu, patient=False)
-            tests += (trial.test for trial in trials)
+            runs = self.solve_new(
+                inputs, Conditions(_LARGE_CPU), self.budget.cpu, stop_at_timeout=True
+            )
+            tests += (run.test for run in runs)
             largest = size
         return tests
 
-    def ruled(self, sizes: Iterable[int]) -> list[Args]:
+    def drawn_by_rule(self, sizes: Iterable[int]) -> list[Args]:
+        """Return the valid inputs that the problem's own rule draws at these sizes."""
         draw = self.problem.rule.draw
         inputs = [draw(self.rng, size) for size in sizes] if draw else []
         return list(filter(self.domain.valid, inputs))
 
-    def trials(
-        self, inputs: Sequence[Args], conditions: Conditions, cpu: float, patient: bool = True
+    def solve_new(
+        self,
+        inputs: Sequence[Args],
+        conditions: Conditions,
+        cpu: float,
+        stop_at_timeout: bool = False,
     ) -> list[_SolutionRun]:
-        """The new and valid ones of these inputs, as far as the solution answers them."""
+        """Run the solution on the inputs that are new and valid, and return its usable runs."""
         rule, fresh = self.problem.rule, []
         if mend := rule.mend:
             inputs = list(filter(self.domain.valid, (mend(*args) for args in inputs)))
@@ -148,57 +165,63 @@ class _Builder:
             if (key := hash(repr(args))) not in self.tried and rule.valid(*args):
                 self.tried.add(key)
                 fresh.append(args)
-        ran = self.run(fresh, conditions, cpu, patient) if fresh else []
-        self.failed += (args for args, trial in zip(fresh, ran, strict=False) if trial is None)
-        return [trial for trial in ran if trial and rule.admits(trial.test.expected)]
+        ran = self.run_solution(fresh, conditions, cpu, stop_at_timeout) if fresh else []
+        self.failed += (args for args, run in zip(fresh, ran, strict=False) if run is None)
+        return [run for run in ran if run and rule.admits(run.test.expected)]
 
-    def run(
-        self, inputs: Sequence[Args], conditions: Conditions, cpu: float, patient: bool = True
+    def run_solution(
+        self,
+        inputs: Sequence[Args],
+        conditions: Conditions,
+        cpu: float,
+        stop_at_timeout: bool = False,
     ) -> list[_SolutionRun | None]:
+        """Return the solution's run on each input, or None where it failed.
+
+        The list ends early once `cpu` seconds are spent.
+        """
         problem = self.problem
-        trials: list[_SolutionRun | None] = []
+        runs: list[_SolutionRun | None] = []
         outcomes = problem.solve(self.sandbox, inputs, conditions)
         for args, outcome in zip(inputs, outcomes, strict=True):
-            if cpu < 0 or (outcome.ending == "time-limit" and not patient):
+            if cpu < 0 or (outcome.ending == "time-limit" and stop_at_timeout):
                 outcomes.close()
                 break
             cpu -= _SMALL_CPU if outcome.ending == "time-limit" else outcome.cpu
-            answer = self.typed(problem.answer(outcome))
+            answer = self.in_example_types(problem.answer(outcome))
             # LeetCode accepted the solution, so it has no test on which the solution fails.
-            if not outcome.returned or (
-                problem.erratum
-                and not problem.is_right(args, problem.erratum.answer(*args), answer)
-            ):
-                trials.append(None)
-            else:
-                trials.append(_SolutionRun(Test(args, answer, outcome.cpu), outcome.lines))
-        return trials
+            solved = outcome.returned
+            if solved and problem.erratum:
+                solved = problem.is_right(args, problem.erratum.answer(*args), answer)
+            test = Test(args, answer, outcome.cpu)
+            runs.append(_SolutionRun(test, outcome.lines) if solved else None)
+        return runs
 
-    def typed(self, answer: Value) -> Value:
-        """In the examples' types: a solution may say 0 for false, or 1 for 1.0."""
+    def in_example_types(self, answer: Value) -> Value:
+        """Return the answer in the examples' types. A solution may say 0 for false."""
         shown = [case.expected for case in self.problem.spec.examples]
-        model = next(filter(None, shown), shown[0] if shown else None)
-        return [] if answer is None and isinstance(model, list) else _like(answer, model)
+        example = next(filter(None, shown), shown[0] if shown else None)
+        return [] if answer is None and isinstance(example, list) else _in_type_of(answer, example)
 
 
-def _like(answer: Value, model: Value) -> Value:
-    if isinstance(model, bool) or (isinstance(model, float) and isinstance(answer, int)):
-        return type(model)(answer)
+def _in_type_of(answer: Value, example: Value) -> Value:
+    if isinstance(example, bool) or (isinstance(example, float) and isinstance(answer, int)):
+        return type(example)(answer)
     if isinstance(answer, list | tuple | set | frozenset):
         items = sorted(answer) if isinstance(answer, set | frozenset) else list(answer)
-        uniform = isinstance(model, list) and len(set(map(type, model))) == 1
-        inner = model[0] if uniform else None
-        return items if type(inner) in (int, str) else [_like(item, inner) for item in items]
+        uniform = isinstance(example, list) and len(set(map(type, example))) == 1
+        inner = example[0] if uniform else None
+        return items if type(inner) in (int, str) else [_in_type_of(item, inner) for item in items]
     return answer
 
 
-def _path(trial: _SolutionRun) -> Hashable:
-    return trial.lines
+def _lines_run(run: _SolutionRun) -> Hashable:
+    return run.lines
 
 
-def _rough_answer(trial: _SolutionRun) -> Hashable:
-    """Small numbers by value, other numbers by magnitude, and sequences by length."""
-    answer = trial.test.expected
+def _rough_answer(run: _SolutionRun) -> Hashable:
+    """Return the answer's class: a small number's value, a large one's magnitude, or a length."""
+    answer = run.test.expected
     if isinstance(answer, list | str):
         return len(answer)
     if isinstance(answer, int | float) and abs(answer) > 8:
@@ -206,17 +229,18 @@ def _rough_answer(trial: _SolutionRun) -> Hashable:
     return repr(answer)
 
 
-def _in_turn(
-    trials: Sequence[_SolutionRun], key: Callable[[_SolutionRun], Hashable], count: int
+def _round_robin(
+    runs: Sequence[_SolutionRun], key: Callable[[_SolutionRun], Hashable], count: int
 ) -> list[_SolutionRun]:
-    """One of each kind, the rarest kind first, then a second of each, and so on."""
+    """Return `count` runs: one of each kind, the rarest kind first, then a second, and so on."""
     kinds = defaultdict(list)
-    for trial in trials:
-        kinds[key(trial)].append(trial)
+    for run in runs:
+        kinds[key(run)].append(run)
     rows = zip_longest(*sorted(kinds.values(), key=len))
     return list(islice(filter(None, chain.from_iterable(rows)), count))
 
 
 def build_tests(problem: Problem, sandbox: Sandbox, seed: int) -> Tiers:
+    """Return the problem's small and large tests. The same seed gives the same tests."""
     builder = _Builder(problem, sandbox, seed)
     return builder.example_tests() + builder.small_tests(), builder.large_tests()

@@ -16,7 +16,10 @@ def stone_moves(stones: list[int]) -> list[int]:
 
 
 def sortable_into(source: str, target: str) -> bool:
-    """A digit can move left past larger digits only."""
+    """Return whether sorting parts of `source` can give `target`.
+
+    A digit can move left past larger digits only.
+    """
     waiting = [deque(at for at, each in enumerate(source) if each == digit) for digit in digits]
     for digit in map(int, target):
         if not waiting[digit] or any(q and q[0] < waiting[digit][0] for q in waiting[:digit]):

@@ -16,7 +16,10 @@ from falsework.sandbox import Sandbox
 
 
 class Judge:
-    """Any number of threads may judge at once. A problem's tests are built when first needed."""
+    """Judges programs for one dataset in one language.
+
+    Any number of threads may judge at once. A problem's tests are built when first needed.
+    """
 
     def __init__(
         self,
@@ -44,13 +47,14 @@ class Judge:
         self._sandbox.close()
 
     def require(self, slug: str) -> None:
+        """Raise `InputError` unless the dataset has this problem."""
         if slug not in self._items:
             raise InputError(
                 f"{self._dataset} has no {self._language.title} problem {slug[:80]!r}."
             )
 
     def examiner(self, slug: str) -> Examiner:
-        """What tests this problem's programs. Raises if its tests cannot be built."""
+        """Return this problem's examiner. Raise `SuiteError` if its tests cannot be built."""
         self.require(slug)
         with self._locks[slug]:
             if slug not in self._examiners:
@@ -64,7 +68,10 @@ class Judge:
         return found
 
     def judge(self, slug: str, code: str) -> Judgement:
-        """Only an unknown slug raises. If the judge itself fails, the verdict is `judge-error`."""
+        """Return the verdict on a program, which is `judge-error` if the judge itself fails.
+
+        Only an unknown slug raises.
+        """
         self.require(slug)
         try:
             tests = self.examiner(slug)

@@ -37,11 +37,13 @@ class Examiner(Protocol):
 
 
 def examiner(item: Item, sandbox: Sandbox, seed: int) -> Examiner:
-    """Builds the problem's tests, unless they are in the cache."""
+    """Return the item's examiner. This builds its tests, unless they are in the cache."""
     return ByScript(item, sandbox) if item.hidden_tests else ByInputs(item, sandbox, seed)
 
 
 class ByInputs:
+    """Judges a program by its answers to generated inputs."""
+
     def __init__(self, item: Item, sandbox: Sandbox, seed: int) -> None:
         self.problem = problem = read_problem(item)
         self._sandbox = sandbox
@@ -53,20 +55,23 @@ class ByInputs:
         )
 
     def examine(self, code: str) -> Judgement:
-        if self.problem.item.language == "cpp" and self._effort > _WORTH_OPTIMISING:
+        if self.problem.item.language == "cpp" and self._solution_seconds > _WORTH_OPTIMISING:
             return self._examine(code, optimised=True)
         judgement = self._examine(code, optimised=False)
         # LeetCode's optimiser speeds a program up, and drops a stray read whose value is not used.
-        doubtful = judgement.verdict == "time-limit" or "buffer-overflow" in judgement.error
-        if doubtful and self.problem.item.language == "cpp":
+        optimiser_may_help = (
+            judgement.verdict == "time-limit" or "buffer-overflow" in judgement.error
+        )
+        if optimiser_may_help and self.problem.item.language == "cpp":
             return self._examine(code, optimised=True)
         return judgement
 
     @cached_property
-    def _effort(self) -> float:
+    def _solution_seconds(self) -> float:
         return sum(test.cpu for tests in self.suite.tiers() for test in tests)
 
     def _examine(self, code: str, optimised: bool) -> Judgement:
+        """Run the tests in order, small ones first, and stop at the first that fails."""
         problem = self.problem
         usual = SMALL_GRACE, LARGE_GRACE, TOTAL_GRACE
         *graces, allowed = _COMPILED_GRACES.get(problem.item.language, usual)
@@ -84,14 +89,14 @@ class ByInputs:
                     allowed += SLOWDOWN * test.cpu
                     if spent > allowed:
                         error = f"over {allowed:.1f} s of CPU for all tests together"
-                        return self._failed(
-                            number, test, Behaviour("time-limit", error=error), spent
-                        )
-                    if not outcome.returned or not problem.is_right(
-                        test.args, test.expected, problem.answer(outcome)
-                    ):
+                        outcome = Behaviour("time-limit", error=error)
+                    if not self._passes(test, outcome):
                         return self._failed(number, test, outcome, spent)
         return Judgement("accepted", self.suite.version, cpu=spent)
+
+    def _passes(self, test: Test, outcome: Behaviour) -> bool:
+        answer = self.problem.answer(outcome)
+        return outcome.returned and self.problem.is_right(test.args, test.expected, answer)
 
     def _failed(self, number: int, test: Test, outcome: Behaviour, spent: float) -> Judgement:
         verdict: Verdict = OF_ENDING[outcome.ending]
@@ -105,6 +110,8 @@ class ByInputs:
 
 
 class ByScript:
+    """Judges a program by the dataset's own test script."""
+
     def __init__(self, item: Item, sandbox: Sandbox) -> None:
         self._item, self._sandbox = item, sandbox
         self._language = language_named(item.language)
@@ -113,9 +120,8 @@ class ByScript:
         if not entries:
             raise SuiteError(f"The solution of {item.slug} does not define {item.entry}.")
         self._entry = entries[-1]
-        self._solved: dict[
-            str, Behaviour
-        ] = {}  # the solution's run, if the suite was built just now
+        # The solution's run, if the suite was built just now.
+        self._solved: dict[str, Behaviour] = {}
         recipe = repr((item.solution, item.hidden_tests))
         self.suite = cached_suite(f"{item.language}-{item.slug}", recipe, self._time_solution)
 

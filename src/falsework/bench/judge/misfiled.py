@@ -23,12 +23,13 @@ _TAKE_LISTS = frozenset({"add-edges-to-make-degrees-of-all-nodes-even"})
 
 
 def language_of_solution(item: Item) -> str:
+    """Return the language that the item's solution is really written in."""
     is_python = re.search(r"(?m)^class \w+:\s*$", item.solution) and "def " in item.solution
     return "python" if item.language == "java" and is_python else item.language
 
 
 def in_java(slug: str, entry: Signature) -> str:
-    """A class that declares the entry point, and does nothing."""
+    """Return a Java class that declares the entry point, with empty bodies."""
 
     def head(signature: Signature, result: str) -> str:
         types = (_spelled(each.type, slug in _TAKE_LISTS) for each in signature.parameters)

@@ -19,6 +19,7 @@ from falsework.bench.datasets.items import require_language
 from falsework.bench.judge.dataset_judge import Judge
 from falsework.bench.judge.suites import VERSION
 from falsework.bench.judge.verdicts import Judgement, Verdict
+from falsework.cores import core_count
 from falsework.errors import InputError
 from falsework.events import Notice, emit
 from falsework.languages import language_named
@@ -27,7 +28,7 @@ Line: TypeAlias = dict[str, Any]
 
 _AHEAD = 256  # lines in hand, so that one slow program does not idle the other cores
 _SPELLINGS = {"python3": "python", "c++": "cpp"}
-_ADDED = frozenset(Judgement("accepted").as_json())
+_VERDICT_KEYS = frozenset(Judgement("accepted").as_json())
 
 
 @dataclass
@@ -50,14 +51,17 @@ def judge_file(
     confined: bool = True,
     progress: Callable[[Tally], None] = lambda _: None,
 ) -> Tally:
-    """`out` appears only when it is complete; until then the verdicts grow in a file beside it."""
+    """Judge each line of `predictions`, write it to `out` with its verdict, and return the counts.
+
+    `out` appears only when it is complete. Until then the verdicts grow in a file beside it.
+    """
     if dataset not in DATASETS:
         raise InputError(f"Unknown dataset {dataset!r}. Choose from: {', '.join(DATASETS)}.")
     tally = Tally()
     with ExitStack() as stack:
-        source = stack.enter_context(_opened(predictions, out))
-        sink = stack.enter_context(_growing(out, f"{dataset}-{VERSION}-{seed}"))
-        pool = ThreadPoolExecutor(workers or _cores())
+        source = stack.enter_context(_open_predictions(predictions, out))
+        sink = stack.enter_context(_partial_output(out, f"{dataset}-{VERSION}-{seed}"))
+        pool = ThreadPoolExecutor(workers or core_count())
         stack.callback(pool.shutdown, cancel_futures=True)
         judges: dict[str, Judge] = {}
 
@@ -69,8 +73,8 @@ def judge_file(
 
         waiting: deque[tuple[Line, Future[Judgement]]] = deque()
 
-        def write(most: int) -> None:
-            while waiting and (len(waiting) > most or waiting[0][1].done()):
+        def write_done(most_waiting: int) -> None:
+            while waiting and (len(waiting) > most_waiting or waiting[0][1].done()):
                 line, future = waiting.popleft()
                 judgement = future.result()
                 sink.write(json.dumps(line | judgement.as_json()).encode() + b"\n")
@@ -78,21 +82,19 @@ def judge_file(
                 tally.verdicts[judgement.verdict] += 1
                 progress(tally)
 
-        for line in _not_yet_judged(_lines(source, predictions, judge_of, tally), sink, tally):
+        for line in _not_yet_judged(
+            _valid_lines(source, predictions, judge_of, tally), sink, tally
+        ):
             judge = judge_of(_language(line))
             waiting.append((line, pool.submit(judge.judge, line["slug"], line["code"])))
-            write(_AHEAD)
-        write(0)
+            write_done(_AHEAD)
+        write_done(0)
     if not (tally.verdicts or tally.refused):
         emit(Notice(f"{predictions} holds no predictions."))
     return tally
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _opened(predictions: Path, out: Path) -> BinaryIO:
+def _open_predictions(predictions: Path, out: Path) -> BinaryIO:
     try:
         if out.exists() and (not out.is_file() or out.samefile(predictions)):
             raise InputError(f"Cannot write the verdicts to {out}. Give --out a file of its own.")
@@ -102,7 +104,8 @@ def _opened(predictions: Path, out: Path) -> BinaryIO:
 
 
 @contextmanager
-def _growing(out: Path, run: str) -> Iterator[BinaryIO]:
+def _partial_output(out: Path, run: str) -> Iterator[BinaryIO]:
+    """Yield the locked file in which verdicts grow. It becomes `out` if the block ends well."""
     out = out.resolve()
     partial = out.with_name(f"{out.name}.{run}.partial")
     lock = out.with_name(f".{out.name}.lock")
@@ -123,9 +126,11 @@ def _growing(out: Path, run: str) -> Iterator[BinaryIO]:
         raise InputError(f"{out} cannot be written: {error.strerror}.") from None
 
 
-def _lines(
+def _valid_lines(
     source: BinaryIO, name: Path, judge_of: Callable[[str], Judge], tally: Tally
 ) -> Iterator[Line]:
+    """Yield the predictions without any earlier verdict, and report each line that is none."""
+
     def refuse(number: int, error: InputError) -> None:
         tally.refused += 1
         emit(Notice(f"{name}, line {number}: {error}"))
@@ -144,11 +149,11 @@ def _lines(
         except InputError as error:
             refuse(number, error)
             continue
-        yield {key: value for key, value in line.items() if key not in _ADDED}
+        yield {key: value for key, value in line.items() if key not in _VERDICT_KEYS}
 
 
 def _rows(source: BinaryIO) -> Iterator[bytes]:
-    """The file's lines, or the members of the one JSON array that it holds."""
+    """Yield the file's lines, or the members of the one JSON array that it holds."""
     rows = [source.readline()]
     if rows[0].removeprefix(BOM_UTF8).lstrip().startswith(b"["):
         rows += source
@@ -195,9 +200,10 @@ def _not_yet_judged(lines: Iterator[Line], sink: BinaryIO, tally: Tally) -> Iter
 
 
 def _earlier_verdict(raw: bytes, line: Line) -> Verdict | None:
+    """Return the verdict in a stopped run's line, if that is whole and is for this prediction."""
     try:
         earlier = json.loads(raw)
-        same = {key: value for key, value in earlier.items() if key not in _ADDED} == line
+        same = {key: value for key, value in earlier.items() if key not in _VERDICT_KEYS} == line
         verdict: Verdict = earlier["verdict"]
     except (ValueError, AttributeError, KeyError):
         return None

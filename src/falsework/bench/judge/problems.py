@@ -40,6 +40,7 @@ class Problem:
         conditions: Conditions,
         optimised: bool = False,
     ) -> Generator[Behaviour, None, None]:
+        """Yield what the program does on each input, called as LeetCode would call it."""
         language, entry = language_named(self.item.language), self.entry
         conditions = replace(conditions, arguments=self.spec.answers.in_place is not None)
         if self.caller and language.name in SUBMIT:
@@ -57,6 +58,7 @@ class Problem:
         return replace(self, item=item).run(sandbox, item.solution, inputs, conditions)
 
     def answer(self, outcome: Behaviour) -> Value:
+        """Return the value that LeetCode would compare, which may be a changed argument."""
         answers = self.spec.answers
         if answers.counted and outcome.arguments and type(outcome.value) is int:
             # LeetCode takes a slice, and so forgives a count that is too large.
@@ -76,6 +78,7 @@ class Problem:
 
 
 def read_problem(item: Item) -> Problem:
+    """Return the item's problem, read from its description, its solution and the judge's rules."""
     rule = RULES.get(item.slug, Rule())
     code, function = item.solution, item.entry
     language = misfiled.language_of_solution(item)
@@ -104,7 +107,10 @@ def read_problem(item: Item) -> Problem:
 
 
 def _stated_methods(entry: Signature, description: str) -> tuple[Signature, ...]:
-    """A solution may leave its helpers public, and other programs need not have them."""
+    """Return the methods that the description names.
+
+    A solution may leave its helpers public, and other programs need not have them.
+    """
     return tuple(
         method
         for method in entry.methods
@@ -113,7 +119,7 @@ def _stated_methods(entry: Signature, description: str) -> tuple[Signature, ...]
 
 
 def _as_printed(actual: Value, expected: Value) -> Value:
-    """LeetCode prints an answer by the declared type, which forgives some values."""
+    """Return the answer as LeetCode prints it: by the declared type, which forgives some values."""
     if isinstance(expected, bool) and (actual is None or isinstance(actual, int)):
         return bool(actual)
     if isinstance(expected, list) and actual is None:
@@ -122,7 +128,7 @@ def _as_printed(actual: Value, expected: Value) -> Value:
 
 
 def _is_mistyped(actual: Value, expected: Value) -> bool:
-    """In Python 3.0 and True equal integers, but LeetCode takes neither for one."""
+    """Return whether a float or a bool stands for an integer, which LeetCode does not accept."""
     if type(expected) is int:
         return type(actual) is not int and actual is not None
     if isinstance(expected, list) and isinstance(actual, list | tuple) and expected:

@@ -24,7 +24,10 @@ class _Program:
 
 
 class Repeats:
-    """Of several threads that bring the same program, one examines it and the others wait."""
+    """Remembers verdicts by program, whatever its layout.
+
+    Of several threads that bring the same program, one examines it and the others wait.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -59,11 +62,12 @@ def without_layout(code: str) -> str:
 
 
 def _gap(before: NativeLexeme, after: NativeLexeme) -> str:
+    """Return the least white space that keeps the meaning of two neighbouring lexemes."""
     if before.kind == "directive" or (after.kind == "directive" and after.leads):
         return "\n"
     kinds = {before.kind, after.kind}
-    idle = kinds == {"name", "mark"} or not _SEPARATORS.isdisjoint((before.text, after.text))
-    idle |= before.text == "=" and after.text[0] in "-+!~*&"
+    needless = kinds == {"name", "mark"} or not _SEPARATORS.isdisjoint((before.text, after.text))
+    needless |= before.text == "=" and after.text[0] in "-+!~*&"
     if kinds == {"number", "mark"}:  # `1 .5` and `1e +5` are not `1.5` and `1e+5`
-        idle |= "." not in (before.text[-1], after.text[0]) and before.text[-1] not in "eEpP"
-    return "" if idle or before.end == after.start else " "
+        needless |= "." not in (before.text[-1], after.text[0]) and before.text[-1] not in "eEpP"
+    return "" if needless or before.end == after.start else " "

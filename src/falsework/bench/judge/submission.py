@@ -11,15 +11,20 @@ DRIVEN = "Solution.judged"
 
 
 def driven(language: str) -> str:
+    """Return the name of the entry point that a driver adds."""
     return DRIVEN if language == "python" else f"{CALLER}.judged"
 
 
 def needs_driver(name: str | None, language: str) -> bool:
-    """C++ and Java understand most special calling conventions by themselves."""
+    """Return whether this calling convention needs a driver in this language.
+
+    C++ and Java understand most special calling conventions by themselves.
+    """
     return name is not None and (language == "python" or _file(name, language).is_file())
 
 
 def driver(name: str, language: str) -> str:
+    """Return the source of the named driver."""
     file = _file(name, language)
     if not file.is_file():
         raise SuiteError(f"The judge has no {name} driver for {language}.")
@@ -27,7 +32,7 @@ def driver(name: str, language: str) -> str:
 
 
 def submitted(code: str, language: str, root: str, driver_name: str | None) -> str:
-    """`root` is the class through which the entry point is reached."""
+    """Return the program to run. `root` is the class through which the entry point is reached."""
     if language == "python":
         code = _all_or_nothing(code, root)
     return f"{code}\n{driver(driver_name, language)}" if driver_name else code
@@ -38,8 +43,9 @@ def _file(name: str, language: str) -> Traversable:
 
 
 def _all_or_nothing(code: str, root: str) -> str:
-    """Our harness forgives a broken demo or import at the top of a file; LeetCode's does not.
+    """Return a program that loads `code`, and fails if any of its top-level statements does.
 
+    Our harness forgives a broken demo or import at the top of a file, and LeetCode's does not.
     Loading under another module name also keeps the program's own node classes out of its inputs.
     """
     return (

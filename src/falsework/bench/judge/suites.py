@@ -43,7 +43,10 @@ class Suite:
     path: Path
 
     def large(self) -> tuple[Test, ...]:
-        """Read afresh each time: most wrong programs never get here, and all would fill memory."""
+        """Return the large tests, read afresh.
+
+        Most wrong programs never get this far, and all problems' large tests would fill memory.
+        """
         stored = _read(self.path)
         if stored is None:
             raise SuiteError(f"{self.path} was removed or damaged while in use. Judge again.")
@@ -55,7 +58,10 @@ class Suite:
 
 
 def cached_suite(name: str, recipe: str, build: Callable[[], Tiers]) -> Suite:
-    """The suite made by `recipe`. Of several processes that want it, one builds and all wait."""
+    """Return the suite made by `recipe`, from the cache or else built and stored.
+
+    Of several processes that want it, one builds and the others wait.
+    """
     key = hashlib.sha256(f"{VERSION}\n{name}\n{recipe}".encode(errors="replace")).hexdigest()[:16]
     path = cache_folder() / "suites" / f"{re.sub(r'[^a-zA-Z0-9]+', '-', name)[:100]}-{key}.suite"
     try:
@@ -76,6 +82,7 @@ def _tests(packed: bytes) -> tuple[Test, ...]:
 
 
 def _read(path: Path) -> tuple[str, bytes, bytes] | None:
+    """Return a file's version and its two packed tiers, or None if it is missing or damaged."""
     try:
         data = memoryview(path.read_bytes())
     except OSError:

@@ -15,7 +15,7 @@ NO_MODEL = "none"
 
 @dataclass(frozen=True)
 class Arm:
-    """Every figure is of the finished jobs, errors included. What cannot be known is None."""
+    """The figures of an arm's finished jobs, errors included. What cannot be known is None."""
 
     model: str
     strategy: str

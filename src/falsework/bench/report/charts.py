@@ -98,6 +98,7 @@ def describe(arm: Arm) -> str:
 def _scatter(
     study: Study, what: str, spent: Callable[[Arm], float | None], spell: Callable[[float], str]
 ) -> Chart:
+    """Return the chart of pass rate against what each arm `spent` on an item."""
     title, plot = f"Pass rate against {what} of an item", (46, 12, 500, 310)
     rated = _rated(study.arms)
     points = [(arm, rate, value) for arm, rate in rated if (value := spent(arm)) is not None]
@@ -110,9 +111,14 @@ def _scatter(
     up = _rate_axis([rate for _, rate, _ in points], plot[3], plot[1])
     marks = [
         ChartMark(
-            across.at(value), up.at(r.value), up.at(r.low), up.at(r.high), a, _colour(study, a)
+            x=across.at(value),
+            y=up.at(rate.value),
+            low=up.at(rate.low),
+            high=up.at(rate.high),
+            arm=arm,
+            colour=_colour(study, arm),
         )
-        for a, r, value in points
+        for arm, rate, value in points
     ]
     ticks = across.ticks(spell), up.ticks("{:.0%}".format)
     marks = list(_labelled(marks, plot))
@@ -135,7 +141,7 @@ def _rate_axis(rates: Sequence[Rate], start: float, end: float) -> _Axis:
 
 
 def _round_values(low: float, high: float, steps: int, least_step: float = 0) -> list[float]:
-    """Evenly spaced round numbers that span the range."""
+    """Return evenly spaced round numbers that span the range."""
     rough = max((high - low) / steps, least_step)
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)

@@ -25,6 +25,7 @@ class ArmComparison:
 
 
 def compare(trials: Mapping[Cell, Sequence[Trial]]) -> tuple[ArmComparison, ...]:
+    """Return the paired test of each pair of arms that share an item."""
     tested = [
         (question, first, second, found)
         for question, first, second in _pairs(list(trials))
@@ -35,8 +36,13 @@ def compare(trials: Mapping[Cell, Sequence[Trial]]) -> tuple[ArmComparison, ...]
 
 
 def _pairs(cells: Sequence[Cell]) -> Iterator[tuple[Question, Cell, Cell]]:
+    """Yield the pairs to test, each with the question that it answers.
+
+    Within a model, each strategy meets the anchor of its family, and `sr-exec` meets the prompting
+    anchor. Then each model's anchors meet those of the first model.
+    """
     models = [model for model in dict.fromkeys(c.model for c in cells) if model != NO_MODEL]
-    leaders = []
+    anchors = []
     for model in models or [NO_MODEL]:
         own = sorted((c for c in cells if c.model in (model, NO_MODEL)), key=_precedence)
         prompting = [cell for cell in own if not cell.executes]
@@ -45,14 +51,15 @@ def _pairs(cells: Sequence[Cell]) -> Iterator[tuple[Question, Cell, Cell]]:
         yield from (("executing", cell, executing[0]) for cell in executing[1:])
         if prompting and executing and executing[0].strategy == "sr-exec":
             yield "execution", executing[0], prompting[0]
-        leaders += [c for c in (*prompting[:1], *executing[:1]) if c.model == model]
+        anchors += [c for c in (*prompting[:1], *executing[:1]) if c.model == model]
     earliest: dict[str, Cell] = {}
-    for cell in leaders:
+    for cell in anchors:
         if earliest.setdefault(cell.strategy, cell) != cell:
             yield "models", cell, earliest[cell.strategy]
 
 
 def _precedence(cell: Cell) -> tuple[bool, int]:
+    """Return a sort key that puts a family's anchor first."""
     rank = _ANCHORS.index(cell.strategy) if cell.strategy in _ANCHORS else len(_ANCHORS)
     return cell.model == NO_MODEL, rank
 

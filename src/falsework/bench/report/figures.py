@@ -26,7 +26,7 @@ def share(part: int, whole: int) -> str:
 
 
 def dollars(cost: float | None) -> str:
-    """A small cost keeps its digits, so that it is never taken for none."""
+    """Return a cost in words. A small one keeps its digits, so that it is not taken for none."""
     if cost is None:
         return "unknown"
     decimals = next((n for n in range(2, 10) if cost >= 10 ** (1 - n)), 2)

@@ -22,7 +22,7 @@ _LATEX_SPECIALS = str.maketrans(
 
 
 def one_line(text: str) -> str:
-    """The text with line breaks, control characters and other invisible ones spelled out."""
+    """Return the text with line breaks and other invisible characters spelled out."""
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
@@ -68,7 +68,7 @@ def _latex(text: str) -> str:
 
 
 def _latex_table(table: Table, section: Section) -> Iterator[str]:
-    """A table is copied out alone, so each one carries its section's facts and warnings."""
+    """Yield a table's lines, with its section's facts and warnings, as it is copied out alone."""
     width = len(table.columns)
     yield from (r"\begin{table*}", r"\centering")
     yield rf"\caption{{{_latex(f'{table.title}. {section.title}.')}}}"

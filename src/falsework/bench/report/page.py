@@ -27,7 +27,10 @@ _JOBS_IN_A_PARCEL = 100
 
 
 def write_page(studies: Sequence[Study], path: Path) -> None:
-    """Jobs are read, packed and written a few at a time, so memory does not grow with replies."""
+    """Write the report as one HTML file.
+
+    Jobs are read, packed and written a few at a time, so memory does not grow with replies.
+    """
     target = _checked(path, studies)
     style, script = _asset("page.css"), _asset("page.js")
     environment = Environment(
@@ -50,6 +53,7 @@ def write_page(studies: Sequence[Study], path: Path) -> None:
 
 
 def _checked(path: Path, studies: Sequence[Study]) -> Path:
+    """Return the page's real path. Raise if it is no file, or could replace part of a run."""
     target = path.resolve()
     if target.exists() and not target.is_file():
         raise InputError(f"{path} is not a file. Give --html a name such as report.html.")
@@ -72,7 +76,7 @@ def _visible(value: object) -> object:
 
 
 def _parcels(studies: Sequence[Study]) -> Iterator[tuple[Markup, Markup]]:
-    """The list's rows, which the browser unpacks at once, and their details, which it leaves."""
+    """Yield batches of jobs as rows, which the browser unpacks at once, and as details."""
     for run in (run for study in studies for run in study.runs):
         executing = {cell.strategy for cell in run.manifest.cells if cell.executes}
         records = planned_records(run)
@@ -82,7 +86,7 @@ def _parcels(studies: Sequence[Study]) -> Iterator[tuple[Markup, Markup]]:
 
 
 def _packed(value: object) -> Markup:
-    """Base 64 holds nothing that HTML could read as markup."""
+    """Return the value as gzipped JSON in base 64, which holds nothing that HTML could read."""
     data = gzip.compress(json.dumps(value, separators=(",", ":")).encode(), 6, mtime=0)
     return Markup(base64.b64encode(data).decode())
 
@@ -126,7 +130,7 @@ def _details(record: JobRecord) -> dict[str, Any]:
 
 
 def _diff(old: str, new: str) -> list[str]:
-    """Spaces at the ends of lines are left out: they would show as changes that cannot be seen."""
+    """Return a unified diff that ignores spaces at the ends of lines, which cannot be seen."""
     before, after = ([line.rstrip() for line in text.rstrip().split("\n")] for text in (old, new))
     return list(difflib.unified_diff(before, after, lineterm=""))[2:]
 

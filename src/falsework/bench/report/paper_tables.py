@@ -65,6 +65,7 @@ def _method_row(arms: Sequence[Arm], models: Sequence[str], in_paper: bool) -> R
 
 
 def _mean_of_all(values: Iterable[float | None]) -> float | None:
+    """Return the mean, or None if any value is unknown."""
     every = list(values)
     known = [value for value in every if value is not None]
     return fmean(known) if len(known) == len(every) else None
@@ -100,6 +101,7 @@ def _table_2(study: Study) -> Table:
 
 
 def _headings(usual: Sequence[str], found: Iterable[Iterable[str]], every: bool) -> list[str]:
+    """Return the paper's headings that are present (or `every` one), then any others."""
     present = {name for names in found for name in names}
     return [*(name for name in usual if every or name in present), *sorted(present - set(usual))]
 
@@ -113,7 +115,7 @@ def _published_row(strategy: str, levels: Sequence[str], kinds: Sequence[str]) -
 
 
 def by_model_and_family(study: Study) -> Iterator[tuple[str, list[Arm]]]:
-    """The arms that may stand together, under a title; those that execute code come last."""
+    """Yield the arms that may stand together, under a title. Those that execute come last."""
     for executes, family in FAMILIES.items():
         for model in study.models:
             if arms := [a for a in study.arms if (a.model, a.executes) == (model, executes)]:

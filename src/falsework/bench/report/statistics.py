@@ -44,7 +44,7 @@ class Difference:
 
 
 def rate(outcomes: Iterable[tuple[str, bool]]) -> Rate | None:
-    """The pass rate of (problem, passed) pairs, or None if there are none."""
+    """Return the pass rate of (problem, passed) pairs, or None if there are none."""
     passes, sizes = _by_problem(outcomes)
     if not sizes.size:
         return None
@@ -66,7 +66,7 @@ def difference(pairs: Sequence[tuple[str, bool, bool]]) -> Difference | None:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """The p-values, raised so that the chance of any false finding among them is bounded."""
+    """Return the p-values, raised so that the chance of any false finding is bounded."""
     adjusted = [1.0] * len(p_values)
     highest = 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
@@ -76,6 +76,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def _by_problem(scores: Iterable[tuple[str, int]]) -> tuple[_Column, _Column]:
+    """Return each problem's total score, and its number of items."""
     grouped: defaultdict[str, list[int]] = defaultdict(list)
     for problem, score in scores:
         grouped[problem].append(score)
@@ -88,7 +89,7 @@ def _interval(scores: _Column, sizes: _Column) -> tuple[float, float]:
 
 
 def _lower_bound(scores: _Column, sizes: _Column) -> float:
-    """Clopper and Pearson's bound, carried over to clusters.
+    """Return Clopper and Pearson's lower bound, carried over to clusters.
 
     One imagined problem that fails throughout joins the real ones, and a beta distribution is
     fitted to the mean and variance of their Bayesian bootstrap. Without that problem, the interval
@@ -106,7 +107,7 @@ def _lower_bound(scores: _Column, sizes: _Column) -> float:
 
 
 def _sign_flip_p(leads: _Column) -> float:
-    """The exact chance of so large a lead, if each problem's lead could have gone either way."""
+    """Return the exact chance of so large a lead, if each problem's could have gone either way."""
     chances = np.ones(1)  # by the sum of the leads that go to the first method
     for lead in np.abs(leads[leads != 0]).astype(int):
         chances = (np.pad(chances, (0, lead)) + np.pad(chances, (lead, 0))) / 2

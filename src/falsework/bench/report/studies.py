@@ -43,19 +43,20 @@ class Study:
 
 
 def read_studies(folders: Iterable[Path]) -> list[Study]:
-    """A folder that is named twice counts once."""
+    """Return the runs, grouped into studies. A folder that is named twice counts once."""
     groups: list[list[StoredRun]] = []
     for run in map(open_run, {folder.resolve(): folder for folder in folders}.values()):
-        fitting = (g for g in groups if not any(_conflict(run.manifest, r.manifest) for r in g))
-        if group := next(fitting, None):
-            group.append(run)
+        for group in groups:
+            if not any(_conflict(run.manifest, member.manifest) for member in group):
+                group.append(run)
+                break
         else:
             groups.append([run])
     return [_study(group, _apart(group, groups[:n])) for n, group in enumerate(groups)]
 
 
 def _conflict(one: Manifest, other: Manifest) -> str | None:
-    """Why two runs may not share a table."""
+    """Return why two runs may not share a table, or None if they may."""
     reasons = {
         "the dataset differs": one.dataset != other.dataset,
         "the language differs": one.language != other.language,
@@ -79,7 +80,7 @@ def _names(manifest: Manifest) -> set[tuple[str, str]]:
 
 
 def _apart(group: Sequence[StoredRun], earlier: Iterable[Sequence[StoredRun]]) -> Iterator[str]:
-    """Name the reason wherever the titles do not show it."""
+    """Yield why this group is not part of each earlier one, where the titles do not show it."""
     mine = group[0].manifest
     for other in (run for runs in earlier for run in runs):
         alike = (mine.dataset, mine.language) == (other.manifest.dataset, other.manifest.language)
@@ -122,12 +123,13 @@ def _study(runs: Sequence[StoredRun], apart: Iterable[str]) -> Study:
 
 
 def _place(cell: Cell) -> tuple[bool, int, str]:
-    """The paper's order, never that of the results."""
+    """Return a sort key for the paper's order. Results never decide the order."""
     rank = _ORDER.index(cell.strategy) if cell.strategy in _ORDER else len(_ORDER)
     return cell.executes, rank, cell.strategy
 
 
 def _gaps(arms: Sequence[Arm]) -> Iterator[str]:
+    """Yield warnings about unfinished jobs and errors."""
     planned, finished = sum(a.planned for a in arms), sum(a.finished for a in arms)
     if finished < planned:
         yield (

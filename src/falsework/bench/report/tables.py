@@ -28,7 +28,7 @@ _QUESTIONS: dict[Question, str] = {
 
 
 def lay_out(studies: Sequence[Study]) -> list[Section]:
-    """A section for each study, in order, then one for each dataset run in several languages."""
+    """Return a section for each study, then one for each dataset run in several languages."""
     sections = [_section(study) for study in studies]
     for dataset in dict.fromkeys(study.dataset for study in studies):
         alike = [study for study in studies if study.dataset == dataset]

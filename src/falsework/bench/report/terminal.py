@@ -33,7 +33,7 @@ def _paragraph(out: Console, text: str, style: str = "") -> None:
 
 
 def _lines(table: Table, room: int) -> Iterator[Text]:
-    """A table too wide for the room goes on below, with its labels again. No figure is cut."""
+    """Yield a table's lines. One too wide for the room goes on below, with its labels again."""
     rows = [table.columns, *(row for group in table.groups for row in group.rows)]
     widths = [max(cell_len(one_line(c)) for c in column) for column in zip(*rows, strict=True)]
     for number, panel in enumerate(_panels(widths, table.labels, room)):
@@ -51,6 +51,7 @@ def _lines(table: Table, room: int) -> Iterator[Text]:
 
 
 def _panels(widths: list[int], labels: int, room: int) -> list[list[int]]:
+    """Return the columns' numbers in groups that fit the room, each with the label columns."""
     panels = [list(range(labels + 1))]
     for column in range(labels + 1, len(widths)):
         if sum(widths[each] + _GAP for each in panels[-1]) + widths[column] > room:

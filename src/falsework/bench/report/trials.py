@@ -62,7 +62,7 @@ def trial_of(record: JobRecord) -> Trial:
 
 
 def planned_records(run: StoredRun) -> Iterator[JobRecord]:
-    """Only what the manifest plans counts, so that every strategy is scored on the same items."""
+    """Yield the records that the manifest plans, so that all are scored on the same items."""
     cells = {(cell.model, cell.strategy) for cell in run.manifest.cells}
     items = {item.id for item in run.manifest.items}
     return (r for r in run.records() if (r.model, r.strategy) in cells and r.item_id in items)

@@ -30,7 +30,7 @@ class Batch:
     records: Sequence[tuple[Item, JobRecord]] = ()
 
     def run(self) -> FalseworkError | None:
-        """What stopped the model early, if anything did. Results travel by the queue."""
+        """Do the batch, and return what stopped the model early. Results travel by the queue."""
         client: Any = get_client()
         # Dask would run a dead worker's batch again as it was, and pay for its requests twice.
         if client.get_metadata([self.queue, self.key], None):
@@ -56,7 +56,7 @@ class Batch:
 
 
 class _QueueOutbox:
-    """The queue lies with the scheduler, so what is put in it outlives this worker."""
+    """Puts results in a queue on the scheduler, where they outlive this worker."""
 
     def __init__(self, queue: Any) -> None:
         self._queue = queue
@@ -72,5 +72,6 @@ class _QueueOutbox:
 
 
 def _wanted(key: str) -> Callable[[], bool]:
+    """Return a function that says whether the batch has not been cancelled."""
     tasks = get_worker().state.tasks
     return lambda: key in tasks and tasks[key].state != "cancelled"

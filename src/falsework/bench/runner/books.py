@@ -5,6 +5,8 @@ from falsework.events import Progress, emit
 
 
 class Books:
+    """Writes jobs' results to the run, and counts the jobs that the current stage still awaits."""
+
     def __init__(self, writer: RunWriter) -> None:
         self.writer = writer
         self._stage = ""

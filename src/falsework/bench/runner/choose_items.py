@@ -9,7 +9,7 @@ from falsework.errors import InputError
 
 
 def choose(items: Sequence[Item], ids: Sequence[str], limit: int | None, seed: int) -> list[Item]:
-    """The named items or else all, cut down to `limit`, in the dataset's order."""
+    """Return the named items or else all, cut down to `limit`, in the dataset's order."""
     if not items:
         raise InputError("The dataset holds no items in this language. Check --data.")
     known, named = {item.id for item in items}, set(ids)
@@ -22,8 +22,11 @@ def choose(items: Sequence[Item], ids: Sequence[str], limit: int | None, seed: i
 
 
 def _sample(items: Sequence[Item], size: int, seed: int) -> list[Item]:
-    """Evenly spaced draws from the items sorted by stratum, so each stratum gets its share to
-    within one item, and every item has the same chance."""
+    """Return a sample that is stratified by category and difficulty.
+
+    The draws are evenly spaced over the items sorted by stratum. So each stratum gets its share to
+    within one item, and every item has the same chance.
+    """
     strata: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     for item in items:
         strata[item.category, item.difficulty or ""].append(item.id)
@@ -38,5 +41,5 @@ def _sample(items: Sequence[Item], size: int, seed: int) -> list[Item]:
 
 
 def _draw(seed: int, name: str) -> int:
-    """Unlike `random`'s methods, a hash is the same in every release of Python."""
+    """Return a number that looks random. Unlike `random`'s, it is the same in every Python."""
     return int.from_bytes(hashlib.sha256(ascii((seed, name)).encode()).digest())

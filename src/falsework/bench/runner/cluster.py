@@ -27,11 +27,11 @@ _CONNECT_SECONDS = 10
 _SECONDS_BETWEEN_LOOKS = 0.1
 _JOBS_A_SLOT = 16
 _JUDGED_A_BATCH = 64
-_FRUITLESS_BATCHES = 20
+_MOST_BATCHES_WITHOUT_PROGRESS = 20
 
 
 @dataclass(frozen=True)
-class _Flight:
+class _SentBatch:
     """A batch that has been sent, and its part of the run's limits."""
 
     future: Any
@@ -41,12 +41,14 @@ class _Flight:
 
 
 class Cluster:
+    """Sends jobs to a scheduler's workers in batches, and stores what they hand in."""
+
     def __init__(self, address: str, experiment: Experiment, books: Books) -> None:
         self._address = address
         self._experiment = experiment
         self._books = books
         self._installation = installation()
-        self._flights: list[_Flight] = []
+        self._sent: list[_SentBatch] = []
         # The same name on resuming, to collect what workers handed in after a kill.
         manifest = books.writer.manifest
         begun = books.writer.folder.resolve(), manifest and replace(manifest, cells=(), sources={})
@@ -62,7 +64,7 @@ class Cluster:
                 f"No Dask scheduler answers at --scheduler ({error}). "
                 "Start one with `dask scheduler`, and give the address that it prints."
             ) from None
-        with _explaining():
+        with _cluster_errors():
             queue: Any = Queue(self._name, self._client)  # type: ignore[no-untyped-call]
             self._queue = queue
             self._store(queue.get(batch=True))
@@ -70,9 +72,9 @@ class Cluster:
 
     def __exit__(self, *_: object) -> None:
         with suppress(OSError, CancelledError, RuntimeError):
-            self._client.cancel([flight.future for flight in self._flights])
+            self._client.cancel([sent.future for sent in self._sent])
             self._store(self._queue.get(batch=True))
-            if not self._flights:
+            if not self._sent:
                 self._queue.close()
                 self._client.set_metadata(self._name, {})
         self._client.close()
@@ -86,7 +88,7 @@ class Cluster:
         def share(workers: int) -> RunLimits | None:
             return self._share(limits, workers, self._books.writer.spent() - before)
 
-        with _explaining():
+        with _cluster_errors():
             stop = await self._spread(work, share, judging=False)
             if isinstance(stop, BudgetError):  # what the batches left over may do for one more
                 stop = await self._spread(work, lambda _: share(1), judging=False)
@@ -94,7 +96,7 @@ class Cluster:
 
     async def judge(self, records: Iterator[tuple[Item, JobRecord]]) -> None:
         work = deque((record.job, item) for item, record in records)
-        with _explaining():
+        with _cluster_errors():
             await self._spread(work, lambda _: RunLimits(), judging=True)
 
     async def _spread(
@@ -103,29 +105,34 @@ class Cluster:
         share: Callable[[int], RunLimits | None],
         judging: bool,
     ) -> FalseworkError | None:
-        """Keep one batch on each worker. What a batch leaves undone goes back into `work`."""
+        """Keep one batch on each worker until `work` is done, and return what stopped it early.
+
+        What a batch leaves undone goes back into `work`.
+        """
         stop: FalseworkError | None = None
-        fruitless = 0
-        while self._flights or (work and not stop):
+        without_progress = 0
+        while self._sent or (work and not stop):
             workers = await asyncio.to_thread(self._client.nthreads)
             if not workers:
                 emit(Notice("The scheduler has no workers. Waiting for one."))
-            for worker in workers.keys() - {flight.worker for flight in self._flights}:
+            for worker in workers.keys() - {sent.worker for sent in self._sent}:
                 if work and not stop and (limits := share(len(workers))):
                     most = _JUDGED_A_BATCH if judging else _JOBS_A_SLOT * limits.concurrency
-                    size = min(most, len(work), math.ceil(self._books.left / len(workers)) or 1)
+                    even_share = math.ceil(self._books.left / len(workers)) or 1
+                    size = min(most, len(work), even_share)
                     self._send([work.popleft() for _ in range(size)], worker, limits, judging)
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
             # A batch has queued all its results by the time that it is seen to be done.
-            landed = [flight for flight in self._flights if flight.future.done()]
+            returned = [sent for sent in self._sent if sent.future.done()]
             self._store(await asyncio.to_thread(self._queue.get, batch=True))
-            for flight in landed:
-                self._flights.remove(flight)
-                stop = await asyncio.to_thread(_result, flight.future) or stop
-                undone = [each for each in flight.work if self._books.awaits(each[0])]
+            for sent in returned:
+                self._sent.remove(sent)
+                stop = await asyncio.to_thread(_result, sent.future) or stop
+                undone = [each for each in sent.work if self._books.awaits(each[0])]
                 work.extendleft(reversed(undone))
-                fruitless = fruitless + 1 if len(undone) == len(flight.work) and not stop else 0
-            if fruitless >= _FRUITLESS_BATCHES + len(workers):
+                stalled = len(undone) == len(sent.work) and not stop
+                without_progress = without_progress + 1 if stalled else 0
+            if without_progress >= _MOST_BATCHES_WITHOUT_PROGRESS + len(workers):
                 raise FalseworkError(
                     "Workers keep dying before they finish a job. See their logs, and give them "
                     "more memory; the same command resumes the run."
@@ -133,14 +140,14 @@ class Cluster:
         return stop
 
     def _share(self, limits: RunLimits, workers: int, spent: float) -> RunLimits | None:
-        """A batch's part of the limits, or None while the batches in flight hold all of them."""
-        free = limits.concurrency - sum(flight.limits.concurrency for flight in self._flights)
+        """Return a batch's part of the limits, or None while running batches hold all of them."""
+        free = limits.concurrency - sum(sent.limits.concurrency for sent in self._sent)
         slots = min(free, math.ceil(limits.concurrency / workers))
         if not slots:
             return None
         cap = limits.max_cost
         if cap is not None:
-            promised = sum(flight.limits.max_cost or 0.0 for flight in self._flights)
+            promised = sum(sent.limits.max_cost or 0.0 for sent in self._sent)
             cap = max(cap - spent - promised, 0.0) * slots / free
         return replace(limits.part(slots), max_cost=cap)
 
@@ -154,10 +161,14 @@ class Cluster:
         else:
             batch = replace(batch, orders=[WorkOrder(*each, writer.paid(each[0])) for each in work])
         future = self._client.submit(batch.run, key=key, workers=[worker], allow_other_workers=True)
-        self._flights.append(_Flight(future, worker, work, limits))
+        self._sent.append(_SentBatch(future, worker, work, limits))
 
     def _store(self, messages: Sequence[tuple[str, Sequence[str], bytes]]) -> None:
-        """A job that is finished takes only a verdict: the rest comes from a batch given up on."""
+        """Store the workers' exchanges and records.
+
+        A finished job takes only a verdict. Anything else for it comes from a batch that was given
+        up.
+        """
         for kind, name, content in messages:
             job = JobKey(*name)
             unfinished = not self._books.writer.finished(job)
@@ -170,6 +181,7 @@ class Cluster:
 
 
 def _result(future: Any) -> FalseworkError | None:
+    """Return what stopped a batch's model. A batch whose worker died gives None."""
     with suppress(KilledWorker):
         stop: FalseworkError | None = future.result()
         return stop
@@ -177,7 +189,7 @@ def _result(future: Any) -> FalseworkError | None:
 
 
 @contextmanager
-def _explaining() -> Iterator[None]:
+def _cluster_errors() -> Iterator[None]:
     try:
         yield
     except (OSError, CancelledError, RuntimeError, ImportError) as error:

@@ -1,10 +1,12 @@
 """A rough bill for a run, made before any request."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from falsework.bench.datasets import Item
 from falsework.bench.runs import JobKey
+from falsework.core.usage import Usage
 from falsework.models import CHARACTERS_A_TOKEN, Model
 
 _INSTRUCTION_TOKENS = 200
@@ -32,7 +34,7 @@ _SHAPES = {
 
 @dataclass(frozen=True)
 class Estimate:
-    """For the jobs that are still to do."""
+    """The size and cost of the jobs that are still to do."""
 
     jobs: int
     finished: int
@@ -45,32 +47,41 @@ class Estimate:
 
 
 def estimate(
-    jobs: Iterable[JobKey],
+    jobs: Sequence[JobKey],
     finished: int,
     items: Mapping[str, Item],
     models: Mapping[str, Model | None],
 ) -> Estimate:
-    count = requests = tokens = 0
-    asked: dict[Model, list[int]] = {}
+    """Return what the jobs will ask of their models, and cost."""
+    asked: defaultdict[Model, Usage] = defaultdict(Usage)
     for job in jobs:
-        count += 1
         if model := models[job.model]:
-            item, shape = items[job.item_id], _SHAPES.get(job.strategy, _Shape())
-            code = _tokens(item.buggy_code)
-            written = shape.programs * code + shape.prose_tokens
-            # Later requests repeat what earlier ones wrote.
-            read = shape.requests * (_INSTRUCTION_TOKENS + _tokens(item.description) + code)
-            read += (shape.requests - 1) * written // 2
-            sums = zip(asked.get(model, [0, 0, 0]), (shape.requests, read, written), strict=True)
-            asked[model] = [total + more for total, more in sums]
-    cost, unpriced = 0.0, []
-    for model, (times, read, written) in asked.items():
-        requests, tokens = requests + times, tokens + read + written
-        # Some prices rise with a request's size, so the mean request is priced, not the sum.
-        price = model.price(read // times, written // times)
-        cost += (price or 0.0) * times
-        unpriced += [model.name] if price is None else []
-    return Estimate(count, finished, requests, tokens, cost, tuple(unpriced))
+            asked[model] += _usage(items[job.item_id], _SHAPES.get(job.strategy, _Shape()))
+    costs = {model.name: _cost(model, usage) for model, usage in asked.items()}
+    total = sum(asked.values(), Usage())
+    return Estimate(
+        jobs=len(jobs),
+        finished=finished,
+        requests=total.requests,
+        tokens=total.input_tokens + total.output_tokens,
+        cost=sum(cost or 0.0 for cost in costs.values()),
+        unpriced=tuple(name for name, cost in costs.items() if cost is None),
+    )
+
+
+def _usage(item: Item, shape: _Shape) -> Usage:
+    code = _tokens(item.buggy_code)
+    written = shape.programs * code + shape.prose_tokens
+    prompts = shape.requests * (_INSTRUCTION_TOKENS + _tokens(item.description) + code)
+    repeated = (shape.requests - 1) * written // 2  # later requests quote what earlier ones wrote
+    return Usage(shape.requests, input_tokens=prompts + repeated, output_tokens=written)
+
+
+def _cost(model: Model, usage: Usage) -> float | None:
+    """Return the price of so many mean requests, since some prices rise with a request's size."""
+    count = usage.requests
+    price = model.price(usage.input_tokens // count, usage.output_tokens // count)
+    return None if price is None else price * count
 
 
 def _tokens(text: str) -> int:

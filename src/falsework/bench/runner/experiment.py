@@ -29,7 +29,7 @@ def is_hosted(model: str) -> bool:
 
 @dataclass(frozen=True)
 class RunLimits:
-    """They change how fast and how far a run goes, and none of its results."""
+    """Bounds on how fast and how far a run goes. They change none of its results."""
 
     concurrency: int = 8
     requests_per_minute: float | None = None
@@ -46,7 +46,7 @@ class RunLimits:
                 raise InputError(f"--{name.replace('_', '-')} must be {wanted}, not {value:g}.")
 
     def part(self, slots: int) -> "RunLimits":
-        """The share that goes with so many of the requests in flight."""
+        """Return the share of these limits that goes with so many of the requests in flight."""
         amounts = self.requests_per_minute, self.tokens_per_minute, self.max_cost
         requests, tokens, cap = (each and each * slots / self.concurrency for each in amounts)
         return RunLimits(slots, requests, tokens, cap, self.timeout)
@@ -69,7 +69,7 @@ class Experiment:
         return self.base_url if is_hosted(model) else None
 
     def cells(self) -> tuple[Cell, ...]:
-        """Each model with each strategy. `none` gets only the strategies that can do without."""
+        """Return each model with each strategy. `none` gets only those that need no model."""
         has_model = any(model != NO_MODEL for model in self.models)
         for name in self.strategies:
             strategy_named(name, self.language, has_model=has_model)

@@ -35,6 +35,8 @@ class Pacer:
 
 
 class Gate:
+    """Sends requests within a run's limits, until the model keeps failing or the money is spent."""
+
     def __init__(self, model: Model, limits: RunLimits) -> None:
         self.model = Metered(model, limits.max_cost)
         model.price(1, 1)  # loads the table of prices before requests are waiting on it
@@ -46,7 +48,10 @@ class Gate:
         self._failures = 0
 
     async def ask(self, request: Request) -> Exchange:
-        """The exchange's request is not the one given if the cost cap cut the reply short."""
+        """Return the answered request. Raise `StoppedError` once the gate has stopped.
+
+        If the cost cap cut the reply short, the exchange's request has that limit in it.
+        """
         guess = sum(len(message.content) for message in request.messages) / CHARACTERS_A_TOKEN
         async with self._slots:
             self._require_open()
@@ -74,7 +79,7 @@ class Gate:
 
     def _count(self, error: ModelError) -> None:
         self._failures += 1
-        if self._failures >= _patience(error):
+        if self._failures >= _max_failures(error):
             self.stopped = self.stopped or error
 
     def _near_cap(self, read: int) -> bool:
@@ -84,8 +89,8 @@ class Gate:
         return left < (self.model.price(read, _LONG_REPLY) or 0.0)
 
 
-def _patience(error: ModelError) -> int:
-    """After this many failures in a row, the next request would fail too."""
+def _max_failures(error: ModelError) -> int:
+    """Return after how many such failures in a row the model is given up."""
     if error.permanent:
         return 3
     return 10 if isinstance(error, UnreachableError) else 100

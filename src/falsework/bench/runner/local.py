@@ -10,12 +10,12 @@ from typing import Self, TypeVar
 from falsework.bench.datasets import Item
 from falsework.bench.judge import Judge
 from falsework.bench.runner.attempt_item import attempt, task_of
-from falsework.bench.runner.cores import core_count
 from falsework.bench.runner.experiment import Experiment, RunLimits
 from falsework.bench.runner.gate import Gate, StoppedError
 from falsework.bench.runner.label_record import judged, labelled
 from falsework.bench.runner.orders import Ledger, WorkOrder
 from falsework.bench.runs import JobRecord
+from falsework.cores import core_count
 from falsework.errors import FalseworkError, InputError, ModelError
 from falsework.models import open_model, profile_of
 from falsework.sandbox import Sandbox

@@ -13,11 +13,11 @@ from typing import Self
 from falsework.bench.datasets import Item
 from falsework.bench.runner import shard
 from falsework.bench.runner.books import Books
-from falsework.bench.runner.cores import core_count
 from falsework.bench.runner.experiment import Experiment, RunLimits, is_hosted
 from falsework.bench.runner.local import Local
 from falsework.bench.runner.orders import WorkOrder
 from falsework.bench.runs import JobRecord
+from falsework.cores import core_count
 from falsework.errors import BudgetError, FalseworkError
 
 # Reading an item, a reply and its code takes a core about a fortieth of a second.
@@ -41,9 +41,10 @@ class Machine:
     async def attempt(
         self, model: str, orders: Iterator[WorkOrder], limits: RunLimits
     ) -> FalseworkError | None:
-        books, count = self._books, min(core_count(), limits.concurrency // _SLOTS_A_PROCESS)
-        few = books.left < _WORTHWHILE_JOBS_A_SLOT * limits.concurrency
-        if count < 2 or few or not is_hosted(model):
+        books = self._books
+        count = min(core_count(), limits.concurrency // _SLOTS_A_PROCESS)
+        few_jobs = books.left < _WORTHWHILE_JOBS_A_SLOT * limits.concurrency
+        if count < 2 or few_jobs or not is_hosted(model):
             return await self._local.attempt(model, orders, limits)
 
         work, before = [(order.job, order.item) for order in orders], books.writer.spent()
@@ -63,6 +64,7 @@ class Machine:
     async def _divide(
         self, model: str, orders: Iterator[WorkOrder], limits: RunLimits, count: int
     ) -> FalseworkError | None:
+        """Do the orders in `count` processes, and return the first thing that stopped one."""
         stops: list[FalseworkError] = []
         orders = takewhile(lambda _: not stops, orders)
 
@@ -79,6 +81,7 @@ class Machine:
     async def _shard(
         self, terms: shard.Terms, orders: Iterator[WorkOrder]
     ) -> FalseworkError | None:
+        """Feed orders to one new process, store its records, and return what stopped it."""
         pipe = asyncio.subprocess.PIPE
         process = await asyncio.create_subprocess_exec(
             sys.executable, "-P", "-c", _SHARD, stdin=pipe, stdout=pipe
@@ -111,7 +114,7 @@ class Machine:
 async def _feed(
     pipe: asyncio.StreamWriter, terms: shard.Terms, orders: Iterator[WorkOrder]
 ) -> None:
-    """A full pipe holds the rest back, so each process takes orders at its own pace."""
+    """Send the terms and then orders. A full pipe holds the rest back for other processes."""
     pipe.transport.set_write_buffer_limits(0)
     with suppress(ConnectionError), closing(pipe):
         for message in chain([terms], orders):

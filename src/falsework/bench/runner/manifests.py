@@ -25,14 +25,14 @@ def manifest_of(experiment: Experiment, items: Sequence[Item]) -> Manifest:
     cells = experiment.cells()
     models = dict.fromkeys(cell.model for cell in cells)
     return Manifest(
-        experiment.dataset,
-        experiment.language,
-        tuple(PlannedItem(item.id, item.slug, item.difficulty, item.category) for item in items),
-        cells,
-        experiment.seed,
-        experiment.rounds,
+        dataset=experiment.dataset,
+        language=experiment.language,
+        items=tuple(PlannedItem(i.id, i.slug, i.difficulty, i.category) for i in items),
+        cells=cells,
+        seed=experiment.seed,
+        rounds=experiment.rounds,
         dataset_digest=digest(items),
-        prompts=_wording(),
+        prompts=_prompt_digests(),
         suite=SUITE,
         sources={m: describe(m, base_url=experiment.base_url_for(m)).source for m in models},
         created=datetime.now(UTC).isoformat(timespec="seconds"),
@@ -41,7 +41,7 @@ def manifest_of(experiment: Experiment, items: Sequence[Item]) -> Manifest:
 
 
 def continued(old: Manifest, new: Manifest, folder: Path) -> Manifest:
-    """The old run with the new models and strategies added."""
+    """Return the old run with the new models and strategies. Raise if anything else changed."""
     if changes := list(_changes(old, new)):
         raise InputError(
             f"{folder} holds a run that this one cannot continue: {'; '.join(changes)}. "
@@ -57,8 +57,8 @@ def continued(old: Manifest, new: Manifest, folder: Path) -> Manifest:
 
 
 def installation() -> dict[str, str]:
-    """What must be alike on every machine that works on a run."""
-    return {"release": version("falsework"), "suite": SUITE, **_wording()}
+    """Return what must be alike on every machine that works on a run."""
+    return {"release": version("falsework"), "suite": SUITE, **_prompt_digests()}
 
 
 def digest(parts: Iterable[object]) -> str:
@@ -69,6 +69,7 @@ def digest(parts: Iterable[object]) -> str:
 
 
 def _changes(old: Manifest, new: Manifest) -> Iterator[str]:
+    """Yield in words each change that stops `new` from continuing `old`."""
     labels = {
         "dataset": "the dataset",
         "language": "--language",
@@ -92,12 +93,15 @@ def _changes(old: Manifest, new: Manifest) -> Iterator[str]:
 
 
 def _without_port(source: str) -> str:
-    """A server that is started again often gets another port."""
+    """Return the source without its port, which often changes when a server is restarted."""
     return re.sub(r":\d+$", "", source)
 
 
-def _wording() -> dict[str, str]:
-    """Some of what models read, such as the steps of `sr`, stands in the strategies' code."""
+def _prompt_digests() -> dict[str, str]:
+    """Return a digest of the prompts, and one of each strategy module's strings.
+
+    Some of what models read, such as the steps of `sr`, stands in the strategies' code.
+    """
     folder = Path(strategies.__file__).parent
     modules = (path for path in sorted(folder.rglob("*.py")) if path.parent.name != "prompts")
     return {"strategies/prompts": prompts.fingerprint()} | {
@@ -108,7 +112,7 @@ def _wording() -> dict[str, str]:
 
 
 def _texts(module: Path) -> list[str]:
-    """Its string literals, without the docstrings."""
+    """Return the module's string literals, without the docstrings."""
     nodes = list(ast.walk(ast.parse(module.read_bytes())))
     docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
     return sorted(

@@ -19,7 +19,7 @@ class WorkOrder:
 
 
 class Ledger(Protocol):
-    """Once a call returns, what it was given outlives the caller's process."""
+    """Stores results. Once a call returns, what it was given outlives the caller's process."""
 
     async def note(self, job: JobKey, exchange: Exchange) -> None: ...
 

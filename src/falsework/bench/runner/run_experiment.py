@@ -22,7 +22,7 @@ from falsework.models import Metered, Model, open_model
 
 @dataclass(frozen=True)
 class Summary:
-    """Of the jobs that the command named, whenever they were done."""
+    """The counts of the jobs that the command named, whenever they were done."""
 
     jobs: int
     missing: int
@@ -91,7 +91,7 @@ async def judge_again(folder: Path, data: Path | None, *, scheduler: str | None 
 
 
 def _checked(name: str, experiment: Experiment, limits: RunLimits) -> Model | None:
-    """The model, unloaded, once it is known to have a key and a price for the cap."""
+    """Return the model, unloaded. Raise if there is a cost cap and it has no price."""
     model = open_model(name, base_url=experiment.base_url_for(name))
     return Metered(model, limits.max_cost) if model else None
 
@@ -114,6 +114,7 @@ def _site(
 async def _attempt(
     site: Site, books: Books, jobs: list[JobKey], items: Mapping[str, Item], limits: RunLimits
 ) -> str | None:
+    """Run one model's jobs, and return in words what stopped it early, if anything did."""
     model, writer, cap = jobs[0].model, books.writer, limits.max_cost
     if cap is not None:
         limits = replace(limits, max_cost=max(cap - writer.spent(), 0.0))
@@ -137,7 +138,7 @@ def _unjudged(writer: RunWriter, job: JobKey) -> bool:
 
 
 def _outdated(writer: RunWriter, items: Mapping[str, Item]) -> list[JobKey]:
-    """The jobs of each problem whose programs met different tests, as after a cache was lost."""
+    """Return the jobs of each problem whose programs met different versions of its tests."""
     suites: defaultdict[str, set[str]] = defaultdict(set)
     judged = {job: entry.suite for job, entry in writer.entries.items() if entry.suite}
     for job, suite in judged.items():

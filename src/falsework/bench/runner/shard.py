@@ -28,6 +28,8 @@ _COLLECT_AFTER = 50_000
 
 @dataclass(frozen=True)
 class Terms:
+    """What a shard is to run, and its share of the run's limits and cores."""
+
     experiment: Experiment
     model: str
     limits: RunLimits
@@ -37,7 +39,10 @@ class Terms:
 
 
 class _Outbox:
-    """Answers go straight to the disk, so a record that is lost on its way can be made again."""
+    """Writes answers straight to the disk, and sends records to the run's own process.
+
+    So a record that is lost on its way can be made again at no cost.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._writer = RunWriter(folder)

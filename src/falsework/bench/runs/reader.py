@@ -26,7 +26,7 @@ class StoredRun:
         self.manifest = manifest
 
     def records(self) -> Iterator[JobRecord]:
-        """The newest record of each job that has one. Its `verdict` is None until it is judged."""
+        """Yield the newest record of each job. Its `verdict` is None until it is judged."""
         path = self.folder / RECORDS
         if not path.exists():
             return
@@ -37,7 +37,7 @@ class StoredRun:
                 yield record_in(file.readline(), path)
 
     def missing(self) -> list[JobKey]:
-        """The planned jobs that have no record yet."""
+        """Return the planned jobs that have no record yet."""
         path = self.folder / RECORDS
         if not path.exists():
             return list(self.manifest.jobs())
@@ -47,7 +47,7 @@ class StoredRun:
 
 
 def open_run(folder: Path) -> StoredRun:
-    """This takes no lock, so a run can be read while it goes on."""
+    """Return the run in `folder`. This takes no lock, so a run can be read while it goes on."""
     path = folder / MANIFEST
     try:
         return StoredRun(folder, decode(Manifest, path.read_bytes()))
@@ -63,7 +63,7 @@ def open_run(folder: Path) -> StoredRun:
 
 
 def index(lines: Iterator[bytes], path: Path) -> tuple[dict[JobKey, Entry], int]:
-    """Each job's entry, and where the whole lines end: a kill may have cut the last one short."""
+    """Return each job's entry, and where the whole lines end. A kill may have cut the last."""
     entries: dict[JobKey, Entry] = {}
     offset = 0
     for number, line in enumerate(lines, 1):
@@ -72,10 +72,14 @@ def index(lines: Iterator[bytes], path: Path) -> tuple[dict[JobKey, Entry], int]
         try:
             fields = fields_of(line)
             job = JobKey(*(sys.intern(fields[name]) for name in JobKey._fields))
-            paid = (e["reply"]["usage"]["cost"] for e in (*fields["exchanges"], *fields["unused"]))
-            cost = sum(filter(None, paid))
-            failed, suite = fields["error"] is not None, sys.intern(fields["suite"])
-            entries[job] = Entry(offset, failed, fields["passed"], cost, suite)
+            paid = (*fields["exchanges"], *fields["unused"])
+            entries[job] = Entry(
+                offset=offset,
+                failed=fields["error"] is not None,
+                passed=fields["passed"],
+                cost=sum(exchange["reply"]["usage"]["cost"] or 0.0 for exchange in paid),
+                suite=sys.intern(fields["suite"]),
+            )
         except (ValueError, LookupError, TypeError) as error:
             raise InputError(
                 f"{path}, line {number}, is damaged: {_reason(error)}. "

@@ -62,7 +62,7 @@ class RunWriter:
         return self._entries
 
     def finished(self, job: JobKey) -> bool:
-        """Whether it has a record without an error, judged or not."""
+        """Return whether the job has a record without an error, judged or not."""
         return job in self._entries and not self._entries[job].failed
 
     def plan(self, manifest: Manifest) -> None:
@@ -70,13 +70,18 @@ class RunWriter:
         self.manifest = manifest
 
     def add(self, record: JobRecord) -> None:
-        """It takes the place of the job's earlier record, and of its unfinished exchanges."""
+        """Store a record in place of the job's earlier one and of its unfinished exchanges."""
         line = encode(record)
         self._file.write(line)
         self._file.flush()
-        cost = sum(e.reply.usage.cost or 0.0 for e in (*record.exchanges, *record.unused))
-        job, failed = JobKey(*map(sys.intern, record.job)), record.error is not None
-        self._entries[job] = Entry(self._end, failed, record.passed, cost, sys.intern(record.suite))
+        paid = (*record.exchanges, *record.unused)
+        self._entries[JobKey(*map(sys.intern, record.job))] = Entry(
+            offset=self._end,
+            failed=record.error is not None,
+            passed=record.passed,
+            cost=sum(exchange.reply.usage.cost or 0.0 for exchange in paid),
+            suite=sys.intern(record.suite),
+        )
         self._end += len(line)
         self._unfinished(record.job).unlink(missing_ok=True)
         if time.monotonic() - self._synced > _SECONDS_BETWEEN_SYNCS:
@@ -94,14 +99,14 @@ class RunWriter:
             file.write(b"\n" + encode(exchange))
 
     def paid(self, job: JobKey) -> tuple[Exchange, ...]:
-        """Every request of the job that has been answered so far."""
+        """Return every request of the job that has been answered so far."""
         record = self.record(job) if job in self._entries else None
         earlier = (*record.exchanges, *record.unused) if record else ()
         noted = (e for e in _exchanges(self._unfinished(job)) if e not in earlier)
         return (*earlier, *noted)
 
     def spent(self) -> float:
-        """US dollars for all the answers in the run whose price is known."""
+        """Return the US dollars spent on all the run's answers whose price is known."""
         noted = (e for path in (self.folder / UNFINISHED).iterdir() for e in _exchanges(path))
         recorded = sum(entry.cost for entry in self._entries.values())
         return recorded + sum(exchange.reply.usage.cost or 0.0 for exchange in noted)

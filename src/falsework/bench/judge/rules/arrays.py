@@ -14,7 +14,7 @@ def _shuffled(rng: Random, items: list[int]) -> list[int]:
 
 
 def _nudged(rng: Random, items: list[int]) -> list[int]:
-    """In any order, and sometimes with one item off by one."""
+    """Return the items in any order, sometimes with one of them off by one."""
     items = _shuffled(rng, items)
     items[0] += rng.random() < 0.3
     return items
@@ -29,7 +29,10 @@ def one_closest_sum(values: list[int], target: int) -> bool:
 
 
 def at_most_one_start(gas: list[int], cost: list[int]) -> bool:
-    """Any station where the tank is lowest will do, and one that fuel to spare makes up for."""
+    """Return whether at most one station can begin a whole circuit.
+
+    Any station where the tank is lowest can, and so can one that fuel to spare makes up for.
+    """
     tank = [0, *accumulate(gained - spent for gained, spent in zip(gas, cost, strict=True))]
     before, after = list(accumulate(tank, min)), list(accumulate(tank[::-1], min))[::-1]
     return sum(tank[at] <= min(after[at], before[at] + tank[-1]) for at in range(len(gas))) <= 1
@@ -46,7 +49,7 @@ def one_pair_adds_up(values: list[int], target: int) -> bool:
 
 
 def sorted_with_one_pair(rng: Random, size: int) -> Args:
-    """Multiples of three, and two numbers that alone can add up to the target."""
+    """Draw multiples of three, and two numbers that alone can add up to the target."""
     reach = min(size, 160)
     pair = [3 * rng.randint(-reach, reach) + 1 for _ in range(2)]
     others = rng.choices(range(-3 * reach, 3 * reach + 1, 3), k=min(size, 29_000))
@@ -85,7 +88,7 @@ def half_one_value(rng: Random, size: int) -> Args:
 
 
 def _repeats(values: list[int]) -> list[int]:
-    """How often each value occurs that occurs more than once."""
+    """Return the count of each value that occurs more than once."""
     return [count for count in Counter(values).values() if count > 1]
 
 
@@ -122,7 +125,7 @@ def progression(rng: Random, size: int) -> Args:
 
 
 def near_perfect_number(rng: Random, _: int) -> Args:
-    """Euclid's form gives the perfect numbers, and others that look like them."""
+    """Draw a number of Euclid's form, which is perfect or looks as if it were."""
     power = rng.randint(2, 13)
     return (2 ** (power - 1) * (2**power - 1),)
 

@@ -66,7 +66,7 @@ def commonest_first(answer: str, text: str) -> bool:
 
 
 def uniform_in_circle(answer: Value, names: list[str], calls: list[list[float]]) -> bool:
-    """Every point is inside, and many points fill sixteen parts of equal area evenly."""
+    """Return whether all points are inside, and many fill sixteen equal parts evenly."""
     radius, x_centre, y_centre = calls[0]
     parts: Counter[tuple[int, bool, bool]] = Counter()
     for x, y in answer[1:]:

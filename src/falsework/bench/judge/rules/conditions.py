@@ -27,7 +27,7 @@ def no_adjacent_ones(bed: list[int], _: int) -> bool:
 
 
 def preorder_fits(preorder: list[int], inorder: list[int]) -> bool:
-    """Ranked by the inorder, the preorder must be that of a search tree."""
+    """Return whether one tree has both orders. Ranked by the inorder, it is a search tree."""
     rank = {value: at for at, value in enumerate(inorder)}
     stack: list[int] = []
     floor = -1

@@ -119,7 +119,7 @@ def rectangles_lie_apart(_: _Names, calls: _Calls) -> bool:
 
 
 def uniform_in_rectangles(answer: Value, names: _Names, calls: _Calls) -> bool:
-    """Every point is inside, and where there are forty picks for each, all come equally often."""
+    """Return whether all points are inside, and equally frequent where each gets forty picks."""
     boxes, picked = calls[0][0], Counter(map(tuple, answer[1:]))
     if not all(any(a <= x <= c and b <= y <= d for a, b, c, d in boxes) for x, y in picked):
         return False

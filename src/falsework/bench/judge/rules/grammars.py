@@ -11,7 +11,7 @@ from falsework.inputs.shapes import balanced
 
 
 def _reduces(text: str, part: str, atom: str) -> bool:
-    """Whether putting the atom for each such part, again and again, leaves only the atom."""
+    """Return whether replacing each such part by the atom, again and again, leaves the atom."""
     while (reduced := re.sub(part, atom, text)) != text:
         text = reduced
     return text == atom
@@ -47,7 +47,7 @@ def formula(rng: Random, size: int) -> Args:
 
 
 def is_formula(text: str) -> bool:
-    """Counts have at most two digits, which keeps the totals within 32 bits."""
+    """Return whether it is a formula with counts of two digits at most, so totals fit 32 bits."""
     count = r"(?:[1-9]\d|[2-9])?"
     return _reduces(re.sub(rf"[A-Z][a-z]*{count}", "#", text), rf"#+|\(#\){count}", "#")
 
@@ -114,7 +114,7 @@ def passengers(rng: Random, size: int) -> Args:
 
 
 def numeral(rng: Random, _: int) -> Args:
-    """The parts of a decimal number in their order, each perhaps missing, and perhaps a stray."""
+    """Draw the parts of a decimal number in order, each perhaps missing, and perhaps a stray."""
     signs, whole = ("", "", "+", "-"), ("", "0", "7", "19", "305")
     parts = [rng.choice(each) for each in (signs, whole, ("", "."), whole)]
     parts += [rng.choice(each) for each in ("eE", signs, whole)] * rng.randrange(2)

@@ -61,7 +61,7 @@ def is_hierarchy(rows: list[Value], asked: int) -> bool:
 
 
 def joined_lists(rng: Random, size: int) -> Args:
-    """Values repeat, so that equal values are not taken for one node."""
+    """Draw lists that may share a tail. Values repeat, so that equal ones are not one node."""
     values, longest = range(1, rng.choice((3, 10, 100_001))), min(size, 15_000)
     first, second, shared = (rng.choices(values, k=rng.randint(0, longest)) for _ in range(3))
     shared = shared if rng.random() < 0.75 else []
@@ -100,7 +100,7 @@ def is_tournament(tree: list[Value]) -> bool:
 
 
 def twin_trees(rng: Random, size: int) -> Args:
-    """The same tree twice, or with one value changed, or the same values in another shape."""
+    """Draw one tree twice, or with a value changed, or the same values in another shape."""
     values = rng.choices(range(-1, rng.choice((0, 3, 10_000))), k=min(size, 100))
     tree = shapes.binary_tree(values, frozenset(), rng)
     changed, at = list(tree), rng.choice(list(children(tree)))

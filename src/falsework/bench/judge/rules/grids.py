@@ -38,7 +38,7 @@ def two_largest_islands(grid: list[list[int]]) -> Args:
 
 
 def knights_walk(rng: Random, size: int) -> Args:
-    """By Warnsdorff's rule, which mostly ends in a whole tour; not always from the corner."""
+    """Draw a walk by Warnsdorff's rule, which is mostly a whole tour, not always from a corner."""
 
     def onward(cell: _Cell) -> list[_Cell]:
         return [to for a, b in _JUMPS if (to := (cell[0] + a, cell[1] + b)) in free]
@@ -57,7 +57,7 @@ def knights_walk(rng: Random, size: int) -> Args:
 
 
 def winding_street(rng: Random, size: int) -> Args:
-    """Random streets under a walk from corner to corner, of which one cell may then be changed."""
+    """Draw streets under a walk from corner to corner, of which one cell may then be changed."""
     height, width = (rng.randint(1, min(2 + size // 2, 60)) for _ in range(2))
     grid = [rng.choices(range(1, 7), k=width) for _ in range(height)]
     free = set(product(range(height), range(width))) - {(0, 0)}
@@ -95,7 +95,7 @@ def keys_match_locks(grid: list[str]) -> bool:
 
 
 def tiling(rng: Random, size: int) -> Args:
-    """A rectangle cut into pieces, of which one may then be lost, doubled or moved."""
+    """Draw a rectangle cut into pieces, of which one may then be lost, doubled or moved."""
     side = 3 + 2 * math.isqrt(size)
     pieces = [[-2, 1, side, side]]
     for _ in range(min(size, 10_000)):
@@ -109,7 +109,7 @@ def tiling(rng: Random, size: int) -> Args:
 
 
 def word_on_board(rng: Random, size: int) -> Args:
-    """The word follows a walk, which may step on a cell twice."""
+    """Draw a board, and a word along a walk on it, which may step on a cell twice."""
     height, width = (rng.randint(1, min(6, 2 + size // 3)) for _ in range(2))
     letters = "ABCDabcd"[: rng.randint(3, 8)]
     board = {cell: rng.choice(letters) for cell in product(range(height), range(width))}

@@ -12,7 +12,7 @@ _MAGIC = [[2, 7, 6], [9, 5, 1], [4, 3, 8]]
 
 
 def _traversals(rng: Random, size: int, mirrored: bool) -> tuple[list[int], list[int]]:
-    """A random tree's inorder and preorder; `mirrored` visits right before left."""
+    """Return a random tree's inorder and preorder. `mirrored` visits right before left."""
     tree = binary_tree(rng.sample(range(-3000, 3001), min(size, 3000)), frozenset(), rng)
     below, stack, preorder = children(tree), [0], []
     while stack:
@@ -48,7 +48,7 @@ def flowerbed(rng: Random, size: int) -> Args:
 
 
 def latin_square(rng: Random, size: int) -> Args:
-    """Its rows are always whole; its columns, or their sums only, sometimes not."""
+    """Draw a square whose rows hold every number. Its columns sometimes do not."""
     side = min(size, 100) if size > 12 else 1 + size // 2
     symbols = rng.sample(range(1, side + 1), side)
     rows = [symbols[shift:] + symbols[:shift] for shift in rng.sample(range(side), side)]
@@ -121,7 +121,7 @@ def euler_trail(rng: Random, size: int) -> Args:
 
 
 def many_paths(rng: Random, size: int) -> Args:
-    """A graph with no cycle, or one, in which the paths are exponentially many."""
+    """Draw a graph with at most one cycle, in which the paths are exponentially many."""
     count = min(size + 2, 2000)
     order = rng.sample(range(count), count)
     edges = [[order[at], later] for at in range(count) for later in order[at + 1 : at + 3]]
@@ -131,7 +131,7 @@ def many_paths(rng: Random, size: int) -> Args:
 
 
 def equal_components(rng: Random, size: int) -> Args:
-    """A tree that is made of parts of one value."""
+    """Draw a tree that can be cut into parts of equal value."""
     total = rng.randint(2, 12)
     values: list[int] = []
     edges = []

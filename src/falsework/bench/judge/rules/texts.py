@@ -147,7 +147,7 @@ def long_runs(rng: Random, size: int) -> Args:
 
 
 def common_prefixes(rng: Random, size: int) -> Args:
-    """The matrix of a real word, over as many as 28 letters, and sometimes with one flaw."""
+    """Draw the matrix of a real word, over as many as 28 letters, sometimes with one flaw."""
     count = min(size, 200) if size != 12 else rng.randint(25, 28)
     word = range(count) if size == 12 else rng.choices(range(rng.randint(1, 4)), k=count)
     table = [[0] * (count + 1) for _ in range(count + 1)]

@@ -32,7 +32,7 @@ def chained_anagrams(rng: Random, size: int) -> Args:
 
 
 def ladder(rng: Random, size: int) -> Args:
-    """Words that each differ by a letter from an earlier one. The last may be left out."""
+    """Draw words that each differ by a letter from an earlier one. The last may be left out."""
     letters = rng.choice(("abz", "acxz", "abcmyz"))
     words = [_word(rng, letters, rng.randint(1, 5) if size <= 12 else 5)]
     for _ in range(min(3 * size, 400)):
@@ -51,7 +51,7 @@ def two_repetitions(rng: Random, size: int) -> Args:
 
 
 def slid_pieces(rng: Random, size: int) -> Args:
-    """The same pieces in the same order, with the gaps elsewhere; mostly by legal moves."""
+    """Draw the same pieces in the same order with the gaps elsewhere, mostly by legal moves."""
     start = end = _word(rng, "LRXX", min(size + 1, 10_000))
     for _ in range(rng.randint(1, 6)):
         old, new = rng.choice((("XL", "LX"), ("RX", "XR")) * 5 + (("LX", "XL"), ("XR", "RX")))
