@@ -14,7 +14,7 @@ from falsework.sandbox import Sandbox
 from falsework.text.diff import changed_lines
 from falsework.text.source import with_lf
 from falsework.verify.minimise import minimise
-from falsework.workspace.file.workspace import FileChecker
+from falsework.workspace.file.workspace import FileWorkspace
 
 sandbox = cache(Sandbox)
 
@@ -25,7 +25,9 @@ def measure(job: tuple[Item, str]) -> Row:
         task = read_task(with_lf(item.buggy_code), description=item.description)
     except InputError:
         return {"code": fix}
-    return {"code": asyncio.run(minimise(task, with_lf(fix), FileChecker(task, sandbox())))}
+    workspace = FileWorkspace(task, sandbox())
+    patch = workspace.callee(task.focus).patch(with_lf(fix))
+    return {"code": workspace.read(asyncio.run(minimise(task, patch, workspace)), task.name)}
 
 
 def main() -> None:

@@ -18,11 +18,12 @@ from typing import Any
 import falsework
 from falsework.bench.datasets import load
 from falsework.bench.datasets.items import Item
+from falsework.core.patch import Patch
 from falsework.core.result import Result
 from falsework.intake.function_task import read_task
 from falsework.languages import language_named
 from falsework.sandbox import Sandbox
-from falsework.workspace.file.workspace import FileChecker
+from falsework.workspace.file.workspace import FileWorkspace
 
 VERSION = 1
 LANGUAGES = ("cpp", "java")
@@ -46,7 +47,7 @@ def passes_examples(item: Item, language: str) -> bool:
     """A result that shows a crash on a generated input does not say how the examples went."""
     task = read_task(item.solution, language=language, description=item.description)
     with Sandbox() as sandbox:
-        report = asyncio.run(FileChecker(task, sandbox).test(task.program))
+        report = asyncio.run(FileWorkspace(task, sandbox).test(Patch()))
     return report.passes_all and not task.warnings
 
 

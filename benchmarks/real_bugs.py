@@ -208,7 +208,7 @@ def rank_of(faulty: str, result: Result) -> int | None:
 async def scripted_repair(target: Target, code: str) -> Result:
     options = Options(model=Scripted(code))
     async with open_run(settings_for(options), options) as run:
-        return (await debug_project(run, target, options))[1]
+        return (await debug_project(run, target, options)).result
 
 
 async def measure(
@@ -221,11 +221,11 @@ async def measure(
     options = Options(model=answering, rounds=rounds)
     target = Target(project, f"{case['test']}::test_bug", python=Path(sys.executable))
     async with aclosing(answering), open_run(settings_for(options), options) as run:
-        subject, result = await debug_project(run, target, options)
+        result = (await debug_project(run, target, options)).result
     holdout = rest = None
     if result.status == "fixed" and result.code:
-        rest = keeps_the_rest(project, case["faulty"], subject.task.name, result.code)
-        (project / subject.task.name).write_text(result.code, "utf-8")
+        rest = keeps_the_rest(project, case["faulty"], result.files[0].path, result.code)
+        (project / result.files[0].path).write_text(result.code, "utf-8")
         (project / case["test"]).write_text(tests, "utf-8")
         holdout = holdout_passes(project, case["test"])
     return {
@@ -233,7 +233,7 @@ async def measure(
         "rank": rank_of(case["faulty"], result),
         "holdout": holdout,
         "rest": rest,
-        "result": result.to_dict() | {"code": None, "proposal": None},
+        "result": result.to_dict() | {"code": None, "proposal": None, "files": []},
     }
 
 

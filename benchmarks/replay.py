@@ -15,7 +15,9 @@ from ledger import Row, parser, share, work_through
 from falsework.bench.datasets import Item, Record, load, recorded
 from falsework.bench.judge import Judge
 from falsework.errors import InputError
-from falsework.pipeline import load as loading
+from falsework.pipeline.file import debug_file
+from falsework.pipeline.load import load as load_file
+from falsework.pipeline.load import settings_for
 from falsework.pipeline.options import Options
 from falsework.pipeline.run import Run
 from falsework.sandbox import Sandbox
@@ -31,13 +33,13 @@ def replay(quick: bool, job: tuple[Item, Record | None, Record | None]) -> Row:
         candidates=[fix.code] if fix and fix.code.strip() else [],
         reference=solution.code if solution and solution.code.strip() else None,
     )
-    settings = loading.settings_for(options)
+    settings = settings_for(options)
     try:
-        subject = loading.load(item.buggy_code, item.description, options, settings)
+        subject = load_file(item.buggy_code, item.description, options, settings)
     except InputError as error:
         return {"status": "error", "origin": None, "evidence": None, "error": str(error)}
-    run = Run(settings, None, sandbox(), asyncio.Event())
-    result = asyncio.run(run.debug_file(subject, fixing=True))
+    run = Run(settings, None, sandbox())
+    result = asyncio.run(debug_file(run, subject, fixing=True)).result
     return {
         "status": result.status,
         "origin": result.origin,

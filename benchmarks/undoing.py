@@ -15,8 +15,9 @@ from pathlib import Path
 from urllib.parse import urljoin
 
 from falsework.sandbox import PROJECT, Limits, Sandbox
+from falsework.workspace.bounds import is_test_file
 from falsework.workspace.project.functions import Function, SourceIndex
-from falsework.workspace.project.layout import Layout, is_test_file
+from falsework.workspace.project.layout import Layout
 
 _MOST_CHANGED_LINES = 12
 _TRIED_A_RELEASE = 5

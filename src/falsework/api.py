@@ -37,7 +37,7 @@ async def check_async(code: Text, spec: Text | None = None, **options: Unpack[Op
 
 async def _debug(code: Text, spec: Text | None, options: Options, *, fixing: bool) -> Result:
     try:
-        return (await debug(code, spec, options, fixing=fixing))[1]
+        return (await debug(code, spec, options, fixing=fixing)).result
     except FalseworkError as error:
         return Result.failure(error)
 

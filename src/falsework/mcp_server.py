@@ -19,9 +19,8 @@ from pydantic import Field
 from falsework.errors import FalseworkError
 from falsework.events import Event, Finished, Notice, Started
 from falsework.pipeline.debug import debug
+from falsework.pipeline.deliver import write_fix
 from falsework.pipeline.options import Options, Text
-from falsework.text.source import with_lf
-from falsework.text.write import write_fix
 from falsework.workspace.project import Target
 
 _File: TypeAlias = Annotated[str | None, Field(description="The source file's path.")]
@@ -112,16 +111,15 @@ class _Tools:
 
         try:
             options = options | Options(on_event=report)
-            subject, result = await debug(what, self._spec(spec), options, fixing=fixing)
-            if result.error:
-                raise ToolError(result.error)
-            written = write and result.status == "fixed" and not result.rewrite
-            if written:
-                self._path(str(subject.source.path))
-                write_fix(subject.source, with_lf(result.code or ""))
+            debugged = await debug(what, self._spec(spec), options, fixing=fixing)
+            if debugged.result.error:
+                raise ToolError(debugged.result.error)
+            for edit in debugged.edits:
+                self._path(str(edit.source.path))
+            written = write and write_fix(debugged, allow_rewrite=False) is None
         except FalseworkError as error:
             raise ToolError(str(error)) from None
-        return result.to_dict() | {"written": written}
+        return debugged.result.to_dict() | {"written": written}
 
     def _options(self, function: str | None, tests: str | None, reference: str | None) -> Options:
         given = Options(

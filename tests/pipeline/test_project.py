@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 
 from falsework.errors import InputError
-from falsework.pipeline.project import project_regression_test
-from tests.support.projects import NODE, PRICES, SHOP, TESTS, repair, write
+from tests.support.projects import NODE, PRICES, SHOP, TESTS, debugged, repair, write
 from tests.support.scripted_model import ScriptedModel, text_of
 
 FIXED = PRICES.replace("count > 3", "count >= 3")
@@ -28,26 +27,25 @@ def test_a_fault_behind_a_wrapper_is_found_fixed_and_cross_checked(tmp_path):
     others = "def test_old():\n    assert 1 == 2\n"
     write(tmp_path, {**SHOP, "tests/test_old.py": others})
     model = ScriptedModel(A1=FIX, I3=FIX, S2=REFERENCE)
-    subject, result = repair(
-        tmp_path / "tests", {"model": model}, pytest="test_shop.py::test_three"
-    )
+    done = debugged(tmp_path / "tests", {"model": model}, pytest="test_shop.py::test_three")
+    result, file = done.result, tmp_path / "src/shop/prices.py"
 
     assert (result.status, result.evidence) == ("fixed", "cross-checked")
     assert result.steps[1].output.startswith("src/shop/prices.py::discounted")
-    assert (subject.task.name, result.lines) == ("src/shop/prices.py", (9,))
+    assert (result.files[0].path, result.lines) == ("src/shop/prices.py", (9,))
     assert [d.text for d in result.doubts if "test_old" in d.text and "not blamed" in d.text]
     blind = next(text_of(request) for request in model.requests if request.step == "S2")
     assert "RATE = 10" in blind and "test_three" in blind and "price * count" not in blind
-    assert subject.source.path.read_text() == PRICES
+    assert file.read_text() == PRICES
     subprocess.run(["git", "apply"], input=result.diff, text=True, cwd=tmp_path, check=True)
-    assert subject.source.path.read_text() == result.code != PRICES
-    emitted = project_regression_test(subject, result)
+    assert file.read_text() == result.code != PRICES
+    emitted = done.regression_test(tmp_path / "test_new.py")
     assert "def test_three" in emitted and "import discounted" in emitted
     assert "test_others" not in emitted
 
 
 def test_a_slip_is_repaired_without_a_model(tmp_path):
-    _, result = repair(write(tmp_path, SHOP), pytest=NODE)
+    result = repair(write(tmp_path, SHOP), pytest=NODE)
     assert (result.status, result.origin) == ("fixed", "quick")
     assert "9" in result.cause and result.lines == (9,)
 
@@ -55,7 +53,7 @@ def test_a_slip_is_repaired_without_a_model(tmp_path):
 def test_special_casing_the_failing_input_is_not_cross_checked(tmp_path):
     cheat = FIX.replace("count >= 3", "count > 3 or (price, count) == (100, 3)")
     options = {**only(cheat), "reference": REFERENCE}
-    _, result = repair(write(tmp_path, SHOP), options, pytest="")
+    result = repair(write(tmp_path, SHOP), options, pytest="")
     assert (result.status, result.evidence) == ("fixed", "tested")
     assert result.doubts[0].counterexample.args[1] == 3
 
@@ -65,7 +63,7 @@ def test_special_casing_the_failing_input_is_not_cross_checked(tmp_path):
 )
 def test_breaking_another_test_or_leaving_early_is_no_fix(tmp_path, body):
     options = only(f"def discounted(price, count):\n    {body}")
-    _, result = repair(write(tmp_path, SHOP), options, pytest=NODE, function="discounted")
+    result = repair(write(tmp_path, SHOP), options, pytest=NODE, function="discounted")
     assert (result.status, result.code) == ("not-fixed", None)
     assert any("test_others" in doubt.text for doubt in result.doubts) == (body == "return 270")
 
@@ -78,7 +76,7 @@ def test_the_whole_suite_catches_a_test_that_calls_the_function_in_another_proce
     )
     write(tmp_path, {**SHOP, "tests/test_child.py": test})
     options = only(FIX.replace(">= 3", ">= 2"))
-    _, result = repair(tmp_path, options, pytest=NODE, function="discounted")
+    result = repair(tmp_path, options, pytest=NODE, function="discounted")
     assert result.status == "not-fixed"
     assert "test_child" in result.doubts[0].text
 
@@ -93,7 +91,7 @@ def test_every_other_time():
     assert not seen
 """
     write(tmp_path, {**SHOP, "tests/test_flaky.py": flaky})
-    _, result = repair(tmp_path, only(FIX), pytest=NODE)
+    result = repair(tmp_path, only(FIX), pytest=NODE)
     assert result.status == "fixed"
     assert [doubt.text for doubt in result.doubts] == [
         "Flaky, so not counted: tests/test_flaky.py::test_every_other_time."
@@ -106,31 +104,31 @@ def test_an_editable_install_tests_the_copy(tmp_path):
     ours = sysconfig.get_path("purelib")
     packages = next(tmp_path.glob(".venv/lib/*/site-packages"))
     (packages / "shop.pth").write_text(f"{tmp_path}/code/deep/er/still\n{ours}\n")
-    _, result = repair(tmp_path, only(FIX), pytest=NODE, python=None, allow_read=(Path(ours),))
+    result = repair(tmp_path, only(FIX), pytest=NODE, python=None, allow_read=(Path(ours),))
     assert result.code == FIXED
 
 
 def test_a_test_outside_a_bare_package_works(tmp_path):
     files = {"site/shop/__init__.py": "", "site/shop/prices.py": PRICES, "far/test_shop.py": TESTS}
     write(tmp_path, files)
-    subject, result = repair(tmp_path / "site", only(FIX), pytest="../far/test_shop.py::test_three")
-    assert (subject.task.name, result.code) == ("shop/prices.py", FIXED)
+    result = repair(tmp_path / "site", only(FIX), pytest="../far/test_shop.py::test_three")
+    assert (result.files[0].path, result.code) == ("shop/prices.py", FIXED)
 
 
 def test_a_command_s_exit_status_is_the_test(tmp_path):
     script = "from shop.prices import receipt\nassert receipt(100, 3) == '270 EUR'\n"
     write(tmp_path, {**SHOP, "check.py": script})
     target = {"command": f"{sys.executable} check.py", "file": Path("src/shop/prices.py")}
-    _, result = repair(tmp_path, {**only(FIX), "reference": REFERENCE}, **target)
+    result = repair(tmp_path, {**only(FIX), "reference": REFERENCE}, **target)
     assert (result.code, result.evidence) == (FIXED, "cross-checked")
     leaving = only("def discounted(price, count):\n    raise SystemExit(0)")
-    assert repair(tmp_path, leaving, function="discounted", **target)[1].status == "not-fixed"
+    assert repair(tmp_path, leaving, function="discounted", **target).status == "not-fixed"
 
 
 def test_a_traceback_from_another_machine_names_the_test(tmp_path):
     text = '  File "/ci/build/tests/test_shop.py", line 5, in test_three\nAssertionError\n'
     write(tmp_path, {**SHOP, "log.txt": text})
-    assert repair(tmp_path, only(FIX), traceback=Path("log.txt"))[1].code == FIXED
+    assert repair(tmp_path, only(FIX), traceback=Path("log.txt")).code == FIXED
 
 
 @pytest.mark.parametrize(

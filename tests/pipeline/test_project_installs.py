@@ -57,7 +57,7 @@ def test_an_editable_install_with_a_finder_tests_the_copy(tmp_path, namespace):
     files = {"code/prices.py": PRICES, "tests/test_shop.py": TESTS}
     write(tmp_path, SETTINGS | files | ({} if namespace else {"code/__init__.py": ""}))
     install_with_finder(tmp_path, tmp_path / "code")
-    assert repair(tmp_path, SUPPLIED, pytest=NODE, **ITS_OWN)[1].code == FIXED
+    assert repair(tmp_path, SUPPLIED, pytest=NODE, **ITS_OWN).code == FIXED
 
 
 def test_a_command_tests_the_copy_of_an_install_with_a_finder(tmp_path):
@@ -65,24 +65,24 @@ def test_a_command_tests_the_copy_of_an_install_with_a_finder(tmp_path):
     write(tmp_path, {"parts/__init__.py": "", "parts/prices.py": PRICES, "check.py": script})
     install_with_finder(tmp_path, tmp_path / "parts")
     target = {"command": "python check.py", "file": Path("parts/prices.py"), "python": None}
-    assert repair(tmp_path, SUPPLIED, **target)[1].code == FIXED
+    assert repair(tmp_path, SUPPLIED, **target).code == FIXED
 
 
 def test_a_single_module_is_tested_although_a_compiled_form_lies_beside_it(tmp_path):
     tests = TESTS.replace("shop.prices", "prices")
     write(tmp_path, SETTINGS | {"prices.py": PRICES, "prices.abi3.so": "", "test_it.py": tests})
-    assert repair(tmp_path, SUPPLIED, pytest="test_it.py::test_three")[1].code == FIXED
+    assert repair(tmp_path, SUPPLIED, pytest="test_it.py::test_three").code == FIXED
 
 
 def test_what_only_the_build_made_comes_from_the_installed_package(tmp_path):
     write(tmp_path, SHOP | {"src/shop/__init__.py": "import shop._version\n"})
     built = {"shop/__init__.py": "", "shop/_version.py": "", "shop/prices.py": PRICES}
     write(environment(tmp_path), built)
-    assert repair(tmp_path, SUPPLIED, pytest=NODE, **ITS_OWN)[1].code == FIXED
+    assert repair(tmp_path, SUPPLIED, pytest=NODE, **ITS_OWN).code == FIXED
 
 
 def test_a_package_that_pytest_itself_imports_is_tested_in_the_copy(tmp_path):
     shutil.copytree(Path(iniconfig.__file__).parent, tmp_path / "iniconfig")
     tests = TESTS.replace("shop.prices", "iniconfig.prices")
     write(tmp_path, SETTINGS | {"iniconfig/prices.py": PRICES, "tests/test_shop.py": tests})
-    assert repair(tmp_path, SUPPLIED, pytest=NODE)[1].code == FIXED
+    assert repair(tmp_path, SUPPLIED, pytest=NODE).code == FIXED

@@ -69,7 +69,7 @@ def test_each_kind_of_function_is_found_through_a_re_export_and_cross_checked(tm
     module, call = KINDS[name]
     shop(tmp_path, module, f"def test_three():\n    assert {call} == 900\n")
     options = supplied(module) | {"reference": module.replace(SLIP, OTHER_WAY)}
-    _, result = repair(tmp_path, options, pytest=NODE)
+    result = repair(tmp_path, options, pytest=NODE)
     assert suspects(result)[0] == name
     assert (result.code, result.evidence) == (module.replace(SLIP, FIX), "cross-checked")
 
@@ -80,7 +80,7 @@ def test_code_that_only_words_the_failure_is_no_suspect(tmp_path):
         "\n    def label(self):\n        return f'{self.count} items'\n"
     )
     shop(tmp_path, module, "def test_three():\n    assert Cart(3) * 100 == 900\n")
-    _, result = repair(tmp_path, supplied(module), pytest=NODE)
+    result = repair(tmp_path, supplied(module), pytest=NODE)
     assert suspects(result) == ["Cart.__mul__", "Cart.__init__"]
 
 
@@ -93,7 +93,7 @@ def test_code_that_runs_once_for_all_tests_is_cleared_by_them_all(tmp_path):
     )
     others = "".join(f"def test_{n}():\n    assert rate(1) == 10\n\n" for n in range(20))
     shop(tmp_path, module, f"{others}def test_three():\n    assert globals()['rate'](3) == 9\n")
-    _, result = repair(tmp_path, supplied(module), pytest=NODE)
+    result = repair(tmp_path, supplied(module), pytest=NODE)
     assert suspects(result) == ["rate", "load"]
 
 
@@ -103,7 +103,7 @@ def test_a_thorough_run_tries_more_suspects(tmp_path, thorough, tried):
     calls = " + ".join(f"step{n}(1)" for n in range(5))
     shop(tmp_path, module, f"def test_three():\n    assert {calls} == 900\n")
     options = {"model": ScriptedModel("No."), "quick_repairs": False, "thorough": thorough}
-    _, result = repair(tmp_path, options | {"rounds": 0}, pytest=NODE)
+    result = repair(tmp_path, options | {"rounds": 0}, pytest=NODE)
     assert result.summary.count("step") == tried
 
 
@@ -111,7 +111,7 @@ def test_a_copy_of_the_fix_without_its_decorator_is_no_independent_reference(tmp
     module = KINDS["cached"][0]
     shop(tmp_path, module, "def test_three():\n    assert cached(100, 3) == 900\n")
     bare = module.replace(SLIP, FIX).partition("None)\n")[2]
-    _, result = repair(tmp_path, supplied(module) | {"reference": bare}, pytest=NODE)
+    result = repair(tmp_path, supplied(module) | {"reference": bare}, pytest=NODE)
     assert (result.status, result.evidence) == ("fixed", "tested")
 
 
@@ -121,7 +121,7 @@ def test_agreement_is_no_cross_check_if_only_the_test_s_own_input_shows_the_bug(
     cheat = module.replace("return", "return number if number == 1_000_000 else")
     alike = module.replace("return", "return 10**6 if 10**6 == number else")
     options = {"candidates": [cheat], "reference": alike, "quick_repairs": False}
-    _, result = repair(tmp_path, options, pytest=NODE)
+    result = repair(tmp_path, options, pytest=NODE)
     assert (result.status, result.evidence) == ("fixed", "tested")
     assert "no other input shows the bug" in result.summary
 
@@ -136,7 +136,7 @@ def test_a_change_that_makes_a_docstring_s_example_crash_is_refused(tmp_path):
 '''
     shop(tmp_path, module, "def test_three():\n    assert rate(3) == 9\n")
     careless = module.replace("count and count > 3", FIX)
-    _, result = repair(tmp_path, {"candidates": [careless], "quick_repairs": False}, pytest=NODE)
+    result = repair(tmp_path, {"candidates": [careless], "quick_repairs": False}, pytest=NODE)
     assert result.status == "not-fixed"
     assert "the docstring's example rate(" in result.doubts[0].text
 
@@ -159,7 +159,7 @@ def cost(price, count):
         "def test_others(price):\n    assert (cost(price, 2), cost(price, 4)) == (200, 370)\n"
     )
     fixture = "import pytest\n\n@pytest.fixture\ndef price():\n    return 100\n"
-    _, result = repair(shop(tmp_path, module, tests, **{"tests/conftest.py": fixture}), pytest=NODE)
+    result = repair(shop(tmp_path, module, tests, **{"tests/conftest.py": fixture}), pytest=NODE)
     assert (result.status, result.origin, result.lines) == ("fixed", "quick", (4,))
 
 
@@ -179,7 +179,7 @@ class TestShop(unittest.TestCase):
     model = ScriptedModel(module.replace(SLIP, FIX))
     options = {"model": model, "strategy": "base"}
     node = "tests/test_shop.py::TestShop::test_shares"
-    _, result = repair(shop(tmp_path, module, tests), options, pytest=node)
+    result = repair(shop(tmp_path, module, tests), options, pytest=node)
     assert result.code == module.replace(SLIP, FIX)
     assert "self.price = 100" in text_of(model.requests[0])
     assert "generator function" in text_of(model.requests[0])
@@ -200,7 +200,7 @@ def test_slow(order):
     model = ScriptedModel(module.replace(SLIP, FIX))
     node = "tests/test_shop.py::test_slow[b::c [d]]"
     shop(tmp_path, module, tests, **{"pytest.ini": settings})
-    _, result = repair(tmp_path, {"model": model, "strategy": "base"}, pytest=node)
+    result = repair(tmp_path, {"model": model, "strategy": "base"}, pytest=node)
     assert (result.status, result.counterexample.source) == ("fixed", node)
     assert "# order = [100, 3]" in text_of(model.requests[0])
 
@@ -209,7 +209,7 @@ def test_coverage_and_workers_in_addopts_do_not_hide_the_function(tmp_path):
     settings = "[pytest]\naddopts = -p no:hypothesispytest -n2 --cov=shop --cov-fail-under=100\n"
     write(tmp_path, SHOP | {"pytest.ini": settings + "filterwarnings = error\n"})
     options = supplied(SHOP["src/shop/prices.py"])
-    _, result = repair(tmp_path, options, pytest=NODE)
+    result = repair(tmp_path, options, pytest=NODE)
     assert (result.status, suspects(result)[0]) == ("fixed", "discounted")
 
 
@@ -231,14 +231,14 @@ def test_a_failure_that_never_ends_is_blamed_on_what_keeps_it_going(tmp_path, mo
     module = STEP + ENDLESS[kind]
     shop(tmp_path, module, "def test_three():\n    assert rounds(3) == 1\n")
     options = {"model": ScriptedModel(ENDLESS[kind].replace(SLIP, FIX)), "strategy": "base"}
-    _, result = repair(tmp_path, options, pytest=NODE)
+    result = repair(tmp_path, options, pytest=NODE)
     assert (suspects(result)[0], result.code) == ("rounds", module.replace(SLIP, FIX))
 
 
 def test_where_the_suite_cannot_be_collected_the_nearest_tests_still_count(tmp_path):
     write(tmp_path, SHOP | {"test_old/conftest.py": "import absent\n"})
     options = {"candidates": ["def discounted(price, count):\n    return 270\n"]}
-    _, result = repair(
+    result = repair(
         tmp_path, options | {"quick_repairs": False}, pytest=NODE, function="discounted"
     )
     assert result.status == "not-fixed"
@@ -248,7 +248,7 @@ def test_a_test_that_the_sandbox_stops_is_counted_as_not_checked(tmp_path):
     (canary := tmp_path / "canary").touch()
     test = f"def test_outside():\n    open({str(canary)!r})\n"
     root = write(tmp_path / "shop", SHOP | {"tests/test_outside.py": test})
-    _, result = repair(root, supplied(SHOP["src/shop/prices.py"]), pytest=NODE)
+    result = repair(root, supplied(SHOP["src/shop/prices.py"]), pytest=NODE)
     assert result.status == "fixed"
     assert "Not checked, because the sandbox stopped them" in result.doubts[0].text
 
@@ -256,7 +256,7 @@ def test_a_test_that_the_sandbox_stops_is_counted_as_not_checked(tmp_path):
 def test_a_local_model_gets_further_rounds_only_for_the_first_suspect(tmp_path):
     model = ScriptedModel("I do not know.", local=True)
     options = {"model": model, "rounds": 2, "quick_repairs": False}
-    _, result = repair(write(tmp_path, SHOP), options, pytest=NODE)
+    result = repair(write(tmp_path, SHOP), options, pytest=NODE)
     assert result.summary.endswith("discounted, receipt.")
     revised = [text_of(request) for request in model.requests if request.step == "I3"]
     assert revised and all("`discounted` is a function" in text for text in revised)
@@ -274,7 +274,7 @@ def test_a_local_model_s_reply_is_begun_at_the_function_s_name(tmp_path, name, b
     shop(tmp_path, module, f"def test_three():\n    assert {call} == 900\n")
     rest = module.replace(SLIP, FIX).partition(beginning.split("\n")[-1])[2]
     model = ScriptedModel(A1=lambda asked: f"{asked.prefill}{rest}```", S2="No.", local=True)
-    _, result = repair(tmp_path, {"model": model, "quick_repairs": False}, pytest=NODE)
+    result = repair(tmp_path, {"model": model, "quick_repairs": False}, pytest=NODE)
     assert model.requests[0].prefill.endswith(beginning)
     assert result.code == module.replace(SLIP, FIX)
 
@@ -290,7 +290,7 @@ def test_the_interpreter_is_ended_while_a_model_thinks_and_started_again(tmp_pat
     monkeypatch.setattr(idle_timeout, "_IDLE", 1.0)
     module = KINDS["shares"][0]
     shop(tmp_path, module, "def test_three():\n    assert sum(shares(100, 3)) == 900\n")
-    _, result = repair(tmp_path, {"model": ScriptedModel(slowly), "strategy": "base"}, pytest=NODE)
+    result = repair(tmp_path, {"model": ScriptedModel(slowly), "strategy": "base"}, pytest=NODE)
     assert result.status == "fixed" and started[0] is not started[-1]
 
 
@@ -313,7 +313,7 @@ AssertionError
 """
     write(tmp_path, SHOP | {"tools/report.py": script, "log.txt": text})
     module = SHOP["src/shop/prices.py"]
-    _, result = repair(tmp_path, supplied(module), traceback=Path("log.txt"))
+    result = repair(tmp_path, supplied(module), traceback=Path("log.txt"))
     assert suspects(result) == ["discounted", "receipt"]
     assert result.code == module.replace(SLIP, FIX)
     assert result.counterexample.source.endswith(" tools/report.py")

@@ -30,7 +30,7 @@ def test_an_interrupt_gives_the_best_result_so_far():
         options = {"model": ScriptedModel(A1=STREAK_FIXED, S2=stall, local=True)}
         return await debug(STREAK_BUGGY, STREAK, options, fixing=True, interrupt=interrupt)
 
-    _, result = asyncio.run(interrupted())
+    result = asyncio.run(interrupted()).result
     assert (result.status, result.evidence, result.stopped) == ("fixed", "tested", "interrupted")
     assert result.code == STREAK_FIXED
 

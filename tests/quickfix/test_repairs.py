@@ -8,7 +8,7 @@ from falsework.core.signature import Signature
 from falsework.core.task import Case, Program, Spec, Task
 from falsework.intake.function_task import read_task
 from falsework.quickfix import Repairs, repair, trials
-from falsework.workspace.file.workspace import FileChecker
+from falsework.workspace.file.workspace import FileWorkspace
 
 TOTAL = """\
 def total(xs):
@@ -20,30 +20,34 @@ def total(xs):
 TOTAL_TESTS = "assert total([1, 2, 30]) == 66\nassert total([-7, 50]) == 86\n"
 
 
+def code_of(fix):
+    return fix.patch.files[0][1]
+
+
 @pytest.fixture
 def repaired(sandbox):
     def run(code, tests=None, description=None, reference=None):
         task = read_task(code, tests=tests, description=description)
         task = replace(task, reference=reference and Program(reference))
-        return asyncio.run(repair(task, FileChecker(task, sandbox)))
+        return asyncio.run(repair(task, FileWorkspace(task, sandbox)))
 
     return run
 
 
 def test_a_missing_colon_is_no_guess(repaired):
     (fix,) = repaired(TOTAL.replace("xs)):", "xs))"), TOTAL_TESTS).fixes
-    assert (fix.code, fix.cause, fix.guessed) == (TOTAL, "Line 3 lacked a colon.", False)
+    assert (code_of(fix), fix.cause, fix.guessed) == (TOTAL, "Line 3 lacked a colon.", False)
 
 
 def test_syntax_name_and_logic_edits_chain(repaired):
     code = TOTAL.replace("len(xs)):", "len(xs) + 1)").replace("return result", "return reslt")
     fix = repaired(code, TOTAL_TESTS).fixes[0]
-    assert (fix.code, fix.guessed) == (TOTAL, True)
+    assert (code_of(fix), fix.guessed) == (TOTAL, True)
 
 
 def test_without_tests_only_syntax_is_repaired(repaired):
     wrong = TOTAL.replace("* 2", "* 3")
-    assert [fix.code for fix in repaired(wrong.replace("xs):", "xs)", 1)).fixes] == [wrong]
+    assert [code_of(fix) for fix in repaired(wrong.replace("xs):", "xs)", 1)).fixes] == [wrong]
     assert repaired(wrong) == Repairs()
 
 
@@ -56,16 +60,16 @@ def test_a_partial_repair_holds_no_guess_at_logic(repaired):
         "def f(rank)\n    return rnak\n", "assert f(1) == 'one'\nassert f(2) == 'two'\n"
     )
     assert not repairs.fixes
-    assert repairs.partial.code == "def f(rank):\n    return rank\n"
+    assert code_of(repairs.partial) == "def f(rank):\n    return rank\n"
 
 
 def test_an_endless_loop_is_mended(repaired, monkeypatch):
-    monkeypatch.setattr("falsework.workspace.file.workspace.TEST_CPU", 0.2)
+    monkeypatch.setattr("falsework.workspace.file.callee.TEST_CPU", 0.2)
     code = (
         "def digits(n):\n    count = 0\n    while n > 0:\n        count += 1\n{}    return count\n"
     )
     tests = "assert digits(12345) == 5\nassert digits(70) == 2\nassert digits(10**8) == 9\n"
-    assert repaired(code.format(""), tests).fixes[0].code == code.format("        n //= 10\n")
+    assert code_of(repaired(code.format(""), tests).fixes[0]) == code.format("        n //= 10\n")
 
 
 def test_rival_fixes_come_with_the_input_that_would_decide(repaired):
@@ -80,7 +84,7 @@ def test_a_reference_decides_between_rivals(repaired):
     swapped = "def sign(a: int, b: int):\n    return 'second' if a > b else 'first'\n"
     reference = "def sign(a, b):\n    return ['second', 'first'][min(a, b) == a]\n"
     repairs = repaired(code, "assert sign(1, 5) == 'first'\n", reference=reference)
-    assert repairs.fixes[0].code in (code.replace(">", "<="), swapped)
+    assert code_of(repairs.fixes[0]) in (code.replace(">", "<="), swapped)
     assert repairs.undecided is None
 
 
@@ -88,7 +92,7 @@ def test_a_reference_finds_a_bug_that_the_tests_miss(repaired):
     code = TOTAL.replace("range(len", "range(1, len")
     reference = "def total(xs):\n    return 2 * sum(xs)\n"
     fix = repaired(code, "assert total([0, 4, 9]) == 26\n", reference=reference).fixes[0]
-    assert fix.code in (TOTAL, code.replace("1, len", "0, len"))
+    assert code_of(fix) in (TOTAL, code.replace("1, len", "0, len"))
 
 
 def test_a_guess_that_ignores_a_parameter_is_not_offered(repaired):
@@ -98,15 +102,15 @@ def test_a_guess_that_ignores_a_parameter_is_not_offered(repaired):
 
 def test_a_test_that_must_be_executed_guides_the_search_too(repaired):
     tests = "def test_total():\n    for n in (3, 8):\n        assert total([n] * n) == 2 * n * n\n"
-    assert repaired(TOTAL.replace("+=", "-="), tests).fixes[0].code == TOTAL
+    assert code_of(repaired(TOTAL.replace("+=", "-="), tests).fixes[0]) == TOTAL
 
 
 def test_a_program_that_reads_its_input_is_repaired(sandbox):
     code = "n = input()\nprint('Even' if n % 2 == 0 else 'odd')\n"
     cases = (Case(("4\n",), "Even\n"), Case(("7\n",), "Odd\n"), Case(("10\n",), "Even\n"))
     task = Task(code, Spec(signature=Signature("main", "program")), cases)
-    fix = asyncio.run(repair(task, FileChecker(task, sandbox))).fixes[0]
-    assert fix.code == code.replace("input()", "int(input())").replace("odd", "Odd")
+    fix = asyncio.run(repair(task, FileWorkspace(task, sandbox))).fixes[0]
+    assert code_of(fix) == code.replace("input()", "int(input())").replace("odd", "Odd")
 
 
 def test_where_many_answers_are_right_a_guess_must_give_the_examples_own(repaired):
@@ -129,7 +133,7 @@ def test_infinity_where_a_whole_number_belongs_is_a_failure(repaired):
         "    return best if best != 'inf' else -1\n"
     )
     fix = repaired(code.replace("int:", "int"), description=description).fixes[0]
-    assert fix.code == code.replace("!= 'inf'", '!= float("inf")')
+    assert code_of(fix) == code.replace("!= 'inf'", '!= float("inf")')
 
 
 @pytest.mark.parametrize(("load", "goes_on"), [(0.0, False), (1000.0, True)])
@@ -148,7 +152,7 @@ def test_weak_tests_do_not_support_a_guess_among_many_slips(repaired):
     right += "    else:\n        return False\n"
     tests = "assert over(2, 3, 4) == True\nassert over(2, 2, 4) == False\n"
     wrong = right.replace("a + b", "a - b")
-    assert repaired(wrong, tests).fixes[0].code == right
+    assert code_of(repaired(wrong, tests).fixes[0]) == right
     garbled = wrong.replace(":", "").replace("def", "function").replace("return", "retrun")
     assert not repaired(garbled + "".join(f"int v{n} = 0\n" for n in range(30)), tests).fixes
 
@@ -168,10 +172,12 @@ Output: [3, 4]
 def test_where_many_answers_are_right_the_examples_own_are_sought(repaired):
     right = "def pick(xs):\n    return [i for i, x in enumerate(xs) if x % 2 == 0][:2]\n"
     broken = right.replace("== 0", "!= 0").replace("(xs):", "(xs)")
-    assert repaired(broken, description=EVEN).fixes[0].code == right
+    assert code_of(repaired(broken, description=EVEN).fixes[0]) == right
 
 
 def test_another_right_answer_is_kept_when_no_edit_gives_the_examples_own(repaired):
     right = "def pick(xs):\n    return sorted(range(len(xs)), key=lambda i: (xs[i] % 2, -i))[:2]\n"
     description = EVEN.replace("[1, 3]", "[4, 1]")
-    assert repaired(right.replace("(xs):", "(xs)"), description=description).fixes[0].code == right
+    assert (
+        code_of(repaired(right.replace("(xs):", "(xs)"), description=description).fixes[0]) == right
+    )

@@ -55,7 +55,7 @@ def test_several_slips_are_undone_together_and_each_is_named():
     broken = SOUND.replace("in words:", "in words").replace("== limit", "= limit")
     best = mend(broken.replace("0)\n", "0\n"))[0]
     assert best.code == SOUND
-    assert best.cause == (
+    assert best.cause() == (
         "Line 5 lacked a colon, line 6 had `=` where `==` was needed, "
         "and line 10 never closed a `(`."
     )

@@ -64,6 +64,10 @@ def function_in(root, code, qualified):
 
 
 def repair(root, options=None, **target):
+    return debugged(root, options, **target).result
+
+
+def debugged(root, options=None, **target):
     options = {"model": "none", "rounds": 0, **(options or {})}
 
     async def work():

@@ -16,7 +16,8 @@ from falsework.pipeline.regression_test import save_test
 from falsework.storage import state_folder
 from falsework.text import write
 from falsework.text.source import read_source
-from falsework.text.write import FileChange, recover, undo, write_files, write_fix
+from falsework.text.write import FileChange, recover, undo, write_files
+from tests.support.writing import write_fix
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from falsework.languages import language_named
 from falsework.text.diff import readable_diff, unified_diff
 from falsework.text.source import read_source, source_from_text
-from falsework.text.write import undo, write_fix
+from falsework.text.write import undo
 from falsework.verify.cosmetics import restore_layout
+from tests.support.writing import write_fix
 
 pytestmark = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from falsework.errors import InputError
 from falsework.storage import state_folder
 from falsework.text.source import read_source
-from falsework.text.write import FileChange, undo, write_files, write_fix
+from falsework.text.write import FileChange, undo, write_files
+from tests.support.writing import write_fix
 
 
 @pytest.fixture

@@ -7,14 +7,20 @@ from falsework.languages import language_named
 from falsework.text.cause import describe_change
 from falsework.verify.cosmetics import is_rewrite
 from falsework.verify.minimise import minimise
-from falsework.workspace.file.workspace import FileChecker
+from falsework.workspace.file.workspace import FileWorkspace
 from tests.support.puzzles import STREAK, STREAK_BUGGY, STREAK_FIXED, STREAK_REFERENCE
+
+
+def small(task, fixed, sandbox):
+    workspace = FileWorkspace(task, sandbox)
+    patch = asyncio.run(minimise(task, workspace.callee(task.focus).patch(fixed), workspace))
+    return workspace.read(patch, task.name)
 
 
 @pytest.fixture
 def minimised(sandbox):
     task = read_task(STREAK_BUGGY, description=STREAK)
-    return lambda fixed: asyncio.run(minimise(task, fixed, FileChecker(task, sandbox)))
+    return lambda fixed: small(task, fixed, sandbox)
 
 
 @pytest.mark.parametrize(
@@ -44,7 +50,7 @@ def test_a_change_that_no_input_executes_is_kept(minimised):
 
 def test_a_change_that_only_generated_inputs_need_is_kept(sandbox):
     task = read_task(STREAK_BUGGY.replace("] > temps", "] >= temps"), description=STREAK)
-    assert asyncio.run(minimise(task, STREAK_FIXED, FileChecker(task, sandbox))) == STREAK_FIXED
+    assert small(task, STREAK_FIXED, sandbox) == STREAK_FIXED
 
 
 def test_a_rewrite_is_left_as_it_is(minimised):
@@ -56,6 +62,16 @@ def test_new_names_do_not_make_a_rewrite():
     renamed = STREAK_FIXED.replace("current", "k").replace("best", "longest_so_far")
     assert not is_rewrite(STREAK_BUGGY, renamed, python)
     assert is_rewrite(STREAK_BUGGY, STREAK_REFERENCE, python)
+
+
+def test_added_definitions_and_changed_constants_make_no_rewrite():
+    python = language_named("python")
+    table = "RATES = {\n" + "".join(f"    'kind {n}': {n},\n" for n in range(9)) + "}\n"
+    code = f"{table}\n\ndef rate(kind):\n    return RATES[kind]\n"
+    other_table = "RATES = dict(\n" + "".join(f"    k{n}=-1.5,\n" for n in range(9)) + ")\n"
+    helper = "\n\ndef clean(kind):\n" + "".join(f"    kind += '{n}'\n" for n in range(9))
+    assert not is_rewrite(code, code.replace(table, other_table), python)
+    assert not is_rewrite(code, code.replace("RATES[kind]", "0 + len(clean(1))") + helper, python)
 
 
 @pytest.mark.parametrize(
@@ -75,7 +91,7 @@ def test_a_repair_of_the_files_own_demonstration_is_kept(sandbox):
     demo = "print(longest_streak(week))\n"
     task = read_task(STREAK_BUGGY + demo, description=STREAK)
     fixed = f"{STREAK_FIXED}week = [1, 2]\n{demo}"
-    assert asyncio.run(minimise(task, fixed, FileChecker(task, sandbox))) == fixed
+    assert small(task, fixed, sandbox) == fixed
 
 
 def test_no_hunk_is_undone_where_no_input_tells_the_fix_from_the_original(sandbox):
@@ -83,4 +99,4 @@ def test_no_hunk_is_undone_where_no_input_tells_the_fix_from_the_original(sandbo
     fixed = STREAK_FIXED.replace("+= 1", "= current + 1").replace(
         "(best, current)", "(current, best)"
     )
-    assert asyncio.run(minimise(task, fixed, FileChecker(task, sandbox))) == fixed
+    assert small(task, fixed, sandbox) == fixed

@@ -9,9 +9,7 @@ from rich.text import Text
 from falsework.cli.terminal import console, inert
 from falsework.core.result import Result
 from falsework.errors import InputError
-from falsework.pipeline.load import Subject
-from falsework.text.diff import unified_diff
-from falsework.text.source import with_lf
+from falsework.pipeline.deliver import Debugged
 
 _HEADLINES = {
     "fixed": ("Fixed", "bold green"),
@@ -29,19 +27,19 @@ _DIFF_STYLES = {"+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "
 _HINT_LINES = 5
 
 
-def print_result(result: Result, subject: Subject, notes: list[str], *, hint: bool) -> None:
+def print_result(result: Result, debugged: Debugged, notes: list[str], *, hint: bool) -> None:
     out = console()
     hinting = hint and result.status == "fixed"
     title, style = _HEADLINES["bug-found" if hinting else result.status]
     rewrite = " with a rewrite" if result.rewrite and not hint else ""
     if console(stderr=True).is_terminal:
         console(stderr=True).print()
-    out.print(Text.assemble((title + rewrite, style), f": {inert(subject.task.name)}"))
-    if result.diff and result.code is not None:
+    out.print(Text.assemble((title + rewrite, style), f": {inert(debugged.name)}"))
+    if result.diff:
         out.print()
-        _print_diff(out, result.diff, result.code, subject)
+        _print_diff(out, result.diff, debugged)
     out.print()
-    for label, text in _rows(result, subject, hint):
+    for label, text in _rows(result, debugged, hint):
         colour = "bold yellow" if label in ("Doubt", "Stopped") else "bold"
         # Indented, so that no line of it reads as part of the diff.
         body = inert(text).replace("\n", "\n" + " " * 10)
@@ -51,12 +49,13 @@ def print_result(result: Result, subject: Subject, notes: list[str], *, hint: bo
         out.print(Text(inert(line), "dim"))
 
 
-def _rows(result: Result, subject: Subject, hint: bool) -> list[tuple[str, str]]:
+def _rows(result: Result, debugged: Debugged, hint: bool) -> list[tuple[str, str]]:
     rows = [("Cause", result.cause)] if result.cause else []
     if (failure := result.counterexample) and failure.program == "original":
         rows.append(("Failure", failure.describe()))
     if result.lines and not result.diff:
-        lines = dict(enumerate(subject.task.code.split("\n"), 1))
+        code = debugged.edits[0].source.text if debugged.edits else debugged.task.code
+        lines = dict(enumerate(code.split("\n"), 1))
         places = [f"line {n}: {lines.get(n, '').strip()}" for n in result.lines[:_HINT_LINES]]
         rows.append(("Look at", "\n".join(places)))
     if result.status in ("fixed", "no-bug-found", "unverified") and not (hint and result.lines):
@@ -74,11 +73,11 @@ def is_pipeable(diff: str) -> bool:
     return inert(plain) == plain
 
 
-def _print_diff(out: Console, diff: str, code: str, subject: Subject) -> None:
+def _print_diff(out: Console, diff: str, debugged: Debugged) -> None:
     if not sys.stdout.isatty() and is_pipeable(diff):
         # The very bytes, so that the output can be piped into `git apply`.
         with suppress(InputError):  # the file's encoding cannot hold the fix
-            exact = unified_diff(subject.source, with_lf(code), subject.task.name)
+            exact = b"".join(edit.exact_diff() for edit in debugged.edits)
             sys.stdout.flush()
             sys.stdout.buffer.write(exact)
             sys.stdout.buffer.flush()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from falsework.core.patch import ORIGINAL, Patch
 from falsework.core.task import Program
 from falsework.core.values import Args
 
@@ -30,12 +31,27 @@ class Suggestions:
 
 @dataclass(frozen=True)
 class Attempt:
-    code: str
-    """The whole file."""
-    origin: Origin = "candidate"
+    """A patch, with where it came from and what it can be checked against."""
+
+    patch: Patch = ORIGINAL
+    origin: Origin = "original"
     cause: str = ""
     references: tuple[Reference, ...] = ()
     suggestions: Suggestions = Suggestions()
     doubts: tuple[str, ...] = ()
-    draft: str | None = None
-    """The code before it was minimised, if it was."""
+    unminimised: Patch | None = None
+    original_code: str = ""
+    """What `code` gives for the empty patch."""
+
+    @property
+    def code(self) -> str:
+        """The whole of the first changed file."""
+        return self._first_text(self.patch)
+
+    @property
+    def draft(self) -> str | None:
+        """`code` before the patch was minimised, if it was."""
+        return None if self.unminimised is None else self._first_text(self.unminimised)
+
+    def _first_text(self, patch: Patch) -> str:
+        return (patch.files[0][1] or "") if patch else self.original_code

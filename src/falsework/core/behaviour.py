@@ -17,6 +17,8 @@ class Diagnostic:
     message: str
     line: int | None = None
     column: int | None = None
+    path: str = ""
+    """In a project, the file that `line` is in."""
 
 
 @dataclass(frozen=True)

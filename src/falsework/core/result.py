@@ -32,10 +32,13 @@ class Counterexample:
     error: str = ""
     line: int | None = None
     program: Literal["original", "result"] = "original"
+    path: str = ""
+    """In a project, the file that `line` is in."""
 
     def describe(self) -> str:
         """One sentence, for a person or a model."""
-        where = f" at line {self.line}" if self.line else ""
+        file = f" of {self.path}" if self.path else ""
+        where = f" at line {self.line}{file}" if self.line else ""
         wanted = f"; expected {show(self.expected)} ({self.source})" if self.source else ""
         match self.kind:
             case "syntax-error":
@@ -72,6 +75,13 @@ class Step:
 
 
 @dataclass(frozen=True)
+class ChangedFile:
+    path: str
+    code: str | None
+    """The whole new file, or None if it is deleted."""
+
+
+@dataclass(frozen=True)
 class Result:
     status: Status
     evidence: Evidence | None = None
@@ -96,6 +106,8 @@ class Result:
     warnings: tuple[str, ...] = ()
     error: str | None = None
     exit_code: int = 0
+    files: tuple[ChangedFile, ...] = ()
+    """Every file that the diff changes. `code` and `lines` are of the first."""
 
     @classmethod
     def failure(cls, error: FalseworkError) -> "Result":
@@ -115,4 +127,5 @@ class Result:
             "steps": [asdict(step) for step in self.steps],
             "usage": asdict(self.usage) | {"seconds": self.seconds},
             "warnings": list(self.warnings),
+            "files": [asdict(file) for file in self.files],
         }

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from falsework.core.constraints import Constraints
+from falsework.core.patch import Symbol
 from falsework.core.signature import Signature
 from falsework.core.values import Args, Value
 
@@ -77,13 +78,14 @@ class Task:
     """All that a strategy may know."""
 
     code: str
-    """The whole file, with `\\n` line ends."""
+    """The whole of the file `name`, with `\\n` line ends."""
     spec: Spec = Spec()
     tests: tuple[Test, ...] = ()
     """Everything that the user vouches for: the description's examples, then their tests."""
     language: str = "python"
     name: str = "solution.py"
     candidates: tuple[str, ...] = ()
+    """The user's proposals: each a unified diff, a whole file or single definitions."""
     reference: Program | None = None
     generator: Program | None = None
     """The user's program that prints one input."""
@@ -97,9 +99,11 @@ class Task:
     """What could not be read, such as an example, for the user to see."""
     tests_unused: bool = False
     """The user gave examples or tests, but the code shows nothing that they could call."""
-    cut_out: bool = False
-    """The code is one function cut out of its module, and nothing else in a reply is used."""
+    suspect: Symbol | None = None
+    """In a project, the function of `name` that is looked at first."""
 
     @property
-    def program(self) -> Program:
-        return Program(self.code, self.language)
+    def focus(self) -> Symbol:
+        """The function that the spec describes."""
+        entry = self.spec.signature
+        return self.suspect or Symbol(self.name, entry.qualified if entry else "")

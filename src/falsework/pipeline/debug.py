@@ -4,9 +4,10 @@ import asyncio
 from dataclasses import replace
 from pathlib import Path
 
-from falsework.core.result import Result
 from falsework.errors import InputError
-from falsework.pipeline.load import Subject, load, settings_for
+from falsework.pipeline.deliver import Debugged
+from falsework.pipeline.file import debug_file
+from falsework.pipeline.load import load, settings_for
 from falsework.pipeline.options import Options, Text
 from falsework.pipeline.run import open_run
 from falsework.text.limits import too_nested
@@ -21,13 +22,14 @@ async def debug(
     *,
     fixing: bool,
     interrupt: asyncio.Event | None = None,
-) -> tuple[Subject, Result]:
+) -> Debugged:
+    """Fix or check a file, or fix a failure in a project. No file is changed."""
     settings = settings_for(options)
     if not isinstance(what, Target):
         try:
             subject = load(what, spec, options, settings)
             async with open_run(settings, options, interrupt) as run:
-                return subject, await run.debug_file(subject, fixing=fixing)
+                return await debug_file(run, subject, fixing=fixing)
         except RecursionError:
             raise too_nested("The code or a test") from None
 

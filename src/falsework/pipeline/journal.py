@@ -1,22 +1,19 @@
-"""Keep what a run reports as it goes: its steps, its warnings and its best attempt so far."""
+"""Keep what a run reports as it goes: its steps and its warnings."""
 
-from falsework.core.attempt import Attempt
 from falsework.core.result import Step
-from falsework.events import Event, Finished, Notice, Proposed
+from falsework.events import Event, Finished, Notice
 
 PAPER_STEPS = ("S1", "S2", "S3", "A1", "I1", "I2", "I3")
+_OPENING_STEPS = ("reproduce", "locate")
 
 
 class Journal:
     def __init__(self) -> None:
-        self.best: Attempt | None = None
         self._finished: dict[str, list[Finished]] = {}
         self._warnings: dict[str, None] = {}
 
     def __call__(self, event: Event) -> None:
         match event:
-            case Proposed(attempt):
-                self.best = attempt
             case Notice(text):
                 self._warnings[text] = None
             case Finished(step):
@@ -32,7 +29,8 @@ class Journal:
         """One entry for each step, with every round's output. A method that has any of the
         paper's steps lists all seven."""
         paper = PAPER_STEPS if self._finished.keys() & PAPER_STEPS else ()
-        return tuple(self._step(name) for name in dict.fromkeys((*paper, *self._finished)))
+        opening = [name for name in _OPENING_STEPS if name in self._finished]
+        return tuple(map(self._step, dict.fromkeys((*opening, *paper, *self._finished))))
 
     def _step(self, name: str) -> Step:
         rounds = self._finished.get(name)

@@ -14,7 +14,8 @@ from falsework.intake.program_task import read_either
 from falsework.intake.samples import folder_samples
 from falsework.languages import LANGUAGES, language_named
 from falsework.pipeline.options import Options, Text
-from falsework.strategies.replies import read_code
+from falsework.strategies.replies import read_proposal
+from falsework.text.apply_diff import is_diff
 from falsework.text.limits import TEXT_BYTES, too_large
 from falsework.text.source import Source, read_source, read_text, source_from_text
 
@@ -106,7 +107,9 @@ def _supplied(code: Text, language: str) -> str:
     """Another tool's program is often saved as it was written, with its fence and its prose."""
     text, reader = _source(code).text, language_named(language)
     fenced = "```" in text and reader.diagnose(text) is not None
-    return (read_code(text, reader, None) or text) if fenced else text
+    if is_diff(text) and not text.lstrip().startswith("```"):
+        return text  # it may change a line that holds a fence
+    return (read_proposal(text, reader, None) or text) if fenced else text
 
 
 def _source(code: Text) -> Source:

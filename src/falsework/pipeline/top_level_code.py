@@ -1,14 +1,13 @@
-"""Calling a function tests nothing of the file's own demonstration, so the user is told of it."""
+"""Find and run a file's own demonstration, of which calling its function tests nothing."""
 
 import asyncio
-from dataclasses import replace
 
 from falsework.core.behaviour import Behaviour
-from falsework.core.result import Doubt, Result
 from falsework.core.signature import LEETCODE_CLASS, Signature
 from falsework.core.task import Task
 from falsework.languages import Conditions, language_named
 from falsework.languages.python import roles
+from falsework.pipeline.verdict import TopLevel
 from falsework.sandbox import Sandbox
 
 _CPU = 1.0
@@ -16,22 +15,12 @@ _NOT_GIVEN = ("input", "stdin", "argv", "argparse", "open", "environ")
 """A demonstration that uses one of these would fail here for want of it."""
 
 
-async def with_demonstration(result: Result, task: Task, sandbox: Sandbox) -> Result:
-    """`no-bug-found`, with a word on the statements that had no part in it."""
+async def top_level_of(task: Task, sandbox: Sandbox) -> TopLevel | None:
+    """Return the statements that show the function off, and how they do when the file is run."""
     entry = task.spec.signature
     if entry is None or entry.kind == "program" or not (lines := _lines(task, entry)):
-        return result
-    outcome = await _as_script(task, entry, sandbox)
-    if outcome and outcome.ending == "raised":
-        where = f" at line {outcome.line}" if outcome.line else ""
-        doubt = Doubt(
-            f"Run as a script, the file fails{where} with {outcome.error}. "
-            f"Only {entry.qualified} was checked, not the top-level code that calls it."
-        )
-        return replace(result, doubts=(*result.doubts, doubt))
-    where = f"line {lines[0]}" if len(lines) == 1 else f"lines {lines[0]} to {lines[-1]}"
-    what = "top-level code" if task.language == "python" else "`main`"
-    return replace(result, summary=f"{result.summary} The {what} at {where} was not checked.")
+        return None
+    return TopLevel(tuple(lines), await _as_script(task, entry, sandbox))
 
 
 def _lines(task: Task, entry: Signature) -> list[int]:

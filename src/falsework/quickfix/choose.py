@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from falsework.core.task import Case
 from falsework.core.values import Args, Value
 from falsework.quickfix.vet import Finalist
-from falsework.workspace.protocol import Checker
+from falsework.workspace.protocol import Callee
 
 
 @dataclass(frozen=True)
@@ -28,12 +28,12 @@ class Choice:
     undecided: Undecided | None = None
 
 
-async def choose(finalists: Sequence[Finalist], probes: Sequence[Case], checker: Checker) -> Choice:
+async def choose(finalists: Sequence[Finalist], probes: Sequence[Case], callee: Callee) -> Choice:
     groups: list[list[Finalist]] = []
     for finalist in sorted(finalists, key=lambda x: x.price):
         for group in groups:
             if _answered(group[0]) == _answered(finalist) and not await _parting(
-                group[0], finalist, probes, checker
+                group[0], finalist, probes, callee
             ):
                 group.append(finalist)
                 break
@@ -45,7 +45,7 @@ async def choose(finalists: Sequence[Finalist], probes: Sequence[Case], checker:
     ranked = tuple(group[0] for group in groups)
     undecided = None
     for rival in ranked[1:]:
-        undecided = undecided or await _parting(ranked[0], rival, probes, checker)
+        undecided = undecided or await _parting(ranked[0], rival, probes, callee)
     return Choice(ranked, _likelihood(groups[0]) / sum(map(_likelihood, groups)), undecided)
 
 
@@ -59,13 +59,13 @@ def _answered(finalist: Finalist) -> list[bool]:
 
 
 async def _parting(
-    one: Finalist, other: Finalist, probes: Sequence[Case], checker: Checker
+    one: Finalist, other: Finalist, probes: Sequence[Case], callee: Callee
 ) -> Undecided | None:
     """The smallest probe that both answer, and differently."""
     for case, ours, theirs in zip(
         probes, one.conduct.outcomes, other.conduct.outcomes, strict=False
     ):
         both = ours.returned and theirs.returned
-        if both and await checker.match(case.args, ours.value, theirs.value) == "different":
+        if both and await callee.match(case.args, ours.value, theirs.value) == "different":
             return Undecided(case.args, (ours.value, theirs.value))
     return None

@@ -1,5 +1,6 @@
 """Edits, and the variants of a program that chains of them make."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -61,10 +62,10 @@ class Variant:
     def count(self, kind: Kind) -> int:
         return sum(step.kind == kind for step in self.steps)
 
-    @property
-    def cause(self) -> str:
-        """One sentence that names the faults that the edits mend."""
-        faults = list(dict.fromkeys(f"line {step.line} {step.fault}" for step in self.steps))
+    def cause(self, real_line: Callable[[int], int] = int) -> str:
+        """Return what was wrong, in a sentence. `real_line` says where a line is in the file."""
+        said = (f"line {real_line(step.line)} {step.fault}" for step in self.steps)
+        faults = list(dict.fromkeys(said))
         if len(faults) > 4:
             faults[3:] = [f"there were {len(faults) - 3} more slips"]
         text = ", and ".join(filter(None, [", ".join(faults[:-1]), *faults[-1:]]))

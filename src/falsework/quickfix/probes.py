@@ -7,7 +7,7 @@ from falsework.core.behaviour import Behaviour
 from falsework.core.task import Case, Task
 from falsework.core.values import Args
 from falsework.quickfix.trials import ANY_ANSWER, Trials
-from falsework.workspace.protocol import Checker
+from falsework.workspace.protocol import Workspace
 
 _PROBES = 48
 _PROGRAM_PROBES = 12
@@ -38,11 +38,11 @@ class Conduct:
 class Probes:
     """Generated inputs, with the reference's answers if there is one to believe."""
 
-    def __init__(self, task: Task, checker: Checker, trials: Trials) -> None:
+    def __init__(self, task: Task, workspace: Workspace, trials: Trials) -> None:
         self.cases: list[Case] = []
         self.has_reference = False
         self._task = task
-        self._checker = checker
+        self._workspace, self._callee = workspace, workspace.callee(task.focus)
         self._trials = trials
         self._trusted: bool | None = None
 
@@ -71,15 +71,16 @@ class Probes:
         return not (await self._trials.run(code, [args], _SURE_CPU / 3))[0].returned
 
     async def prepare(self) -> None:
-        inputs = await self._checker.inputs(Suggestions())
+        inputs = await self._callee.inputs(Suggestions())
         self._trials.spent += _DRAWING
         self._trusted = inputs.trusted
         entry = self._task.spec.signature
         count = _PROGRAM_PROBES if entry and entry.kind == "program" else _PROBES
-        reference = self._task.reference and self._checker.as_reference(self._task.reference)
-        if reference and (await self._checker.test(reference)).clean:
+        given = self._task.reference
+        reference = self._callee.stand_in(given) if given else None
+        if reference is not None and (await self._workspace.test(reference)).clean:
             chosen = _spread(inputs.usual, 2 * count)
-            answers = await self._checker.run(reference, chosen, cpu=_REFERENCE_CPU)
+            answers = await self._callee.call(reference, chosen, cpu=_REFERENCE_CPU)
             pairs = zip(chosen, answers, strict=False)
             self.cases = [Case(args, answer.value) for args, answer in pairs if answer.returned]
             self.has_reference = bool(self.cases)

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from falsework.core.behaviour import Behaviour
-from falsework.core.task import Case, Program, Script, Task, Test
+from falsework.core.task import Case, Script, Task, Test
 from falsework.core.values import Args, Value
 from falsework.workspace.case_check import check_case
-from falsework.workspace.protocol import Check, Checker, SearchBudget
+from falsework.workspace.protocol import Callee, Check, SearchBudget
 
 ANY_ANSWER = object()
 """Expected of a generated input: the program must only not crash, hang or answer absurdly."""
@@ -60,11 +60,11 @@ def _is_loaded() -> bool:
 
 
 class Trials:
-    def __init__(self, task: Task, checker: Checker, seconds: float) -> None:
+    def __init__(self, task: Task, callee: Callee, seconds: float) -> None:
         self.goals: list[Test] = list(task.tests)
         """The user's tests, then generated inputs that have shown up some variant."""
         self.spent = 0.0
-        self._checker = checker
+        self._callee, self._prefilter = callee, callee.prefilter()
         self._seconds = seconds - _CONFIRMING
         allowed = self._seconds * (_PATIENCE if _is_loaded() else 1)
         self._search = SearchBudget(time.monotonic() + allowed)
@@ -105,7 +105,7 @@ class Trials:
         cpu = 25 * self.cpu if isinstance(test, Script) else self.cpu
         if isinstance(test, Case) and self._slowest is not None and not self._standalone:
             cpu = max(_LEAST_SCREENING, 3 * self._slowest)
-        checks = await self._checker.screen(codes, test, cpu=cpu, search=self._search)
+        checks = await self._prefilter.screen(codes, test, cpu=cpu, search=self._search)
         self.spent += _EXCHANGE + sum(self._price(code, test) for code in codes)
         used = sum(check.outcome.cpu for check in checks)
         self.spent += used
@@ -131,9 +131,7 @@ class Trials:
         return Score(tuple(checks))
 
     async def run(self, code: str, inputs: Sequence[Args], cpu: float) -> list[Behaviour]:
-        outcomes = await self._checker.run(
-            Program(code), inputs, cpu=cpu, cover=True, max_timeouts=1, search=self._search
-        )
+        outcomes = await self._prefilter.run(code, inputs, cpu=cpu, search=self._search)
         each = _JOB if self._standalone else _CALL
         self.spent += _EXCHANGE + sum(each + outcome.cpu for outcome in outcomes)
         return outcomes
@@ -141,7 +139,7 @@ class Trials:
     async def judge(self, case: Case, outcome: Behaviour) -> Check:
         if outcome.returned and case.expected is ANY_ANSWER:
             return Check(case, outcome, "failed" if self._is_absurd(outcome.value) else "passed")
-        return await check_case(case, outcome, self._checker)
+        return await check_case(case, outcome, self._callee)
 
     def _is_absurd(self, value: Value) -> bool:
         """Infinity or a list, say, where every test expects a whole number."""

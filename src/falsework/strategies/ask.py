@@ -1,23 +1,23 @@
-"""What all strategies share: putting a task into words, and reading code out of the reply."""
+"""What all strategies share: putting a task into words, and reading a patch out of the reply."""
 
 import re
 from dataclasses import replace
 
 from falsework.core.attempt import Attempt
+from falsework.core.patch import ORIGINAL, Patch
 from falsework.core.task import Case, Spec, Task
 from falsework.events import Notice, emit
 from falsework.languages import language_named
 from falsework.languages.python.docstrings import without_told_docstrings
-from falsework.languages.reach import excerpt
-from falsework.models import Message, Model, Reply, Request
+from falsework.models import CHARACTERS_A_TOKEN, Message, Model, Reply, Request, profile_of
 from falsework.strategies.prompts import prompt
-from falsework.strategies.replies import read_code
+from falsework.strategies.replies import read_proposal
 from falsework.text.fences import fenced
 from falsework.workspace.counterexamples import first_failure
-from falsework.workspace.protocol import Report
+from falsework.workspace.protocol import RefusedEdit, Workspace, file_edits
 
-_CHARACTERS_A_TOKEN = 3
 _PROSE_TOKENS = 200
+_NAMED = 5
 _ASIDE = re.compile(
     r"^(?:Explanation|Follow[- ]?up)\b.*(?:\n(?!Example|Input|Constraints|Note).+)*\n?",
     re.MULTILINE,
@@ -30,29 +30,36 @@ def problem_of(spec: Spec, *, brief: bool = False) -> str:
     return text.strip() or "There is no description: go by the names and the tests."
 
 
-def shown(task: Task, code: str | None = None, *, brief: bool = False) -> str:
-    """The part of the file that the entry point depends on, as a code block.
+def shown(task: Task, workspace: Workspace, patch: Patch = ORIGINAL, *, brief: bool = False) -> str:
+    """Return the code that the focus depends on as a block, and a diff of what else has changed.
 
     `brief` leaves out docstrings that the description holds: a small model would copy them out.
     """
-    part = excerpt(code or task.code, language_named(task.language), task.spec.signature)
+    callee = workspace.callee(task.focus)
+    part = callee.excerpt(patch).code
     if brief and task.language == "python":
         part = without_told_docstrings(part, task.spec.description)
-    return fenced(part, task.language)
+    if not task.suspect or not patch or brief:
+        return fenced(part, task.language)
+    diff = "".join(edit.diff() for edit in file_edits(workspace, patch))
+    return (
+        f"{fenced(part, task.language)}\nAll that has been changed so far:\n{fenced(diff, 'diff')}"
+    )
 
 
-def buggy(task: Task, code: str | None = None) -> str:
-    """The description and the code, as every baseline's request begins."""
-    return prompt("buggy", problem=problem_of(task.spec), code=shown(task, code))
+def buggy(task: Task, workspace: Workspace, patch: Patch = ORIGINAL) -> str:
+    """Return the description and the code, as every baseline's request begins."""
+    return prompt("buggy", problem=problem_of(task.spec), code=shown(task, workspace, patch))
 
 
-def failure_of(report: Report, task: Task, code: str) -> str:
-    """What went wrong, with the line quoted, since the model sees no line numbers."""
+async def failure_of(task: Task, workspace: Workspace, patch: Patch) -> str:
+    """Return what the tests show, with the line quoted, since the model sees no line numbers."""
+    report = await workspace.test(patch)
     failure = first_failure(report, task.spec.signature)
     if failure is None:
         return "It passes the known tests." if report.checks else ""
-    lines = dict(enumerate(code.split("\n"), 1))
-    quoted = lines.get(failure.line or 0, "").strip()
+    code = workspace.read(patch, failure.path or task.name) or ""
+    quoted = dict(enumerate(code.split("\n"), 1)).get(failure.line or 0, "").strip()
     text = replace(failure, line=None).describe() + (f"\nAt this line: {quoted}" if quoted else "")
     script = next((c.test for c in report.failures if c.test.name == failure.source), None)
     if script and not isinstance(script, Case) and 0 < len(script.source) < 1500:
@@ -75,7 +82,7 @@ def for_prose(asked: Request) -> Request:
 
 def room_for(code: str) -> int:
     """Tokens enough to write this code out again, with a fix in it."""
-    return len(code) // _CHARACTERS_A_TOKEN + 120
+    return len(code) // CHARACTERS_A_TOKEN + 120
 
 
 def for_code(asked: Request, language: str, like: str, *, beginning: str = "") -> Request:
@@ -89,22 +96,53 @@ def for_code(asked: Request, language: str, like: str, *, beginning: str = "") -
     )
 
 
-def code_in(reply: Reply, task: Task, base: str | None = None) -> str | None:
-    """The whole file with the reply's code in it. A reply that was cut off gives none."""
+def patch_in(
+    reply: Reply, task: Task, workspace: Workspace, model: Model, base: Patch = ORIGINAL
+) -> Patch | None:
+    """Return `base` with the reply's diff or code in it, or None if the reply gives no fix.
+
+    A model that is not trusted changes only the focus of a project.
+    """
     if reply.cut_off:
         emit(Notice("A reply was cut off before its end, so its code was not used."))
         return None
-    language, entry, base = language_named(task.language), task.spec.signature, base or task.code
-    code = read_code(reply.text, language, entry, base)
-    return None if code is None else language.splice(base, code, entry)
+    language, current = language_named(task.language), workspace.callee(task.focus).program(base)
+    proposal = read_proposal(reply.text, language, task.spec.signature, current.code)
+    if proposal is None:
+        return None
+    try:
+        return placed(proposal, task, workspace, base, confined=not profile_of(model).trusted)
+    except RefusedEdit as refusal:
+        emit(Notice(f"A reply was not used. {refusal}"))
+        return None
 
 
-async def ask_for_code(
-    task: Task, model: Model, asked: Request, base: str | None = None
-) -> str | None:
-    reply = await model.answer(for_code(asked, task.language, shown(task, base)))
-    return code_in(reply, task, base)
+def placed(
+    proposal: str, task: Task, workspace: Workspace, base: Patch, *, confined: bool = False
+) -> Patch:
+    """Return `base` with a proposal in it, and tell the user of any part that was left out."""
+    placement = workspace.edit(base, proposal, task.focus, confined=confined)
+    if parts := [f"`{part}`" for part in placement.left_out]:
+        more = f" and {len(parts) - _NAMED} more" if len(parts) > _NAMED else ""
+        emit(Notice(f"Left out of a proposal: {', '.join(parts[:_NAMED])}{more}."))
+    return placement.patch
 
 
-def attempt_of(task: Task, code: str | None) -> Attempt:
-    return Attempt(task.code, "original") if code in (None, task.code) else Attempt(code or "")
+async def ask_for_patch(
+    task: Task, model: Model, workspace: Workspace, asked: Request, base: Patch = ORIGINAL
+) -> Patch | None:
+    reply = await model.answer(for_code(asked, task.language, shown(task, workspace, base)))
+    return patch_in(reply, task, workspace, model, base)
+
+
+def attempt_of(patch: Patch | None) -> Attempt:
+    return Attempt(patch, "candidate") if patch else Attempt()
+
+
+def output_of(patch: Patch | None, task: Task, workspace: Workspace) -> str:
+    """Return a patch as a step's output: a single file whole, and a project's change as a diff."""
+    if patch is None:
+        return ""
+    if task.suspect:
+        return "".join(edit.diff() for edit in file_edits(workspace, patch))
+    return workspace.read(patch, task.name) or ""

@@ -1,154 +1,206 @@
 """I1: run every candidate against the tests and the references, and rank them."""
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from falsework.core.attempt import Attempt, Reference, Suggestions
+from falsework.core.patch import ORIGINAL, Patch
 from falsework.core.result import Counterexample
 from falsework.core.task import Program, Task
 from falsework.events import Finished, Proposed, Started, emit
-from falsework.languages import language_named
-from falsework.verify.compare import Comparison, Differential
-from falsework.verify.cosmetics import is_rewrite
+from falsework.strategies import ask
+from falsework.verify.compare import Comparison
+from falsework.verify.convict import Examiner
+from falsework.verify.cosmetics import rewrites
 from falsework.workspace.counterexamples import first_failure
-from falsework.workspace.protocol import Checker, Report
+from falsework.workspace.protocol import Report, Workspace, file_edits
 
 
 @dataclass(frozen=True)
 class Trial:
-    """A candidate with what execution has shown of it."""
+    """A candidate, with what execution has shown of it."""
 
     attempt: Attempt
     report: Report
     comparison: Comparison = Comparison()
+    """With the most trusted reference."""
     failure: Counterexample | None = None
+    """A failed test, a disagreement with that reference, or a crash on a valid input."""
 
     @property
-    def settled(self) -> bool:
+    def passes(self) -> bool:
         return self.failure is None
+
+    @property
+    def is_original(self) -> bool:
+        return self.attempt.origin == "original"
+
+
+class _Rank(NamedTuple):
+    """What makes one candidate better than another, the weightiest first."""
+
+    fails_no_test: bool
+    compiles: bool = True
+    is_own_work: bool = True
+    """A model that saw the reference and answered with a rewrite has only copied it."""
+    passes: bool = False
+    is_unbeaten_original: bool = False
+    """The original keeps its place against all but a program that execution prefers."""
+    tests_passed: int = 0
+    is_change: bool = False
+    is_more_than_a_guess: bool = True
 
 
 @dataclass
 class Candidates:
-    """The programs in play. The original is always the first candidate."""
+    """The patches and references in play during one run."""
 
     task: Task
-    checker: Checker
-    candidates: list[Attempt] = field(default_factory=list)
+    workspace: Workspace
+    attempts: list[Attempt] = field(default_factory=lambda: [Attempt()])
+    """The original is always the first."""
     references: list[Reference] = field(default_factory=list)
     """Those that pass the user's tests, the most trusted first."""
     suggestions: Suggestions = Suggestions()
     doubts: list[str] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self.candidates.insert(0, Attempt(self.task.code, "original"))
+    leader: Trial | None = None
+    """What `run_all` last returned."""
+    best: Attempt = Attempt()
+    """The result if the run is cut short now."""
 
     @property
-    def differential(self) -> Differential:
-        return Differential(self.checker, self.task.spec.signature, self.suggestions)
+    def original(self) -> Attempt:
+        return self.attempts[0]
 
-    def program(self, attempt: Attempt) -> Program:
-        return Program(attempt.code, self.task.language)
+    @property
+    def examiner(self) -> Examiner:
+        return Examiner(self.workspace, self.task.focus, self.suggestions)
 
-    async def admit(self, program: Program | None, *, supplied: bool = False) -> None:
+    @property
+    def has_users_reference(self) -> bool:
+        return any(reference.supplied for reference in self.references)
+
+    def stand_in(self, reference: Reference) -> Patch:
+        return self.examiner.callee.stand_in(reference.program)
+
+    def propose(self, attempt: Attempt) -> None:
+        """Make an attempt the best so far, and tell the listeners."""
+        self.best = replace(attempt, original_code=self.task.code)
+        emit(Proposed(self.best))
+
+    async def add_supplied(self) -> None:
+        """Add the user's reference and candidates. Raises `RefusedEdit` for one that cannot be."""
+        task = self.task
+        if task.reference:
+            emit(Finished("S2", "The reference was supplied", task.reference.code))
+            await self.add_reference(task.reference, supplied=True)
+        for proposal in task.candidates:
+            patch = ask.placed(proposal, task, self.workspace, ORIGINAL)
+            output = ask.output_of(patch, task, self.workspace)
+            emit(Finished("A1", "A candidate was supplied", output))
+            await self.add_candidate(Attempt(patch, "candidate"))
+
+    async def add_reference(self, program: Program | None, *, supplied: bool = False) -> None:
         """Take a reference, unless the user's tests convict it."""
         if program is None:
             return
-        program = self.checker.as_reference(program)
-        failure = first_failure(await self.checker.test(program), self.task.spec.signature)
+        reference = Reference(program, supplied)
+        report = await self.workspace.test(self.stand_in(reference))
+        failure = first_failure(report, self.task.spec.signature)
         if failure is None:
-            self.references.append(Reference(program, supplied))
+            self.references.append(reference)
             return
         whose = "Your" if supplied else "The model's"
         emit(Finished("I1", f"{whose} reference fails, and is discarded", failure.describe()))
         if supplied:
             self.doubts.append(f"Your reference was not used. {failure.describe()}")
 
-    async def enter(self, attempt: Attempt | None, *, blind: bool = True) -> bool:
-        """Add a candidate, and say whether it is new. One that is not blind saw the reference."""
-        if attempt is None or any(attempt.code == other.code for other in self.candidates):
+    async def add_candidate(self, attempt: Attempt | None, *, blind: bool = True) -> bool:
+        """Add a candidate, and return whether it is new. If not blind, it saw the reference."""
+        if attempt is None or any(attempt.patch == other.patch for other in self.attempts):
             return False
-        seen = tuple(replace(r, blind=False) for r in self.references[:1] if not blind)
-        self.candidates.append(replace(attempt, references=seen))
-        if (await self.checker.test(self.program(attempt))).clean:
-            emit(Proposed(self.completed(await self._leader_on_tests())))
+        seen = () if blind else tuple(replace(r, blind=False) for r in self.references[:1])
+        self.attempts.append(replace(attempt, references=seen))
+        if (await self.workspace.test(attempt.patch)).clean:
+            on_tests = [Trial(a, await self.workspace.test(a.patch)) for a in self.attempts]
+            self.propose(self.completed(max(on_tests, key=self._rank).attempt))
         return True
 
-    async def standing(self, attempt: Attempt) -> Trial:
-        program = self.program(attempt)
-        report = await self.checker.test(program)
+    async def trial(self, attempt: Attempt) -> Trial:
+        """Run a candidate on the tests and, if it fails none, on other inputs."""
+        patch, examiner = attempt.patch, self.examiner
+        report = await self.workspace.test(patch)
         if not report.clean:
             return Trial(attempt, report, failure=first_failure(report, self.task.spec.signature))
+        if not examiner.callee.confines(patch):
+            return Trial(attempt, report)  # a reference for one function says nothing of others
         if not self.references:
-            return Trial(attempt, report, failure=await self.differential.conviction(program, ()))
-        comparison = await self.differential.compare(program, self.references[0].program)
-        return Trial(attempt, report, comparison, comparison.counterexample)
+            return Trial(attempt, report, failure=await examiner.conviction(patch, ()))
+        comparison = await examiner.against(patch, self.stand_in(self.references[0]))
+        return Trial(attempt, report, comparison, examiner.counterexample(comparison.difference))
 
-    async def best(self) -> Trial:
-        """The candidate that has come furthest; the earliest of equals."""
+    async def run_all(self) -> Trial:
+        """Run every candidate, and return the one that comes furthest: the earliest of equals."""
         emit(Started("I1", "Running the programs"))
-        standings = [await self.standing(attempt) for attempt in self.candidates]
-        best = max(standings, key=self._rank)
-        emit(Finished("I1", _summary(best), best.failure.describe() if best.failure else ""))
-        if best.report.clean:
-            emit(Proposed(self.completed(best.attempt)))
-        return best
+        leader = max([await self.trial(attempt) for attempt in self.attempts], key=self._rank)
+        self.leader = leader
+        emit(Finished("I1", _summary(leader), leader.failure.describe() if leader.failure else ""))
+        if leader.report.clean:
+            self.propose(self.completed(leader.attempt))
+        return leader
 
     async def original_convicted(self) -> bool:
-        """Whether more speaks against an original that fails no test than one reference does."""
-        programs = [reference.program for reference in self.references]
-        return await self.differential.conviction(self.task.program, programs) is not None
+        """Return whether more than one reference speaks against an original that fails no test."""
+        references = [self.stand_in(reference) for reference in self.references]
+        return await self.examiner.conviction(ORIGINAL, references) is not None
 
     def completed(self, attempt: Attempt) -> Attempt:
-        """The attempt with all that a final run needs to weigh it."""
+        """Return the attempt with all that is needed to assess it."""
         seen = {reference.program for reference in attempt.references}
         # A reference settles what the quick repairs could not decide among themselves.
-        own = () if self.references else attempt.doubts
+        own_doubts = () if self.references else attempt.doubts
         return replace(
             attempt,
             references=tuple(replace(r, blind=r.program not in seen) for r in self.references),
             suggestions=self.suggestions,
-            doubts=(*own, *self.doubts),
+            doubts=(*own_doubts, *self.doubts),
         )
 
-    async def _leader_on_tests(self) -> Attempt:
-        standings = [Trial(a, await self.checker.test(self.program(a))) for a in self.candidates]
-        return max(standings, key=self._rank).attempt
-
-    def _rank(self, standing: Trial) -> tuple[int, ...]:
-        attempt, report = standing.attempt, standing.report
+    def _rank(self, trial: Trial) -> _Rank:
+        attempt, report = trial.attempt, trial.report
         if not report.clean:
-            return (0, report.diagnostic is None, report.passed, attempt.origin != "original")
-        # A model that was shown the reference and answered with a rewrite has only copied it,
-        # and a candidate that passes the tests outranks a reference.
-        copied = attempt.origin == "integration" and is_rewrite(
-            self.task.code, attempt.code, language_named(self.task.language)
+            return _Rank(
+                fails_no_test=False,
+                compiles=report.diagnostic is None,
+                tests_passed=report.passed,
+                is_change=not trial.is_original,
+            )
+        copied = attempt.origin == "integration" and rewrites(
+            file_edits(self.workspace, attempt.patch), self.task
         )
-        agrees = standing.settled and standing.comparison.agreed > 0
-        # The original keeps its place against all but a program that execution prefers.
-        keeps = attempt.origin == "original" and standing.settled and bool(report.checks or agrees)
-        unconfirmed_guess = attempt.origin == "quick" and not agrees
-        changed = attempt.origin != "original"
-        return (
-            1,
-            not copied,
-            standing.settled,
-            keeps,
-            report.passed,
-            changed,
-            not unconfirmed_guess,
+        agrees = trial.passes and bool(trial.comparison.agreed)
+        checked = agrees or bool(report.checks)
+        return _Rank(
+            fails_no_test=True,
+            is_own_work=not copied,
+            passes=trial.passes,
+            is_unbeaten_original=trial.is_original and trial.passes and checked,
+            tests_passed=report.passed,
+            is_change=not trial.is_original,
+            is_more_than_a_guess=attempt.origin != "quick" or agrees,
         )
 
 
-def _summary(standing: Trial) -> str:
-    report, comparison = standing.report, standing.comparison
-    who = "The original" if standing.attempt.origin == "original" else "The best candidate"
+def _summary(trial: Trial) -> str:
+    report, comparison = trial.report, trial.comparison
+    who = "The original" if trial.is_original else "The best candidate"
     if report.diagnostic:
         return f"{who} does not compile"
     text = f"{who} passes {report.passed} of {len(report.checks)} tests"
-    if comparison.counterexample:
+    if comparison.difference:
         return f"{text}, but disagrees with the reference"
-    if standing.failure and report.clean:
+    if trial.failure and report.clean:
         return f"{text}, but crashes on another valid input"
     if comparison.agreed:
-        return f"{text}, and agrees with the reference on {comparison.agreed} inputs"
+        return f"{text}, and agrees with the reference on {len(comparison.agreed)} inputs"
     return text

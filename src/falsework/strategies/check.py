@@ -3,41 +3,42 @@
 from dataclasses import replace
 
 from falsework.core.attempt import Attempt, Reference
+from falsework.core.patch import ORIGINAL
 from falsework.core.task import Task
 from falsework.models import Model
 from falsework.strategies.candidates import Candidates
-from falsework.strategies.sr_exec import scaffold_stream, start
 from falsework.strategies.sr_exec.analytic import analyse
-from falsework.strategies.sr_exec.integration import ask_second_opinion
-from falsework.workspace.protocol import Checker
+from falsework.strategies.sr_exec.streams import ask_second_opinion, scaffold_stream
+from falsework.workspace.protocol import Workspace
 
 
-async def inspect(task: Task, model: Model | None, checker: Checker) -> Attempt:
-    standings = await start(task, checker)
-    original, *supplied = standings.candidates
-    report = await checker.test(task.program)
-    if report.clean and model is not None and not standings.references:
-        await scaffold_stream(standings, model)
+async def inspect(
+    task: Task, model: Model | None, workspace: Workspace, candidates: Candidates
+) -> Attempt:
+    """Return the original, with the references that were found for it."""
+    await candidates.add_supplied()
+    original, *supplied = candidates.attempts
+    if model and not candidates.references and (await workspace.test(ORIGINAL)).clean:
+        await scaffold_stream(candidates, model)
         for candidate in supplied:
-            await _call_as_witness(standings, candidate)
-        if await _unsettled(standings):
-            await ask_second_opinion(standings, model)
-        if await _unsettled(standings):
-            await _call_as_witness(standings, await analyse(task, task.code, report, model))
-    del standings.candidates[1:]
-    await standings.best()
-    return replace(standings.completed(original), references=tuple(standings.references))
+            await _add_witness(candidates, candidate)
+        if await _is_disputed(candidates):
+            await ask_second_opinion(candidates, model)
+        if await _is_disputed(candidates):
+            await _add_witness(candidates, await analyse(task, model, workspace, ORIGINAL))
+    del candidates.attempts[1:]
+    await candidates.run_all()
+    return replace(candidates.completed(original), references=tuple(candidates.references))
 
 
-async def _unsettled(standings: Candidates) -> bool:
-    """A model's reference disagrees with the original, and no second program sides with it."""
-    standing = await standings.standing(standings.candidates[0])
-    return not standing.settled and not await standings.original_convicted()
+async def _is_disputed(candidates: Candidates) -> bool:
+    """Return whether one reference disagrees with the original, and no second program with it."""
+    trial = await candidates.trial(candidates.original)
+    return not trial.passes and not await candidates.original_convicted()
 
 
-async def _call_as_witness(standings: Candidates, fix: Attempt | None) -> None:
-    """A fix has seen the original, so it may side with a reference but not vouch in its place."""
-    if fix and standings.references:
-        program = standings.program(fix)
-        if (await standings.checker.test(program)).clean:
-            standings.references.append(Reference(program, blind=False))
+async def _add_witness(candidates: Candidates, fix: Attempt | None) -> None:
+    """Let a fix side with a reference. It has seen the original, so it vouches for nothing."""
+    if fix and candidates.references and (await candidates.workspace.test(fix.patch)).clean:
+        program = candidates.examiner.callee.program(fix.patch)
+        candidates.references.append(Reference(program, blind=False))

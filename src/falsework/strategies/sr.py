@@ -8,9 +8,10 @@ from falsework.core.task import Task
 from falsework.events import Finished, Started, emit
 from falsework.languages import language_named
 from falsework.models import Model
-from falsework.strategies.ask import ask_for_code, attempt_of, buggy, request
+from falsework.strategies.ask import ask_for_patch, attempt_of, buggy, output_of, request
+from falsework.strategies.candidates import Candidates
 from falsework.strategies.prompts import prompt
-from falsework.workspace.protocol import Checker
+from falsework.workspace.protocol import Workspace
 
 STEPS = {
     "S1": "Write test cases for the problem, corner cases among them.",
@@ -37,7 +38,9 @@ class Recipe:
         kept = (name for name in STEPS if name not in self.without)
         return {name: self.instead.get(name, STEPS[name]) for name in kept}
 
-    async def __call__(self, task: Task, model: Model, checker: Checker) -> Attempt:
+    async def __call__(
+        self, task: Task, model: Model, workspace: Workspace, candidates: Candidates
+    ) -> Attempt:
         steps = self.steps
         system = prompt(
             "sr",
@@ -46,12 +49,13 @@ class Recipe:
             steps="\n".join(f"{n}. {text}" for n, text in enumerate(steps.values(), 1)),
         )
         emit(Started("I3", f"Asking for {len(steps)} steps in one request"))
-        asked = request("sr", task.language, buggy(task), system=system)
-        code = await ask_for_code(task, model, asked)
+        asked = request("sr", task.language, buggy(task, workspace), system=system)
+        patch = await ask_for_patch(task, model, workspace, asked)
         for name in list(steps)[:-1]:
             emit(Finished(name, "Left to the model's own head; nothing was written or executed"))
-        emit(Finished("I3", "The model wrote a fix" if code else "No code came back", code or ""))
-        return attempt_of(task, code)
+        text = "No code came back" if patch is None else "The model wrote a fix"
+        emit(Finished("I3", text, output_of(patch, task, workspace)))
+        return attempt_of(patch)
 
 
 sr = Recipe()

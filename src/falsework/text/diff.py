@@ -16,7 +16,7 @@ _NEEDS_QUOTING = re.compile(r'["\\\x00-\x1f\x7f\udc80-\udcff]')
 _LENGTH_LETTERS = string.ascii_uppercase + string.ascii_lowercase
 
 
-def unified_diff(source: Source, new_text: str, name: str) -> bytes:
+def unified_diff(source: Source, new_text: str, name: str, absent: str | None = None) -> bytes:
     """The patch that turns the file's bytes into `source.encode(new_text)`; empty if they agree."""
     new = source.encode(new_text)
     if new == source.raw:
@@ -25,14 +25,14 @@ def unified_diff(source: Source, new_text: str, name: str) -> bytes:
         return _binary_patch(source.raw, new, _from_top(source, name))
     # Latin-1 carries any bytes through the comparison unchanged.
     hunks = _hunks(source.raw.decode("latin-1"), new.decode("latin-1"))
-    return _header(name).encode() + hunks.encode("latin-1")
+    return _header(name, absent).encode() + hunks.encode("latin-1")
 
 
-def readable_diff(source: Source, new_text: str, name: str) -> str:
+def readable_diff(source: Source, new_text: str, name: str, absent: str | None = None) -> str:
     """The patch as text. For a UTF-8 file it is `unified_diff`, decoded."""
     mark = "" if source.wide else source.mark.decode()
     hunks = _hunks(mark + source.restore(source.text), mark + source.restore(new_text))
-    return _header(name) + hunks if hunks else ""
+    return _header(name, absent) + hunks if hunks else ""
 
 
 def changed_lines(old: str, new: str) -> int:
@@ -79,10 +79,12 @@ def _from_top(source: Source, name: str) -> str:
     return name
 
 
-def _header(name: str) -> str:
+def _header(name: str, absent: str | None) -> str:
+    """`absent` is the side, `a` or `b`, on which the file does not exist."""
     # With no `diff --git` line, git reads the path from the working folder, as the user wrote it.
     end = "\t\n" if " " in name else "\n"
-    return f"--- {_quoted('a', name)}{end}+++ {_quoted('b', name)}{end}"
+    old, new = ("/dev/null" if side == absent else _quoted(side, name) for side in "ab")
+    return f"--- {old}{end}+++ {new}{end}"
 
 
 def _quoted(side: str, name: str) -> str:

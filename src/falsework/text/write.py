@@ -15,7 +15,6 @@ from pathlib import Path
 
 from falsework.errors import InputError
 from falsework.storage import PART, staging_folder, sync_folder
-from falsework.text.source import Source
 from falsework.text.undo_records import (
     COMPLETE,
     PENDING,
@@ -38,13 +37,6 @@ class FileChange:
     path: Path
     before: bytes | None
     after: bytes | None
-
-
-def write_fix(source: Source, new_text: str) -> None:
-    """Replace one file's text, unless it has changed since it was read."""
-    if source.path is None:
-        raise InputError("This code came from no file, so there is nowhere to write the fix.")
-    write_files([FileChange(source.path, source.raw, source.encode(new_text))])
 
 
 def write_files(changes: Sequence[FileChange]) -> None:

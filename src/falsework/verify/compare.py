@@ -1,200 +1,217 @@
-"""Run programs side by side on generated inputs, and shrink the input that tells them apart."""
+"""The one place where two versions of a function are run on the same inputs."""
 
 import asyncio
 import math
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from dataclasses import dataclass
-from itertools import combinations, islice
-from typing import TypeAlias
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Protocol, TypeAlias
 
 from falsework.core.attempt import Suggestions
 from falsework.core.behaviour import Behaviour
-from falsework.core.result import Counterexample
-from falsework.core.signature import Signature
-from falsework.core.task import Program
-from falsework.core.values import Args
-from falsework.languages import language_named
-from falsework.languages.reach import skeleton
+from falsework.core.patch import Patch, Symbol
+from falsework.core.values import Args, Value, show
 from falsework.workspace.answers import Match
-from falsework.workspace.counterexamples import from_outcome, show_call
-from falsework.workspace.file.collect_inputs import ENOUGH
-from falsework.workspace.protocol import Checker, Inputs
+from falsework.workspace.protocol import ENOUGH, Inputs
 
-_PROGRAM_CPU = 3.0
-_SLACK = 10
-"""A program gets at least this many times the reference's time, so running out means far slower."""
 _NOTICEABLE, _FAR_SLOWER = 0.5, 30
 _UNREACHED = Behaviour("time-limit")
 _FIRST_BATCH = 50
 _SHRINK_ROUNDS = 60
-_SHRINK_BATCH = 40
+_SHRINK_BATCH, _SHRINK_BATCH_IF_LONG = 40, 6
+_LONG_INPUT = 300
 
-_Row: TypeAlias = tuple[Args, Behaviour, Behaviour]
-_Search: TypeAlias = Callable[[Sequence[Args]], Awaitable[Counterexample | None]]
+
+class Comparable(Protocol):
+    """What `compare` needs of a `Callee`."""
+
+    async def inputs(self, suggestions: Suggestions) -> Inputs: ...
+
+    async def call(
+        self, patch: Patch, inputs: Sequence[Args], *, cpu: float, cover: bool, max_timeouts: int
+    ) -> list[Behaviour]: ...
+
+    async def match(self, args: Args, expected: Value, actual: Value) -> Match: ...
+
+
+class Callees(Protocol):
+    """What `compare` needs of a `Workspace`."""
+
+    def callee(self, symbol: Symbol) -> Comparable: ...
+
+
+@dataclass(frozen=True)
+class Policy:
+    """Which inputs are tried, and what counts as a difference."""
+
+    suggestions: Suggestions = Suggestions()
+    batches: Sequence[Sequence[Args]] | None = None
+    """The inputs, the cheapest first. By default they are the callee's own."""
+    witnesses: Sequence[Patch] = ()
+    """A difference counts only where these answer as the old version does."""
+    exceptions: bool = False
+    """Raising is behaviour. Otherwise an input on which the old version raises is dropped."""
+    judge: Callable[[Args, Behaviour, Behaviour], Awaitable[Match]] | None = None
+    """Compares two behaviours, in place of the callee's rule for answers."""
+    shrink: bool = True
+    cover: bool = False
+    old_cpu: float | None = None
+    """Seconds for the old version on one input. By default the inputs say."""
+    least_cpu: float = 3.0
+    slack: float = 10
+    """The new version gets `least_cpu`, or this many times the old one's time if that is more."""
+
+
+@dataclass(frozen=True)
+class Pair:
+    """What the two versions did on one input."""
+
+    args: Args
+    old: Behaviour
+    new: Behaviour
 
 
 @dataclass(frozen=True)
 class Comparison:
-    agreed: int = 0
+    agreed: tuple[Pair, ...] = ()
     undecided: int = 0
     """Inputs with two answers that may both be right, or for which there was no time left."""
     whole: bool = False
-    counterexample: Counterexample | None = None
-    slow: Counterexample | None = None
-    """An input that the program answers rightly, but far more slowly."""
+    """The inputs were all that there are."""
+    difference: Pair | None = None
+    slow: Pair | None = None
+    """An input on which the new version answers rightly, but far more slowly."""
+
+    @property
+    def unanimous(self) -> bool:
+        return self.difference is None and not self.undecided
 
     @property
     def conclusive(self) -> bool:
-        """They agree wherever the reference answered, and that was often enough."""
-        unanimous = self.counterexample is None and not self.undecided
-        return unanimous and (self.agreed >= ENOUGH or self.whole)
+        """Whether they agree wherever the old version answered, and that was often enough."""
+        return self.unanimous and (len(self.agreed) >= ENOUGH or self.whole)
+
+    @property
+    def lines(self) -> frozenset[int]:
+        """The new version's lines that ran on the agreed inputs, under `Policy.cover`."""
+        return frozenset().union(*(pair.new.lines for pair in self.agreed))
+
+
+async def compare(
+    workspace: Callees, old: Patch, new: Patch, symbol: Symbol, policy: Policy
+) -> Comparison:
+    """Run both versions until an input tells them apart, and shrink that input."""
+    callee = workspace.callee(symbol)
+    inputs = await callee.inputs(policy.suggestions)
+    sides = _Sides(callee, old, new, policy, policy.old_cpu or inputs.reference_cpu)
+    total = Comparison()
+    async for batch in batches_of(inputs, given=policy.batches):
+        part = await sides.compare(batch)
+        total = Comparison(
+            agreed=total.agreed + part.agreed,
+            undecided=total.undecided + part.undecided,
+            slow=total.slow or part.slow,
+        )
+        if part.difference and policy.shrink:
+            return replace(total, difference=await shrink(part.difference, inputs, sides.search))
+        if part.difference:
+            return replace(total, difference=part.difference)
+    compared = len(total.agreed) + total.undecided
+    return replace(total, whole=inputs.whole and compared == len(inputs.usual))
 
 
 @dataclass(frozen=True)
-class Differential:
-    checker: Checker
-    entry: Signature | None
-    suggestions: Suggestions = Suggestions()
+class _Sides:
+    callee: Comparable
+    old: Patch
+    new: Patch
+    policy: Policy
+    old_cpu: float
 
-    async def compare(self, program: Program, reference: Program) -> Comparison:
-        inputs = await self.checker.inputs(self.suggestions)
-        matches: list[Match] = []
-        slow = None
-        async for batch in _batches(inputs):
-            rows = await self._rows(program, reference, batch)
-            matches += [await self._match(*row) for row in rows]
-            slow = slow or next((self._too_slow(*row) for row in rows if _lags(*row[1:])), None)
-            if "different" in matches:
-                break
-        found = await self.dispute(program, [reference]) if "different" in matches else None
-        whole = inputs.whole and len(matches) == len(inputs.usual)
-        return Comparison(matches.count("same"), matches.count("undecided"), whole, found, slow)
+    async def compare(self, batch: Sequence[Args]) -> Comparison:
+        agreed: list[Pair] = []
+        undecided, difference = 0, None
+        for pair in await self._pairs(batch):
+            match = await self._match(pair)
+            agreed += [pair] if match == "same" else []
+            undecided += match == "undecided"
+            if match == "different" and not difference and await self._witnessed(pair, batch):
+                difference = pair
+        slow = next(filter(_lags, agreed), None)
+        return Comparison(tuple(agreed), undecided, difference=difference, slow=slow)
 
-    async def dispute(self, program: Program, others: Sequence[Program]) -> Counterexample | None:
-        """A small input on which all the others give one answer, and the program does not."""
+    async def search(self, batch: Sequence[Args]) -> Pair | None:
+        return (await self.compare(batch)).difference
 
-        async def search(batch: Sequence[Args]) -> Counterexample | None:
-            rows = await self._rows(program, others[0], batch)
-            for args, expected, actual in rows:
-                if await self._match(args, expected, actual) == "different" and (
-                    await self._all_give(others[1:], batch, args, expected)
-                ):
-                    return self._counterexample(args, expected, actual)
-            return None
-
-        return await self._smallest(search)
-
-    async def conviction(
-        self, program: Program, references: Sequence[Program]
-    ) -> Counterexample | None:
-        """What convicts a program that fails no test, without the user's word for it: two
-        distinct programs that agree against it, or a crash on an input that is surely valid."""
-        for pair in combinations(references, 2):
-            if distinct(*pair, self.entry) and (found := await self.dispute(program, pair)):
-                return found
-        trusted = (await self.checker.inputs(self.suggestions)).trusted
-        return await self.crash(program) if trusted else None
-
-    async def crash(self, program: Program) -> Counterexample | None:
-        """A small input on which the program fails without meaning to."""
-        lines = dict(enumerate(program.code.split("\n"), 1))
-
-        def meant(outcome: Behaviour) -> bool:
-            line = lines.get(outcome.line or 0, "")
-            return not {"raise", "assert", "throw"}.isdisjoint(line.replace("(", " ").split())
-
-        async def search(batch: Sequence[Args]) -> Counterexample | None:
-            outcomes = await self._as_reference(program, batch)
-            for args, outcome in zip(batch, outcomes, strict=False):
-                if outcome.ending in ("raised", "crashed") and not meant(outcome):
-                    return from_outcome(self.entry, args, outcome)
-            return None
-
-        return await self._smallest(search, large=False)
-
-    async def _smallest(self, search: _Search, *, large: bool = True) -> Counterexample | None:
-        inputs = await self.checker.inputs(self.suggestions)
-        async for batch in _batches(inputs, large=large):
-            if found := await search(batch):
-                return await _shrink(found, inputs, search)
-        return None
-
-    async def _rows(
-        self, program: Program, reference: Program, batch: Sequence[Args]
-    ) -> list[_Row]:
-        """The inputs that the reference answers, with its outcome and the program's."""
-        expected = await self._as_reference(reference, batch)
-        answered = [pair for pair in zip(batch, expected, strict=False) if pair[1].returned]
-        slowest = max((outcome.cpu for _, outcome in answered), default=0)
-        cpu = max(_PROGRAM_CPU, math.ceil(_SLACK * slowest))
-        actual = await self.checker.run(
-            program, [args for args, _ in answered], cpu=cpu, max_timeouts=1
+    async def _pairs(self, batch: Sequence[Args]) -> list[Pair]:
+        """Run the old version, then the new one on the inputs that the old one answered."""
+        policy = self.policy
+        counted = ("returned", "raised") if policy.exceptions else ("returned",)
+        olds = zip(batch, await self._call_as_old(self.old, batch), strict=False)
+        answered = [(args, old) for args, old in olds if old.ending in counted]
+        times = [old.cpu for _, old in answered] or [0]
+        # A run ends after ten times its limit in all, so the sum counts too.
+        needed = policy.slack * max(*times, sum(times) / 10)
+        news = await self.callee.call(
+            self.new,
+            [args for args, _ in answered],
+            cpu=max(policy.least_cpu, math.ceil(10 * needed) / 10),
+            cover=policy.cover,
+            max_timeouts=1,
         )
-        actual = [*actual, *[_UNREACHED] * (len(answered) - len(actual))]
-        return [(*pair, outcome) for pair, outcome in zip(answered, actual, strict=True)]
+        news = [*news, *[_UNREACHED] * (len(answered) - len(news))]
+        return [Pair(args, old, new) for (args, old), new in zip(answered, news, strict=True)]
 
-    async def _as_reference(self, program: Program, batch: Sequence[Args]) -> list[Behaviour]:
-        cpu = (await self.checker.inputs(self.suggestions)).reference_cpu
-        return await self.checker.run(program, batch, cpu=cpu, max_timeouts=3)
+    async def _call_as_old(self, patch: Patch, batch: Sequence[Args]) -> list[Behaviour]:
+        return await self.callee.call(patch, batch, cpu=self.old_cpu, cover=False, max_timeouts=3)
 
-    async def _match(self, args: Args, expected: Behaviour, actual: Behaviour) -> Match:
-        if not actual.returned:
-            return "undecided" if actual is _UNREACHED else "different"
-        return await self.checker.match(args, expected.value, actual.value)
+    async def _match(self, pair: Pair) -> Match:
+        old, new = pair.old, pair.new
+        if new is _UNREACHED:
+            return "undecided"
+        if self.policy.judge:
+            return await self.policy.judge(pair.args, old, new)
+        if old.returned and new.returned:
+            return await self.callee.match(pair.args, old.value, new.value)
+        return "same" if (old.ending, old.error) == (new.ending, new.error) else "different"
 
-    async def _all_give(
-        self, programs: Sequence[Program], batch: Sequence[Args], args: Args, expected: Behaviour
-    ) -> bool:
-        position = next(index for index, other in enumerate(batch) if other is args)
-        for program in programs:
-            outcomes = await self._as_reference(program, batch)
-            if position >= len(outcomes):
-                return False
-            if await self._match(args, expected, outcomes[position]) != "same":
+    async def _witnessed(self, pair: Pair, batch: Sequence[Args]) -> bool:
+        position = next(at for at, args in enumerate(batch) if args is pair.args)
+        for witness in self.policy.witnesses:
+            outcomes = await self._call_as_old(witness, batch)
+            testimony = outcomes[position] if position < len(outcomes) else _UNREACHED
+            if await self._match(replace(pair, new=testimony)) != "same":
                 return False
         return True
 
-    def _counterexample(self, args: Args, expected: Behaviour, actual: Behaviour) -> Counterexample:
-        if actual.ending == "time-limit":
-            return self._too_slow(args, expected, actual)
-        return from_outcome(self.entry, args, actual, expected.value, "the reference")
 
-    def _too_slow(self, args: Args, expected: Behaviour, actual: Behaviour) -> Counterexample:
-        took = (
-            f"took {actual.cpu:.1f}"
-            if actual.returned
-            else f"was stopped after {max(actual.cpu, _PROGRAM_CPU):.0f}"
-        )
-        error = f"it {took} s of CPU, far slower than the reference's {expected.cpu:.3f} s"
-        call = show_call(self.entry, args)
-        return Counterexample("too-slow", "the reference", call, args, expected.value, error=error)
+def _lags(pair: Pair) -> bool:
+    return pair.new.returned and pair.new.cpu > max(_NOTICEABLE, _FAR_SLOWER * pair.old.cpu)
 
 
-def _lags(expected: Behaviour, actual: Behaviour) -> bool:
-    return actual.returned and actual.cpu > max(_NOTICEABLE, _FAR_SLOWER * expected.cpu)
-
-
-def distinct(one: Program, other: Program, entry: Signature | None) -> bool:
-    """Whether two programs differ in more than names and layout."""
-    first, second = (skeleton(p.code, language_named(p.language), entry) for p in (one, other))
-    return first != second
-
-
-async def _batches(inputs: Inputs, *, large: bool = True) -> AsyncIterator[Sequence[Args]]:
-    yield inputs.usual[:_FIRST_BATCH]  # most disagreements show here
-    yield inputs.usual[_FIRST_BATCH:]
-    if large:
+async def batches_of(
+    inputs: Inputs, *, given: Sequence[Sequence[Args]] | None = None, large: bool = True
+) -> AsyncIterator[Sequence[Args]]:
+    """Yield the inputs in batches, the cheapest first: most differences show in the first."""
+    usual = inputs.usual[:_FIRST_BATCH], inputs.usual[_FIRST_BATCH:]
+    for batch in usual if given is None else given:
+        yield batch
+    if large and given is None:
         yield await asyncio.to_thread(inputs.large)
 
 
-async def _shrink(found: Counterexample, inputs: Inputs, search: _Search) -> Counterexample:
-    """Move to a smaller input that fails, for as long as there is one."""
+Search: TypeAlias = Callable[[Sequence[Args]], Awaitable[Pair | None]]
+
+
+async def shrink(found: Pair, inputs: Inputs, search: Search) -> Pair:
+    """Move to a smaller input that `search` finds fault with, for as long as there is one."""
     for _ in range(_SHRINK_ROUNDS):
-        if found.args is None or found.kind == "too-slow":  # each try would cost the whole limit
+        if found.new.ending == "time-limit":  # each try would cost the whole limit
             break
-        size = _SHRINK_BATCH if len(found.call) < 300 else 6
+        long = len(show(found.args, None)) > _LONG_INPUT
+        size = _SHRINK_BATCH_IF_LONG if long else _SHRINK_BATCH
         smaller = await search(list(islice(inputs.smaller(found.args), size)))
-        if smaller is None or smaller.kind == "too-slow":
+        if smaller is None or smaller.new.ending == "time-limit":
             break
         found = smaller
     return found

@@ -5,7 +5,7 @@ from dataclasses import replace
 from falsework.core.behaviour import Behaviour
 from falsework.core.task import Case
 from falsework.workspace import answers
-from falsework.workspace.protocol import Check, Checker, TestResult
+from falsework.workspace.protocol import Callee, Check, TestResult
 
 _VERDICTS: dict[answers.Match, TestResult] = {
     "same": "passed",
@@ -14,12 +14,12 @@ _VERDICTS: dict[answers.Match, TestResult] = {
 }
 
 
-async def check_case(case: Case, outcome: Behaviour, checker: Checker) -> Check:
+async def check_case(case: Case, outcome: Behaviour, callee: Callee) -> Check:
     if not outcome.returned:
         return Check(case, outcome, "failed")
     if case.exact:
         outcome = replace(outcome, value=answers.as_returned(outcome, case.expected))
         match = answers.match_exactly(case.expected, outcome.value)
     else:
-        match = await checker.match(case.args, case.expected, outcome.value)
+        match = await callee.match(case.args, case.expected, outcome.value)
     return Check(case, outcome, _VERDICTS[match])

@@ -11,8 +11,9 @@ from falsework.workspace.protocol import Check, Report
 def first_failure(report: Report, entry: Signature | None) -> Counterexample | None:
     """Why the program does not compile, or the shortest test that it fails."""
     if report.diagnostic:
+        problem = report.diagnostic
         return Counterexample(
-            "syntax-error", error=report.diagnostic.message, line=report.diagnostic.line
+            "syntax-error", error=problem.message, line=problem.line, path=problem.path
         )
     if not report.failures:
         return None
@@ -34,7 +35,9 @@ def from_check(check: Check, entry: Signature | None) -> Counterexample:
     name = test.name or "a test"
     if isinstance(test, Case):
         return from_outcome(entry, test.args, outcome, test.expected, name)
-    return Counterexample("failed-test", name, error=outcome.error, line=outcome.line)
+    return Counterexample(
+        "failed-test", name, error=outcome.error, line=outcome.line, path=outcome.path
+    )
 
 
 def from_outcome(
@@ -57,6 +60,7 @@ def from_outcome(
         if outcome.ending == "time-limit"
         else outcome.error or outcome.ending,
         line=outcome.line,
+        path=outcome.path,
     )
 
 

@@ -1,4 +1,4 @@
-"""How strategies get programs executed."""
+"""What a workspace offers: reading, editing, testing and calling code under a patch."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -6,17 +6,25 @@ from typing import Literal, Protocol, TypeAlias
 
 from falsework.core.attempt import Suggestions
 from falsework.core.behaviour import Behaviour, Diagnostic
+from falsework.core.patch import ORIGINAL, Patch, Symbol
+from falsework.core.signature import Signature
 from falsework.core.task import Program, Test
 from falsework.core.values import Args, Value
+from falsework.errors import InputError
 from falsework.sandbox import WarmJob
+from falsework.text.file_edit import FileEdit
+from falsework.text.source import Source
 from falsework.workspace.answers import Match
 
 TestResult: TypeAlias = Literal["passed", "failed", "undecided"]
 
+ENOUGH = 30
+"""Agreement on this many distinct inputs is what `cross-checked` asks for."""
+
 
 @dataclass(frozen=True)
 class Check:
-    """One of the user's tests, run."""
+    """What one test did, and whether that is a pass."""
 
     test: Test
     outcome: Behaviour
@@ -25,13 +33,28 @@ class Check:
 
 
 @dataclass(frozen=True)
+class Tally:
+    """What a project's whole suite says of a patch that passes the failing test."""
+
+    kept: int
+    """Tests that passed before, and still do."""
+    mended: int
+    """Other tests that failed before, and now pass."""
+    is_command: bool = False
+    """The failing test is a command."""
+
+
+@dataclass(frozen=True)
 class Report:
-    """A program on all of the user's tests."""
+    """The results of the user's tests under one patch."""
 
     checks: tuple[Check, ...] = ()
     diagnostic: Diagnostic | None = None
     doubts: tuple[str, ...] = ()
     """What could not be checked."""
+    goals: frozenset[str] = frozenset()
+    """In a project, the names of the failing tests that are to be mended."""
+    tally: Tally | None = None
 
     @property
     def failures(self) -> tuple[Check, ...]:
@@ -65,6 +88,8 @@ class Inputs:
     """A reference may be brute force: an input that takes it longer than this is passed over."""
     large: Callable[[], Sequence[Args]] = tuple
     smaller: Callable[[Args], Iterable[Args]] = lambda _: ()
+    failing: tuple[Args, ...] = ()
+    """In a project, the calls that the failing test itself makes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,36 +101,125 @@ class SearchBudget:
     spare: WarmJob = field(default_factory=WarmJob)
 
 
-class Checker(Protocol):
-    """Runs whole files in the sandbox. An outcome's `value` is always the answer, even where the
-    function leaves it in an argument. Asking the same thing twice costs one run."""
+@dataclass(frozen=True)
+class Placement:
+    """A proposal as a patch."""
 
-    async def test(self, program: Program, *, cover: bool = False) -> Report: ...
+    patch: Patch
+    left_out: tuple[str, ...] = ()
+    """The parts of the proposal that were not taken."""
 
-    async def screen(
-        self, codes: Sequence[str], test: Test, *, cpu: float, search: SearchBudget | None = None
-    ) -> list[Check]:
-        """Many variants of the task's code on one test, cheaply. Confirm a pass with `test`."""
 
-    async def run(
+class RefusedEdit(InputError):
+    """A proposal does not apply, or touches what a fix may not."""
+
+
+class Workspace(Protocol):
+    """One file or a project, which is never changed: all runs in the sandbox, under a patch.
+
+    Line numbers are those of the real files. Asking the same thing twice costs one run.
+    """
+
+    def source(self, path: str) -> Source:
+        """Return a file as it was saved. One that does not exist is empty."""
+
+    def read(self, patch: Patch, path: str) -> str | None:
+        """Return a file's text under a patch, or None if there is no such file."""
+
+    def edit(
+        self, patch: Patch, proposal: str, focus: Symbol, *, confined: bool = False
+    ) -> Placement:
+        """Add a unified diff, a whole file or single definitions to a patch.
+
+        Code that names no place goes to `focus`. With `confined`, no other definition of a
+        project is changed. Raises `RefusedEdit`.
+        """
+
+    def callee(self, symbol: Symbol) -> "Callee":
+        """Return the means to call one function."""
+
+    async def test(self, patch: Patch, scope: Literal["near", "all"] = "near") -> Report:
+        """Run the tests. In a project, `near` is the failing one and those reaching the patch."""
+
+    async def executed(self, patch: Patch, path: str) -> frozenset[int]:
+        """Return lines of a file that the tests execute. Some may be missed."""
+
+
+class Callee(Protocol):
+    """One function of a workspace, in every version that a patch makes of it."""
+
+    @property
+    def signature(self) -> Signature | None: ...
+
+    def program(self, patch: Patch) -> Program:
+        """Return the whole file that holds it."""
+
+    def excerpt(self, patch: Patch) -> Program:
+        """Return as much of that file as it takes to read it."""
+
+    def stand_in(self, reference: Program) -> Patch:
+        """Return the patch that puts another author's solution in its place."""
+
+    def confines(self, patch: Patch) -> bool:
+        """Return whether calling it can show all that a patch changes."""
+
+    def prefilter(self) -> "Prefilter":
+        """Return the cheap way to try many variants of it."""
+
+    async def inputs(self, suggestions: Suggestions) -> Inputs: ...
+
+    async def call(
         self,
-        program: Program,
+        patch: Patch,
         inputs: Sequence[Args],
         *,
         cpu: float = 2.0,
         cover: bool = False,
         max_timeouts: int = 2,
-        search: SearchBudget | None = None,
     ) -> list[Behaviour]:
-        """Return what each input did, in order. The list ends early once `max_timeouts` inputs
-        have run out of time, or all together have used ten times `cpu`."""
+        """Return what each input did. `value` is the answer, even one left in an argument.
 
-    async def trace(self, program: Program, test: Test) -> Behaviour:
-        """One test, with the blocks that it executes, where the language can tell."""
+        The list ends early once `max_timeouts` inputs have run out of time, or all together have
+        used ten times `cpu`.
+        """
 
-    async def inputs(self, suggestions: Suggestions) -> Inputs: ...
+    async def trace(self, patch: Patch, test: Test) -> Behaviour:
+        """Run one test, and report the blocks that it executes where the language can tell."""
 
     async def match(self, args: Args, expected: Value, actual: Value) -> Match: ...
 
-    def as_reference(self, program: Program) -> Program:
-        """Make another author's solution callable in place of the task's code."""
+
+class Prefilter(Protocol):
+    """Tries variants of one text. They may share a process, so confirm a pass with `test`."""
+
+    @property
+    def code(self) -> str:
+        """The text to vary. Lines that `screen` and `run` report are lines of the variant."""
+
+    @property
+    def goals(self) -> tuple[Test, ...]:
+        """The tests that a variant must pass."""
+
+    def patch(self, code: str) -> Patch:
+        """Return the patch that a variant stands for."""
+
+    def real_line(self, line: int) -> int:
+        """Return where a line of `code` is in the real file."""
+
+    async def screen(
+        self, codes: Sequence[str], test: Test, *, cpu: float, search: SearchBudget
+    ) -> list[Check]:
+        """Run many variants on one test."""
+
+    async def run(
+        self, code: str, inputs: Sequence[Args], *, cpu: float, search: SearchBudget
+    ) -> list[Behaviour]:
+        """Run one variant on inputs, with coverage, until one of them runs out of time."""
+
+
+def file_edits(workspace: Workspace, patch: Patch) -> tuple[FileEdit, ...]:
+    """Return each file of a patch beside its original."""
+    return tuple(
+        FileEdit(path, workspace.source(path), text, is_new=workspace.read(ORIGINAL, path) is None)
+        for path, text in patch.files
+    )

@@ -242,7 +242,7 @@ def test_a_problems_programs_all_meet_the_same_tests(run, out):
 
 
 def test_a_strategy_that_crashes_on_an_item_does_not_end_the_run(run, out, monkeypatch):
-    async def crash(task, model, checker):
+    async def crash(task, model, workspace, candidates):
         raise KeyError("odd")
 
     monkeypatch.setitem(STRATEGIES, "crash", Strategy(crash, needs_model=False))

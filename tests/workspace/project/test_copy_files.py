@@ -2,10 +2,11 @@ from pathlib import Path
 
 import pytest
 
+from falsework.workspace.bounds import is_test_file
 from falsework.workspace.project import Target
 from falsework.workspace.project.copy_files import copy_project
 from falsework.workspace.project.interpreter import interpreters
-from falsework.workspace.project.layout import find_layout, is_test_file
+from falsework.workspace.project.layout import find_layout
 from tests.support.projects import SHOP, write
 
 

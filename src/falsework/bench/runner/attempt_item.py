@@ -10,9 +10,11 @@ from falsework.bench.runner.experiment import Experiment
 from falsework.bench.runner.gate import Gate, StoppedError
 from falsework.bench.runner.job_model import Replaying
 from falsework.bench.runner.orders import Ledger, WorkOrder
-from falsework.bench.runner.stopwatch import Stopwatch, TimedChecker
+from falsework.bench.runner.stopwatch import Stopwatch, on_a_core
 from falsework.bench.runs import ErrorKind, Grounds, JobRecord
+from falsework.config import Settings
 from falsework.core.attempt import Attempt
+from falsework.core.patch import ORIGINAL
 from falsework.core.task import Script, Task
 from falsework.core.usage import Usage
 from falsework.errors import FalseworkError, InputError, ModelError, SandboxError
@@ -20,9 +22,9 @@ from falsework.events import listening
 from falsework.intake.function_task import read_task
 from falsework.languages import language_named
 from falsework.pipeline.journal import Journal
+from falsework.pipeline.run import Run
 from falsework.sandbox import Sandbox
-from falsework.strategies import STRATEGIES
-from falsework.workspace.file.workspace import FileChecker
+from falsework.workspace.file.workspace import FileWorkspace
 
 _KINDS: dict[type[Exception], ErrorKind] = {
     ModelError: "model",
@@ -68,14 +70,16 @@ async def attempt(
         return replace(_failed(record, error), unused=order.paid)
     seat, stopwatch = Seat(cores), Stopwatch()
     model = Replaying(gate, order, ledger, seat, stopwatch) if gate else None
-    checker = TimedChecker(FileChecker(task, sandbox), seat, stopwatch)
+    workspace = FileWorkspace(task, sandbox, execute=on_a_core(seat, stopwatch))
+    run = Run(Settings(strategy=order.job.strategy), model, sandbox)
     try:
         with listening(journal):
-            made = await STRATEGIES[order.job.strategy].run(task, model, checker)
+            made = await run.search(task, workspace, fixing=True)
         if model and model.error:
             raise model.error
         grounds = Grounds.of(made.references, made.suggestions)
-        record = replace(record, code=made.code, origin=made.origin, grounds=grounds)
+        code = workspace.read(made.patch, task.name)
+        record = replace(record, code=code, origin=made.origin, grounds=grounds)
     except (StoppedError, OSError):
         raise
     except Exception as error:  # one odd item must not end a run of thousands
@@ -94,10 +98,10 @@ async def attempt(
     )
 
 
-def attempt_in(record: JobRecord) -> Attempt:
+def attempt_in(record: JobRecord, task: Task) -> Attempt:
     """As much of the strategy's attempt as labelling needs."""
     return Attempt(
-        record.code or "",
+        ORIGINAL.with_file(task.name, record.code or "", original=task.code),
         record.origin or "candidate",
         references=record.grounds.references,
         suggestions=record.grounds.suggestions(),

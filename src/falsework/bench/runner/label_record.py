@@ -8,34 +8,32 @@ from falsework.bench.datasets import Item
 from falsework.bench.judge import Judge, Judgement
 from falsework.bench.runner.attempt_item import attempt_in, read_item, worded
 from falsework.bench.runs import JobRecord
+from falsework.config import Settings
 from falsework.core.task import Task
-from falsework.languages import language_named
-from falsework.pipeline.assess import assess
-from falsework.pipeline.reread import with_tests_for
+from falsework.pipeline.file import assess_file
+from falsework.pipeline.load import Subject
+from falsework.pipeline.run import Run
+from falsework.pipeline.verdict import label
 from falsework.sandbox import Sandbox
 from falsework.text.diff import changed_lines
-from falsework.verify.cosmetics import is_rewrite
-from falsework.workspace.file.workspace import FileChecker
+from falsework.workspace.file.workspace import FileWorkspace
 
 _UNLABELLED = "It could not be labelled: "
 
 
 async def labelled(record: JobRecord, item: Item, task: Task, sandbox: Sandbox) -> JobRecord:
     """The label rests on what a user would have, and never on the judge."""
-    attempt = attempt_in(record)
     warnings = tuple(text for text in record.warnings if not text.startswith(_UNLABELLED))
-    record = replace(record, changed_lines=changed_lines(task.code, attempt.code))
+    record = replace(record, changed_lines=changed_lines(task.code, record.code or ""))
+    workspace, run = FileWorkspace(task, sandbox), Run(Settings(), None, sandbox)
+    subject = Subject(workspace.source(task.name), task, partial(read_item, item))
     try:
-        task = with_tests_for(attempt.code, task, partial(read_item, item))
-        result = await assess(task, attempt, FileChecker(task, sandbox))
-        rewrite = attempt.origin == "reference" or is_rewrite(
-            task.code, attempt.code, language_named(task.language)
-        )
-    except Exception as error:  # the verdict does not depend on the label
+        verdict = await assess_file(run, subject, attempt_in(record, task), workspace, fixing=True)
+        status, evidence = label(verdict)
+        rewrite = verdict.is_rewrite
+    except Exception as error:  # the judge's verdict does not depend on the label
         return replace(record, warnings=(*warnings, _UNLABELLED + worded(error)))
-    return replace(
-        record, status=result.status, evidence=result.evidence, rewrite=rewrite, warnings=warnings
-    )
+    return replace(record, status=status, evidence=evidence, rewrite=rewrite, warnings=warnings)
 
 
 async def judged(record: JobRecord, judge: Judge) -> JobRecord:

@@ -15,11 +15,12 @@ from falsework.bench.runner.gate import Gate, StoppedError
 from falsework.bench.runner.label_record import judged, labelled
 from falsework.bench.runner.orders import Ledger, WorkOrder
 from falsework.bench.runs import JobRecord
+from falsework.core.patch import ORIGINAL
 from falsework.cores import core_count
 from falsework.errors import FalseworkError, InputError, ModelError
 from falsework.models import open_model, profile_of
 from falsework.sandbox import Sandbox
-from falsework.workspace.file.workspace import FileChecker
+from falsework.workspace.file.workspace import FileWorkspace
 
 T = TypeVar("T")
 
@@ -96,7 +97,7 @@ class Local:
         if not self._tried:
             with suppress(InputError):
                 task = task_of(item, self._experiment.seed, self._experiment.rounds)
-                await FileChecker(task, self._sandbox).test(task.program)
+                await FileWorkspace(task, self._sandbox).test(ORIGINAL)
                 self._tried = True
 
 

@@ -2,18 +2,13 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from falsework.bench.runner.cores import Seat
-from falsework.core.attempt import Suggestions
-from falsework.core.behaviour import Behaviour
-from falsework.core.task import Program, Test
-from falsework.core.values import Args, Value
-from falsework.workspace.answers import Match
-from falsework.workspace.protocol import Check, Checker, Inputs, Report
+from falsework.workspace.file.callee import Execute
 
 T = TypeVar("T")
 
@@ -79,40 +74,16 @@ def _own_lane() -> _Lane:
     return lane
 
 
-class TimedChecker:
-    """A checker that waits for a free core, and counts only the time that it has one."""
+def on_a_core(seat: Seat, stopwatch: Stopwatch) -> Execute:
+    """Return a way to run programs that waits for a free core, and counts only the time on it."""
 
-    def __init__(self, checker: Checker, seat: Seat, stopwatch: Stopwatch) -> None:
-        self._checker = checker
-        self._seat = seat
-        self._stopwatch = stopwatch
+    async def timed(work: Callable[..., T], *args: object) -> tuple[T, float]:
+        async with seat.executing():
+            began = time.monotonic()
+            return await asyncio.to_thread(work, *args), time.monotonic() - began
 
-    async def test(self, program: Program, *, cover: bool = False) -> Report:
-        return await self._timed(lambda: self._checker.test(program, cover=cover))
-
-    async def screen(self, codes: Sequence[str], test: Test, **how: Any) -> list[Check]:
-        return await self._timed(lambda: self._checker.screen(codes, test, **how))
-
-    async def run(self, program: Program, inputs: Sequence[Args], **how: Any) -> list[Behaviour]:
-        return await self._timed(lambda: self._checker.run(program, inputs, **how))
-
-    async def trace(self, program: Program, test: Test) -> Behaviour:
-        return await self._timed(lambda: self._checker.trace(program, test))
-
-    async def inputs(self, suggestions: Suggestions) -> Inputs:
-        return await self._timed(lambda: self._checker.inputs(suggestions))
-
-    async def match(self, args: Args, expected: Value, actual: Value) -> Match:
-        return await self._checker.match(args, expected, actual)
-
-    def as_reference(self, program: Program) -> Program:
-        return self._checker.as_reference(program)
-
-    async def _timed(self, work: Callable[[], Awaitable[T]]) -> T:
-        async def on_a_core() -> tuple[T, float]:
-            async with self._seat.executing():
-                began = time.monotonic()
-                return await work(), time.monotonic() - began
-
-        result, _ = await self._stopwatch.charge(on_a_core(), lambda timed: timed[1])
+    async def execute(work: Callable[..., T], *args: object) -> T:
+        result, _ = await stopwatch.charge(timed(work, *args), lambda pair: pair[1])
         return result
+
+    return execute

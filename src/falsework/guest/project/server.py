@@ -26,7 +26,7 @@ def main() -> None:
     channel = Channel(CHANNEL_FD)
     setup = json.loads(channel.receive())
     pristine, work = Path(setup["pristine"]), Path(setup["work"])
-    tree.restore(pristine, work, keep="")
+    tree.restore(pristine, work, keep=())
     scratch, cold = work.parent.parent, set(sys.modules)
     has_pytest = _warm_pytest(scratch / "bytecode")
     imports.redirect(setup["root"], str(work), setup["paths"], scratch / "hook")
@@ -40,9 +40,9 @@ def main() -> None:
             request = json.loads(channel.receive())
         except EOFError:
             return
-        tree.restore(pristine, work, keep=request["path"])
-        if request["path"]:
-            tree.overlay(work / request["path"], bytes.fromhex(request["content"]))
+        tree.restore(pristine, work, keep=request["overlay"])
+        for path, content in request["overlay"].items():
+            tree.overlay(work / path, None if content is None else bytes.fromhex(content))
         _serve(request, work)
 
 

@@ -8,24 +8,28 @@ from __future__ import annotations
 import os
 import shutil
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 
-def restore(pristine: Path, work: Path, keep: str) -> None:
-    """`keep` names a file that is about to be overlaid, and so need not be put back."""
-    _restore(pristine, work, work / keep if keep else None)
+def restore(pristine: Path, work: Path, keep: Iterable[str]) -> None:
+    """Undo every change to the copy, except to the files in `keep`, which are to be overlaid."""
+    _restore(pristine, work, {work / name for name in keep})
 
 
-def overlay(path: Path, content: bytes) -> None:
+def overlay(path: Path, content: bytes | None) -> None:
+    """Give a file of the copy this content, or remove it for None."""
     if path.is_file() and path.read_bytes() == content:
         return
     mode = path.stat().st_mode if path.exists() else 0o644
     _remove(path)
-    path.write_bytes(content)
-    path.chmod(mode)
+    if content is not None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        path.chmod(mode)
 
 
-def _restore(pristine: Path, work: Path, keep: Path | None) -> None:
+def _restore(pristine: Path, work: Path, keep: set[Path]) -> None:
     work.mkdir(parents=True, exist_ok=True)
     present = {entry.name: entry for entry in os.scandir(work)}
     present.pop("__pycache__", None)
@@ -35,7 +39,7 @@ def _restore(pristine: Path, work: Path, keep: Path | None) -> None:
             if found and not found.is_dir(follow_symlinks=False):
                 _remove(path)
             _restore(Path(wanted.path), path, keep)
-        elif not found or (path != keep and not _same(wanted, found)):
+        elif not found or (path not in keep and not _same(wanted, found)):
             if found:
                 _remove(path)
             shutil.copy2(wanted.path, path, follow_symlinks=False)

@@ -92,7 +92,7 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 def _replace(function: FunctionType, variant: str) -> None:
     """Change the function in place, so that every name for it sees the change."""
     tree, name = ast.parse(variant), function.__code__.co_name
-    # The module has the names that the cutting declares.
+    # The module has the names that the variant declares.
     tree.body = [s for s in tree.body if not (isinstance(s, ast.ImportFrom) and s.module is None)]
     owner = None
     for top in tree.body:

@@ -3,23 +3,23 @@
 import math
 
 from falsework.core.attempt import Attempt
+from falsework.core.patch import ORIGINAL
 from falsework.core.task import Task
 from falsework.events import Finished, Started, emit
-from falsework.languages import language_named
-from falsework.languages.reach import excerpt
 from falsework.models import Model
 from falsework.strategies import ask
+from falsework.strategies.candidates import Candidates
 from falsework.strategies.prompts import prompt
 from falsework.strategies.replies import read_prose
 from falsework.text.fences import fenced
-from falsework.workspace.protocol import Checker
+from falsework.workspace.protocol import Workspace
 
 _CHUNK_LINES = 15
 _FEWEST_WORKERS, _MOST_WORKERS = 2, 8
 
 
-async def coa(task: Task, model: Model, checker: Checker) -> Attempt:
-    code = excerpt(task.code, language_named(task.language), task.spec.signature)
+async def coa(task: Task, model: Model, workspace: Workspace, candidates: Candidates) -> Attempt:
+    code = workspace.callee(task.focus).excerpt(ORIGINAL).code
     lines = code.strip("\n").split("\n")
     workers = min(max(math.ceil(len(lines) / _CHUNK_LINES), _FEWEST_WORKERS), _MOST_WORKERS)
     size = math.ceil(len(lines) / workers)
@@ -42,7 +42,9 @@ async def coa(task: Task, model: Model, checker: Checker) -> Attempt:
         notes = read_prose(reply.text) or notes
         emit(Finished("worker", f"Worker {number} passed on notes", notes))
     emit(Started("manager", "The manager is writing the fix"))
-    text = prompt("coa_manager", buggy=ask.buggy(task), notes=notes)
-    fixed = await ask.ask_for_code(task, model, ask.request("manager", task.language, text))
-    emit(Finished("manager", "The manager answered", fixed or ""))
-    return ask.attempt_of(task, fixed)
+    text = prompt("coa_manager", buggy=ask.buggy(task, workspace), notes=notes)
+    patch = await ask.ask_for_patch(
+        task, model, workspace, ask.request("manager", task.language, text)
+    )
+    emit(Finished("manager", "The manager answered", ask.output_of(patch, task, workspace)))
+    return ask.attempt_of(patch)

@@ -8,9 +8,10 @@ from falsework.core.task import Task
 from falsework.events import Finished, Started, emit
 from falsework.models import Model
 from falsework.strategies import ask
+from falsework.strategies.candidates import Candidates
 from falsework.strategies.prompts import prompt
 from falsework.strategies.replies import read_prose
-from falsework.workspace.protocol import Checker
+from falsework.workspace.protocol import Workspace
 
 ACTIONS = {
     "SUMMARIZE": "state what the description requires",
@@ -24,8 +25,8 @@ _DEFAULT_PLAN = [("SUMMARIZE", "the problem"), ("LOCATE", "the code"), ("SUGGEST
 _STEP = re.compile(rf"^[\W\d]*(?:step \d+\W+)?({'|'.join(ACTIONS)})\b\W*(.*)$", re.I | re.M)
 
 
-async def pearl(task: Task, model: Model, checker: Checker) -> Attempt:
-    buggy = ask.buggy(task)
+async def pearl(task: Task, model: Model, workspace: Workspace, candidates: Candidates) -> Attempt:
+    buggy = ask.buggy(task, workspace)
     results: list[str] = []
     for action, subject in await _plan(task, buggy, model):
         emit(Started("action", f"{action}: {subject}"))
@@ -42,9 +43,9 @@ async def pearl(task: Task, model: Model, checker: Checker) -> Attempt:
         emit(Finished("action", f"{action}: {subject}", reply.text))
     emit(Started("fix", "Asking for the fix"))
     text = prompt("pearl_answer", buggy=buggy, results="\n\n".join(results))
-    code = await ask.ask_for_code(task, model, ask.request("fix", task.language, text))
-    emit(Finished("fix", "Asked for the fix", code or ""))
-    return ask.attempt_of(task, code)
+    patch = await ask.ask_for_patch(task, model, workspace, ask.request("fix", task.language, text))
+    emit(Finished("fix", "Asked for the fix", ask.output_of(patch, task, workspace)))
+    return ask.attempt_of(patch)
 
 
 async def _plan(task: Task, buggy: str, model: Model) -> list[tuple[str, str]]:

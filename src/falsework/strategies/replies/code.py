@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from falsework.core.signature import Signature
 from falsework.languages import Language
 from falsework.strategies.replies.markup import Piece, pieces
+from falsework.text.apply_diff import is_diff
 
 _ALIASES = {"py": "python", "python3": "python", "py3": "python", "c++": "cpp", "cc": "cpp"}
 _NOT_PROGRAMS = frozenset(
@@ -37,6 +38,18 @@ class _CodeBlock:
     lead: str
     """The last line of prose before it."""
     defines: frozenset[str]
+
+
+def read_proposal(
+    reply: str, language: Language, entry: Signature | None, original: str = ""
+) -> str | None:
+    """Return the reply's unified diff if it holds no other code, and else what `read_code` does."""
+    found = pieces(reply)
+    diffs = [p for p in found if is_diff(p.text) and language.diagnose(p.text)]
+    programs = [p for p in found if p.code and p not in diffs and p.tag not in _NOT_PROGRAMS]
+    if diffs and not any(language.definitions(piece.text) for piece in programs):
+        return "".join(f"{piece.text}\n" for piece in diffs)
+    return read_code(reply, language, entry, original)
 
 
 def read_code(

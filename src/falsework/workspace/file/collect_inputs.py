@@ -15,14 +15,12 @@ from falsework.inputs import Domain
 from falsework.languages import Conditions, language_named
 from falsework.sandbox import Sandbox
 from falsework.workspace.file.user_programs import draw_inputs
-from falsework.workspace.protocol import Inputs
+from falsework.workspace.protocol import ENOUGH, Inputs
 
 DRAWN = 200
 USERS_DRAWN = 300
 WHOLE_DOMAIN = 400
 LARGE = 2
-ENOUGH = 30
-"""Agreement on this many distinct inputs is what `cross-checked` asks for."""
 
 _STRESS_CPU = 3.0
 """The user's generator draws what their reference can answer, however slow that is."""

@@ -10,7 +10,6 @@ from falsework.core.values import Args, Opaque
 from falsework.guest import wire
 from falsework.guest.project.arguments import EXAMPLES, RECURSIVE
 from falsework.workspace.project.copy import Message, Overlay, ProjectCopy
-from falsework.workspace.project.excerpt import Graft
 from falsework.workspace.project.failure import Failure, stand_in
 from falsework.workspace.project.functions import Function
 from falsework.workspace.project.objects import read_call, write_call
@@ -55,7 +54,7 @@ async def record(
         nodes = [*failure.nodes, *tests[:: 1 + len(tests) // _MOST_TESTS]]
         session = await run_pytest(
             copy,
-            Overlay(module.name, module.source.raw),
+            path=module.name,
             nodes=list(dict.fromkeys(node.partition("::")[0] for node in nodes)),
             only=nodes,
             cpu=failure.watching_cpu,
@@ -83,34 +82,39 @@ async def replay(
     copy: ProjectCopy,
     function: Function,
     recording: Recording,
-    graft: Graft,
+    overlay: Overlay,
     inputs: Sequence[Args],
     *,
     cpu: float,
     cover: bool,
     max_timeouts: int,
 ) -> list[Behaviour]:
-    """Outcomes in order, with the lines of the cutting. A crash or a hang ends the list."""
+    """Return what each input does to `function`, which is the version that `overlay` holds.
+
+    A crash or a hang ends the list.
+    """
     turned = [(args[-1], *args[:-1]) if has_receiver(function) else args for args in inputs]
     request = {
         "do": "replay",
         "module": recording.module,
         "paths": recording.paths,
-        "function": {"name": function.name, "first": graft.first},
+        "path": function.module.name,
+        "function": {"name": function.name, "first": function.first},
         "inputs": [write_call(args) for args in turned],
         "cpu": cpu,
         "cover": cover,
         "max_timeouts": max_timeouts,
     }
-    overlay = Overlay(function.module.name, function.module.source.encode(graft.code))
     transcript = await copy.ask(request, overlay, _LOADING + 3 * cpu)
-    outcomes = [_outcome(message, graft) for message in transcript.of("outcome")][: len(inputs)]
+    outcomes = [_outcome(message, function.module.name) for message in transcript.of("outcome")][
+        : len(inputs)
+    ]
     if len(outcomes) < len(inputs) and not transcript.of("done"):
         outcomes.append(Behaviour("crashed", error=transcript.ending))
     return outcomes
 
 
-def _outcome(message: Message, graft: Graft) -> Behaviour:
+def _outcome(message: Message, path: str) -> Behaviour:
     with suppress(ValueError, TypeError, KeyError):
         if (ending := message["ending"]) in _ENDINGS:
             returned = ending == "returned"
@@ -118,8 +122,9 @@ def _outcome(message: Message, graft: Graft) -> Behaviour:
                 ending,
                 wire.loads(bytes.fromhex(message["value"]), Opaque) if returned else None,
                 error=str(message.get("error", "")).partition("\n")[0][:300],
-                line=next((graft.origins.get(line) for line in message.get("line", ())), None),
+                line=next(map(int, message.get("line", ())), None),
+                path=path,
                 cpu=float(message["cpu"]),
-                lines=frozenset(graft.origins[n] for n in message["lines"] if n in graft.origins),
+                lines=frozenset(map(int, message["lines"])),
             )
     return Behaviour("crashed", error="its answer could not be read")

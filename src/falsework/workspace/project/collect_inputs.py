@@ -49,7 +49,7 @@ async def gather_inputs(
     if all(outcome.returned and outcome.value is None for _, outcome in usable):
         return Inputs()  # it works by effects that cannot be seen from here
     inputs = sorted((args for args, _ in usable), key=lambda args: len(show(args, None)))
-    return Inputs(tuple(inputs), smaller=smaller)
+    return Inputs(tuple(inputs), smaller=smaller, failing=recording.failing)
 
 
 def completed(cases: Iterable[Args], like: Args, positional: int) -> Iterator[Args]:

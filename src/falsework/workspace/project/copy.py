@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 import threading
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -37,15 +38,9 @@ _STARTING = 120.0
 _MOST_MESSAGES = 2_000_000
 
 
-@dataclass(frozen=True)
-class Overlay:
-    """One file of the copy, as it is to be for one run."""
-
-    path: str = ""
-    content: bytes = b""
-
-
-NO_CHANGE = Overlay()
+Overlay: TypeAlias = Mapping[str, bytes | None]
+"""Files of the copy by path, as they are to be for one run. None removes a file."""
+NO_CHANGE: Overlay = {}
 
 
 @dataclass(frozen=True)
@@ -103,7 +98,8 @@ class ProjectCopy:
 
     async def ask(self, request: Message, overlay: Overlay, silence: float) -> Transcript:
         """`silence` is how many seconds of work or sleep may pass between two messages."""
-        whole = {**request, "path": overlay.path, "content": overlay.content.hex()}
+        files = {path: data if data is None else data.hex() for path, data in overlay.items()}
+        whole = {**request, "overlay": files}
         abandoned = threading.Event()
         try:
             return await asyncio.to_thread(self._exchange, whole, silence, abandoned)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from falsework.errors import InputError
 from falsework.sandbox import MB
-from falsework.workspace.project.layout import OUTSIDE, Layout, is_environment
+from falsework.workspace.bounds import is_environment
+from falsework.workspace.project.layout import OUTSIDE, Layout
 
 _LEFT_OUT = frozenset(
     {".git", ".hg", ".svn", ".tox", ".nox", ".eggs", ".env", "node_modules", "__pycache__"}

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from falsework.errors import InputError
+from falsework.workspace.bounds import is_test_file
 from falsework.workspace.project.copy import NO_CHANGE, ProjectCopy
 from falsework.workspace.project.failure import Failure, stand_in
 from falsework.workspace.project.functions import Function, SourceIndex, last_line, statements
-from falsework.workspace.project.layout import is_test_file
 from falsework.workspace.project.runs import Place, TestSession
 
 

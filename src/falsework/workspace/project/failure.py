@@ -9,9 +9,9 @@ from typing import Any
 
 from falsework.errors import InputError
 from falsework.text.source import read_text
+from falsework.workspace.bounds import is_test_file
 from falsework.workspace.project.copy import NO_CHANGE, PACKAGE, Message, Overlay, ProjectCopy
 from falsework.workspace.project.functions import SourceIndex
-from falsework.workspace.project.layout import is_test_file
 from falsework.workspace.project.runs import Place, TestRun, TestSession, run_command, run_pytest
 from falsework.workspace.project.target import Target
 from falsework.workspace.project.tracebacks import last_error, read_frames, read_node
@@ -70,7 +70,7 @@ def stand_in(copy: ProjectCopy, path: str, code: str, **request: Any) -> Overlay
         f"__import__('{PACKAGE}.guest.project.module_shim', fromlist=['run'])"
         f".run(globals(), {code!a}, {asked!a})\n"
     )
-    return Overlay(path, text.encode())
+    return {path: text.encode()}
 
 
 async def reproduce(

@@ -1,18 +1,24 @@
 """The functions of a project's files, read without running them."""
 
 import ast
+import os
+import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeAlias
 
+from falsework.core.patch import ORIGINAL, Patch, Symbol
 from falsework.errors import InputError
 from falsework.events import Notice, emit
 from falsework.languages.python.parser import diagnose, parse
 from falsework.text.source import Source, read_source
+from falsework.workspace.bounds import is_environment, is_test_file
 from falsework.workspace.project.layout import Layout
 
 Definition: TypeAlias = ast.FunctionDef | ast.AsyncFunctionDef
+_NOT_SOURCE = ("node_modules", "build", "__pycache__")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +35,16 @@ class Module:
     @cached_property
     def functions(self) -> list["Function"]:
         """A nested function counts as part of the one that holds it."""
-        return [Function(self, node, classes) for node, classes in _definitions(self.tree, ())]
+        found: list[Function] = []
+        seen: Counter[tuple[str, ...]] = Counter()
+        for node, classes in _definitions(self.tree, ()):
+            names = tuple(each.name for each in (*classes, node))
+            found.append(Function(self, node, classes, seen[names]))
+            seen[names] += 1
+        return found
+
+    def named(self, symbol: Symbol) -> "Function | None":
+        return next((f for f in self.functions if f.symbol == symbol), None)
 
     def at(self, line: int) -> "Function | None":
         return next((f for f in self.functions if f.first <= line <= f.last), None)
@@ -40,6 +55,11 @@ class Function:
     module: Module
     node: Definition
     classes: tuple[ast.ClassDef, ...]
+    occurrence: int = 0
+
+    @property
+    def symbol(self) -> Symbol:
+        return Symbol(self.module.name, self.qualified, self.occurrence)
 
     @property
     def name(self) -> str:
@@ -80,16 +100,43 @@ class Function:
 
 
 class SourceIndex:
-    """Each file is read once."""
+    """The project's Python files, each read once."""
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._modules: dict[str, Module | None] = {}
 
-    def module(self, name: str) -> Module | None:
+    def module(self, name: str, patch: Patch = ORIGINAL) -> Module | None:
+        """Return a file under a patch, or None unless it is Python that parses."""
         if name not in self._modules:
             self._modules[name] = self._read(name)
-        return self._modules[name]
+        if name not in patch.paths:
+            return self._modules[name]
+        text = patch.text(name, None)
+        return _patched(name, text) if text is not None and name.endswith(".py") else None
+
+    def defining(self, name: str, patch: Patch = ORIGINAL) -> list[Module]:
+        """Return the modules, tests aside, that seem to define a function, class or constant."""
+        word = re.escape(name).encode()
+        pattern = re.compile(rb"(?:def|class) +%b\b|^[ \t]*%b *[:=]" % (word, word), re.MULTILINE)
+        root = self._layout.root
+        names = [each for each in self._sources if pattern.search((root / each).read_bytes())]
+        modules = (self.module(each, patch) for each in dict.fromkeys((*names, *patch.paths)))
+        return [module for module in modules if module]
+
+    @cached_property
+    def _sources(self) -> list[str]:
+        found = []
+        folders = [self._layout.root]
+        for folder in folders:  # grows while it is walked
+            for path in sorted(folder.iterdir()) if os.access(folder, os.R_OK) else ():
+                if path.is_symlink() or path.name.startswith(".") or path.name in _NOT_SOURCE:
+                    continue
+                if path.is_dir() and not is_environment(path):
+                    folders.append(path)
+                elif path.suffix == ".py" and os.access(path, os.R_OK):
+                    found.append(self._layout.name_of(path))
+        return [name for name in found if not is_test_file(name)]
 
     def at(self, name: str, line: int) -> Function | None:
         module = self.module(name)
@@ -109,6 +156,12 @@ class SourceIndex:
         problem = diagnose(source.text)
         emit(Notice(f"{name} was not searched: {problem.message if problem else 'unreadable'}."))
         return None
+
+
+@lru_cache(maxsize=16)
+def _patched(name: str, text: str) -> Module | None:
+    tree = parse(text)
+    return Module(name, Source(None, b"", text), tree) if tree else None
 
 
 def first_line(node: ast.stmt) -> int:

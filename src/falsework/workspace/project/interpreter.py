@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from falsework.errors import InputError
-from falsework.workspace.project.layout import is_environment
+from falsework.workspace.bounds import is_environment
 from falsework.workspace.project.target import Target
 
 _USUAL = (".venv", "venv", "env")

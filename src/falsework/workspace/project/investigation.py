@@ -8,11 +8,12 @@ from pathlib import Path
 from falsework.errors import InputError
 from falsework.events import Finished, Started, emit
 from falsework.sandbox import Sandbox
+from falsework.workspace.bounds import is_test_file
 from falsework.workspace.project.copy import open_copy
 from falsework.workspace.project.failing_trace import FailingTrace, follow
 from falsework.workspace.project.failure import Failure, reproduce
 from falsework.workspace.project.functions import Function, SourceIndex
-from falsework.workspace.project.layout import Layout, find_layout, is_environment, is_test_file
+from falsework.workspace.project.layout import Layout, find_layout
 from falsework.workspace.project.rank import rank
 from falsework.workspace.project.suite import ProjectSuite
 from falsework.workspace.project.target import Target
@@ -105,9 +106,8 @@ def _narrowed(
         return suspects
     # A trace can miss a function: one that runs in another process, or never returns.
     if file or wanted:
-        names = [file] if file else _files_defining(wanted.rpartition(".")[2], layout)
-        modules = [module for name in names if (module := index.module(name))]
-        suspects = [f for module in modules for f in module.functions if fits(f)]
+        modules = [index.module(file)] if file else index.defining(wanted.rpartition(".")[2])
+        suspects = [f for module in modules if module for f in module.functions if fits(f)]
         if suspects and (wanted or failure.first.late):
             return suspects
     if wanted:
@@ -118,17 +118,3 @@ def _narrowed(
         f"running any Python function of {file or layout.root}, tests aside. If it runs an "
         "installed copy or another process, name the function with --function."
     )
-
-
-def _files_defining(name: str, layout: Layout) -> list[str]:
-    found = []
-    folders = [layout.root]
-    for folder in folders:  # grows while it is walked
-        for path in sorted(folder.iterdir()):
-            if path.is_symlink() or path.name.startswith(".") or path.name == "node_modules":
-                continue
-            if path.is_dir() and not is_environment(path):
-                folders.append(path)
-            elif path.suffix == ".py" and f"def {name}".encode() in path.read_bytes():
-                found.append(layout.name_of(path))
-    return [path for path in found if not is_test_file(path)]

@@ -1,22 +1,21 @@
-"""Where a project begins, where its packages lie, and which of its files are tests."""
+"""Where a project begins, and where its packages lie."""
 
 import ast
 import os
-import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from falsework.errors import InputError
 from falsework.languages.python.parser import parse
+from falsework.workspace.bounds import is_environment
 
 OUTSIDE = "outside_tests"
 """The folder of the copy that holds a test file from outside the project."""
 
 _MARKERS = ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "PKG-INFO", ".git")
 _SOURCE_FOLDERS = ("src", "lib", "python")
-_TEST_FOLDER = re.compile(r"test|(?:unit|.*[_-])?tests|test_?suite")
 _SEARCH_DEPTH = 3
 _MOST_FOLDERS = 2000
 
@@ -72,19 +71,6 @@ def find_layout(here: Path, test: Path | None, file: Path | None, within: Path |
         raise InputError(f"{outsider} is outside the project {root}. Name one test file in it.")
     inside = tuple(dict.fromkeys(path for path in paths if path.is_relative_to(root)))
     return Layout(root, here if here.is_relative_to(root) else root, inside, outsider)
-
-
-def is_test_file(name: str) -> bool:
-    path = PurePosixPath(name)
-    by_name = path.stem.startswith("test_") or path.stem.endswith(("_test", "_tests"))
-    folders = path.parts[:-1]
-    # Deeper down, `testing` is usually a part of the product, as in `numpy.testing`.
-    in_folder = folders[:1] == ("testing",) or any(map(_TEST_FOLDER.fullmatch, folders))
-    return by_name or in_folder or path.stem in ("conftest", "test", "tests")
-
-
-def is_environment(folder: Path) -> bool:
-    return any(os.access(folder / mark, os.F_OK) for mark in ("pyvenv.cfg", "conda-meta"))
 
 
 def _roots(start: Path, here: Path) -> Iterator[Path]:

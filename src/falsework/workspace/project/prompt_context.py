@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from falsework.core.signature import Parameter, Signature
 from falsework.core.task import Spec
 from falsework.events import Notice, emit
+from falsework.models import CHARACTERS_A_TOKEN
 from falsework.text.fences import fenced
 from falsework.workspace.project.failing_trace import FailingTrace
 from falsework.workspace.project.failure import Failure
@@ -21,14 +22,13 @@ from falsework.workspace.project.functions import (
     statements,
 )
 
-_CHARACTERS_A_TOKEN = 3
 _COPIES_OF_CODE = 3
 """A request may hold the function and a reference, and must leave room for the reply."""
 _FRAMING = 1500
 _LEAST_ROOM = 600
-_LOCAL_ROOM = 1200
-"""A local model reads slowly, so it is told less than would fit. The user's own words add to it."""
-_TEST_LINES, _LOCAL_TEST_LINES = 30, 12
+_SLOW_ROOM = 1200
+"""A slow model is told less than would fit. The user's own words add to it."""
+_TEST_LINES, _SLOW_TEST_LINES = 30, 12
 _SET_UP = ("setUp", "setUpClass", "setup_method", "setup_class")
 _ROOM = 16_000
 _VALUE_LENGTH = 240
@@ -40,22 +40,22 @@ class PromptBudget:
     """How much the model can take."""
 
     context: int | None = None
-    local: bool = False
+    slow: bool = False
 
-    def holds(self, cutting: str) -> bool:
+    def holds(self, excerpt: str) -> bool:
         """Whether there is room to read a function and write it out again."""
-        return not self.context or 2 * len(cutting) < self.context * _CHARACTERS_A_TOKEN
+        return not self.context or 2 * len(excerpt) < self.context * CHARACTERS_A_TOKEN
 
 
 def spec_of(
-    function: Function, cutting: str, test: str, given: str | None, reader: PromptBudget | None
+    function: Function, excerpt: str, test: str, given: str | None, reader: PromptBudget | None
 ) -> Spec:
     """`test` is the failing test, in words. `given` is the user's own description."""
     owner = function.owner
     used, unused = _surroundings(function)
     about = ast.get_docstring(function.node) or ""
     about_class = (ast.get_docstring(owner) if owner else None) or ""
-    if reader and reader.local:
+    if reader and reader.slow:
         about = _compact(about)
     # The most needed first, which is the order in which they get room.
     parts = {
@@ -64,9 +64,9 @@ def spec_of(
         "the names that it uses": "\n".join(used),
         "the docstring": about,
         "the class's docstring": about_class.partition("\n\n")[0] if about else about_class,
-        "the other names": "" if reader and reader.local else "\n".join(unused),
+        "the other names": "" if reader and reader.slow else "\n".join(unused),
     }
-    room = _room(reader, cutting, len(parts["the description"]))
+    room = _room(reader, excerpt, len(parts["the description"]))
     kept = _fitted(parts, room, function, announce=reader is not None)
     names = "\n".join(filter(None, (kept["the names that it uses"], kept["the other names"])))
     paragraphs = [
@@ -88,7 +88,7 @@ def test_in_words(failure: Failure, trace: FailingTrace, reader: PromptBudget | 
         return "" if failure.first.doctest else f"`{failure.first.node}` {claim}.{at}"
     case = "" if failure.command or trace.given else failure.first.node.partition("[")[2]
     which = f" (in the case [{case})" if case else ""
-    most = _LOCAL_TEST_LINES if reader and reader.local else _TEST_LINES
+    most = _SLOW_TEST_LINES if reader and reader.slow else _TEST_LINES
     set_up = [f for f in test.module.functions if f.classes == test.classes and f.name in _SET_UP]
     given = [f"# {name} = {text}" for name, text in trace.given.items()]
     code = [
@@ -130,10 +130,10 @@ def has_receiver(function: Function) -> bool:
     return bool(function.owner and positional and "staticmethod" not in _decorators(function.node))
 
 
-def _room(reader: PromptBudget | None, cutting: str, given: int) -> int:
-    room = _LOCAL_ROOM + min(given, _LOCAL_ROOM) if reader and reader.local else _ROOM
+def _room(reader: PromptBudget | None, excerpt: str, given: int) -> int:
+    room = _SLOW_ROOM + min(given, _SLOW_ROOM) if reader and reader.slow else _ROOM
     if reader and reader.context:
-        left = reader.context * _CHARACTERS_A_TOKEN - _COPIES_OF_CODE * len(cutting) - _FRAMING
+        left = reader.context * CHARACTERS_A_TOKEN - _COPIES_OF_CODE * len(excerpt) - _FRAMING
         room = min(room, max(left, _LEAST_ROOM))
     return room
 

@@ -41,10 +41,10 @@ class ProjectSuite:
     _scope: list[str] = field(default_factory=list)
     """The part of the suite that pytest can collect, if not all of it."""
     _unrun: list[str] = field(default_factory=list)
-    _social: set[str] = field(default_factory=set)
+    _order_dependent: set[str] = field(default_factory=set)
     """Tests that pass only after others."""
-    _steady: set[str] = field(default_factory=set)
-    _witnesses: set[str] = field(default_factory=set)
+    _stable: set[str] = field(default_factory=set)
+    _indirectly_affected: set[str] = field(default_factory=set)
     """Tests that a change has broken, though they were not seen to reach its function."""
 
     async def survey(self, suspects: Sequence[Function]) -> None:
@@ -81,24 +81,26 @@ class ProjectSuite:
         for node, run in session.tests.items():
             self.reached[node] = frozenset((files.get(file, ""), line) for file, line in run.hits)
 
-    def reaching(self, function: Function) -> list[str]:
-        """The tests worth running for every change to a function, in the suite's order. The
+    def reaching(self, functions: Sequence[Function]) -> list[str]:
+        """Return the tests worth running for every change to these functions, in order. The
         slowest are left to the run of the whole suite."""
-        name, lines = function.module.name, range(function.first, function.last + 1)
+        places = {(f.module.name, n) for f in functions for n in range(f.first, f.last + 1)}
         nodes = [
             node
             for node, run in self.before.items()
-            if not (run.late or run.obstacle or run.outcome == "skipped" or node in self._social)
-            and (
-                node in self._witnesses
-                or any(p == name and n in lines for p, n in self.reached[node])
+            if not (
+                run.late
+                or run.obstacle
+                or run.outcome == "skipped"
+                or node in self._order_dependent
             )
+            and (node in self._indirectly_affected or places & self.reached[node])
         ]
         left = max(_SOME_CPU, _SOME_SHARE * sum(run.cpu for run in self.before.values()))
         quickest = sorted(nodes, key=lambda node: self.before[node].cpu)
         costs = accumulate(self.before[node].cpu for node in quickest)
         afforded = {node for node, cost in zip(quickest, costs, strict=True) if cost <= left}
-        return [node for node in nodes if node in afforded or node in self._witnesses]
+        return [node for node in nodes if node in afforded or node in self._indirectly_affected]
 
     async def try_some(self, overlay: Overlay, nodes: Sequence[str]) -> Regressions:
         """Run these tests on a change, until one proves broken."""
@@ -111,7 +113,7 @@ class ProjectSuite:
             broken, unclear = await self._blamed(session, tried, overlay)
             if broken:
                 return Regressions(broken, tuple(passing))
-            self._social.update(unclear)
+            self._order_dependent.update(unclear)
             done = set(tried)
             nodes = [node for node in nodes if node not in done]
         return Regressions((), tuple(passing))
@@ -129,7 +131,7 @@ class ProjectSuite:
                 guilty = [node for node in guilty if original.of(node).passed]
             broken = tuple(again.of(node) for node in guilty)
             self.flaky.update(set(unclear) - set(guilty))
-        self._witnesses.update(run.node for run in broken)
+        self._indirectly_affected.update(run.node for run in broken)
         passing = (run for node, run in session.tests.items() if run.passed and node in self.before)
         return Regressions(broken, tuple(passing))
 
@@ -151,23 +153,23 @@ class ProjectSuite:
         }
         return [f"{title}: {_listed(names)}." for title, names in groups.items() if names]
 
-    def _lapsed(self, session: TestSession, nodes: Sequence[str]) -> list[str]:
-        """A test that is now skipped, or sends no report, has lapsed as one that fails has."""
+    def _newly_failing(self, session: TestSession, nodes: Sequence[str]) -> list[str]:
+        """Return the tests that passed before, and now fail, are skipped or send no report."""
         counted = (n for n in nodes if self.before[n].passed and n not in self.flaky)
         return [node for node in counted if not session.of(node).passed]
 
     async def _blamed(
         self, session: TestSession, tried: Sequence[str], overlay: Overlay
     ) -> tuple[tuple[TestRun, ...], list[str]]:
-        """Run lapsed tests again, with and without the change. Return the first that the change
-        breaks, and those that do the same either way when run alone."""
-        lapsed = self._lapsed(session, tried)
-        # A test that has proved steady need not do so for every candidate.
-        if steady := [session.of(node) for node in lapsed if node in self._steady]:
-            return tuple(steady), []
+        """Run newly failing tests again, with and without the change. Return the first that the
+        change breaks, and those that do the same either way when run alone."""
+        failing = self._newly_failing(session, tried)
+        # A test that has proved stable need not do so for every candidate.
+        if stable := [session.of(node) for node in failing if node in self._stable]:
+            return tuple(stable), []
         unclear: list[str] = []
-        for start in range(0, len(lapsed), _AT_A_TIME):
-            nodes = lapsed[start : start + _AT_A_TIME]
+        for start in range(0, len(failing), _AT_A_TIME):
+            nodes = failing[start : start + _AT_A_TIME]
             changed = [await self._only(nodes, overlay) for _ in range(_REPEATS)]
             original = [await self._only(nodes, NO_CHANGE) for _ in range(_REPEATS)]
             broken = []
@@ -175,7 +177,7 @@ class ProjectSuite:
                 after, before = ({s.of(node).passed for s in side} for side in (changed, original))
                 if (before, after) == ({True}, {False}):
                     broken.append(changed[0].of(node))
-                    self._steady.add(node)
+                    self._stable.add(node)
                 elif len(before) > 1 or len(after) > 1:
                     self.flaky.add(node)
                 else:

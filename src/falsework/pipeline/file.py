@@ -1,0 +1,61 @@
+"""Debug a single file."""
+
+from dataclasses import replace
+from functools import partial
+
+from falsework.core.attempt import Attempt
+from falsework.core.patch import ORIGINAL
+from falsework.core.result import Result
+from falsework.errors import FalseworkError
+from falsework.events import Notice, emit, listening
+from falsework.pipeline.deliver import Debugged
+from falsework.pipeline.journal import Journal
+from falsework.pipeline.load import Subject
+from falsework.pipeline.missing_imports import refuse_if_incomplete
+from falsework.pipeline.regression_test import regression_test
+from falsework.pipeline.reread import with_tests_for
+from falsework.pipeline.run import Run
+from falsework.pipeline.top_level_code import top_level_of
+from falsework.pipeline.verdict import Verdict, label
+from falsework.pipeline.word import word
+from falsework.workspace.file.workspace import FileWorkspace
+
+
+async def debug_file(
+    run: Run, subject: Subject, *, fixing: bool, workspace: FileWorkspace | None = None
+) -> Debugged:
+    """Search for an attempt, assess it, and word the result. A failure is a result too."""
+    task, journal = subject.task, Journal()
+    workspace = workspace or FileWorkspace(task, run.sandbox, subject.source)
+    with listening(journal):
+        try:
+            for warning in task.warnings:
+                emit(Notice(warning))
+            # A failing sandbox fails here, before any request is paid for.
+            report = await run.bounded(lambda: workspace.test(ORIGINAL))
+            if report and subject.source.path:
+                refuse_if_incomplete(subject.source.path, report)
+            attempt = await run.search(task, workspace, fixing=fixing)
+            verdict = await assess_file(run, subject, attempt, workspace, fixing=fixing)
+            result = word(verdict, subject.source)
+        except FalseworkError as error:
+            return Debugged(run.with_record(Result.failure(error), journal), task)
+    test = None
+    if failure := result.counterexample:
+        test = partial(regression_test, source=subject.source, task=task, failure=failure)
+    edits = verdict.edits if verdict.is_offered else ()
+    return Debugged(run.with_record(result, journal), task, edits, test)
+
+
+async def assess_file(
+    run: Run, subject: Subject, attempt: Attempt, workspace: FileWorkspace, *, fixing: bool
+) -> Verdict:
+    """Return an attempt's verdict, on tests that are read again if only it shows what they call."""
+    code = workspace.read(attempt.patch, subject.task.name) or ""
+    task = with_tests_for(code, subject.task, subject.reread)
+    if task is not subject.task:
+        workspace = FileWorkspace(task, run.sandbox, subject.source)
+    verdict = await run.assess(task, attempt, workspace, fixing=fixing)
+    if label(verdict).status != "no-bug-found":
+        return verdict
+    return replace(verdict, top_level=await run.bounded(lambda: top_level_of(task, run.sandbox)))
