@@ -12,6 +12,7 @@ from falsework.pipeline.options import Options, Text
 from falsework.pipeline.run import open_run
 from falsework.text.limits import too_nested
 from falsework.text.source import read_text
+from falsework.text.write import recover
 from falsework.workspace.project import Target
 
 
@@ -24,6 +25,22 @@ async def debug(
     interrupt: asyncio.Event | None = None,
 ) -> Debugged:
     """Fix or check a file, or fix a failure in a project. No file is changed."""
+    restored = ", ".join(map(str, recover()))  # before any file is read
+    debugged = await _debug(what, spec, options, fixing, interrupt)
+    if not restored:
+        return debugged
+    warning = f"An earlier write was interrupted, and has been taken back: {restored}."
+    result = replace(debugged.result, warnings=(warning, *debugged.result.warnings))
+    return replace(debugged, result=result)
+
+
+async def _debug(
+    what: Text | Target,
+    spec: Text | None,
+    options: Options,
+    fixing: bool,
+    interrupt: asyncio.Event | None,
+) -> Debugged:
     settings = settings_for(options)
     if not isinstance(what, Target):
         try:
