@@ -5,6 +5,7 @@ import pytest
 
 from falsework.bench.judge import Judge, examiners
 from falsework.errors import InputError
+from falsework.intake.function_task import read_task
 from falsework.storage import cache_folder
 from tests.support.judging import PROBLEMS, SPREAD, solution, write_dataset
 
@@ -89,6 +90,20 @@ def test_a_suite_is_built_once_and_again_if_damaged(data):
     assert file.stat().st_mtime_ns == written
     file.write_bytes(file.read_bytes()[:-9])
     assert version() == first != version(seed=1)
+
+
+def test_a_changed_reading_of_the_constraints_builds_the_suite_again(data, monkeypatch):
+    def longest_input():
+        with Judge("debugbench", "python", data) as judge:
+            return max(len(test.args[0]) for test in judge.examiner(slug).suite.small)
+
+    def read_shorter(code, description, **more):
+        return read_task(code, description=description.replace("<= 20", "<= 3"), **more)
+
+    slug = "find-peak-element"
+    assert longest_input() > 3
+    monkeypatch.setattr("falsework.bench.judge.problems.read_task", read_shorter)
+    assert longest_input() == 3
 
 
 def test_a_dataset_with_test_scripts_is_judged_by_them(tmp_path):

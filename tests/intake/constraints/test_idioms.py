@@ -21,13 +21,7 @@ CONDITIONS = [
     (listed("xs contains at least one duplicate."), XS, ([3, 3],), ([3, 4],)),
     (listed("s contains at least one word."), S, (" a",), ("  ",)),
     (listed("t is a subsequence of s."), entry(t=STR, s=STR), ("ac", "abc"), ("ca", "abc")),
-    (
-        listed("All the strings of ws are anagrams of each other."),
-        WS,
-        (["no", "on"],),
-        (["n", "o"],),
-    ),
-    (listed("s contains characters with ASCII codes from 48 to 50."), S, ("012",), ("3",)),
+    (listed("All the strings of ws have the same length."), WS, (["no", "on"],), (["n", "on"],)),
     (listed("s does not contain '#' or '\\\\'."), S, ("a-b",), ("a\\",)),
     (listed("xs is a permutation of [2, 4, 6]."), XS, ([6, 2, 4],), ([2, 4],)),
     (

@@ -19,6 +19,7 @@ from tests.support.domains import (
 
 N, XS, S = entry(n=INT), entry(xs=INTS), entry(s=STR)
 XS_K, GRID, ROOT = entry(xs=INTS, k=INT), entry(grid=ROWS), entry(root=TREE)
+S_T = entry(s=STR, t=STR)
 GRAPH = entry(n=INT, links=ROWS)
 LINKS = "There are n towns, and links[i] = [ai, bi] joins two of them.\n"
 
@@ -62,6 +63,12 @@ def test_105_is_itself_where_other_powers_are_written_out():
         (listed("s consists of uppercase letters and '#'."), S, ("A#",), ("a",)),
         (listed("s[i] is 'x' or 'y'."), S, ("xyx",), ("xz",)),
         (listed("s contains only digits and has no leading zeros."), S, ("10",), ("01",)),
+        (listed("s has only digits and no leading zeros."), S, ("10",), ("01",)),
+        (listed("s consists of lowercase letters ('a' to 'z')."), S, ("az",), ("A",)),
+        (listed("s consists of characters from the set {'a', 'b'}."), S, ("ab",), ("c",)),
+        (listed("xs has at least 2 elements."), XS, ([0, 0],), ([5],)),
+        (listed("xs is sorted and k occurs in xs."), XS_K, ([1, 2], 2), ([1, 2], 3)),
+        (listed("t has only digits, and it has an even length."), S_T, ("a", "12"), ("ab", "1")),
         (listed('ops[i] is "up" or "down".'), entry(ops=WORDS), (["up"],), (["pu"],)),
         (listed("t is an anagram of s."), entry(s=STR, t=STR), ("ab", "ba"), ("ab", "bb")),
         (LINKS + listed("0 <= ai < bi < n"), GRAPH, (2, [[0, 1]]), (2, [[1, 0]])),
@@ -115,6 +122,10 @@ def test_a_reading_that_an_example_contradicts_is_dropped():
         "xs is not sorted",
         "The last digits of xs are distinct",
         "xs[i] is positive if k is even",
+        "xs is sorted by k",
+        "xs is a sorted binary array",
+        "xs is a set of positive integers",
+        "The total length of xs is at most 5 pairs",
         "xs[i]10^9",
         "1 <= unknown + other <= 4",
         "__import__('os').getcwd() <= k",
@@ -137,6 +148,11 @@ PIECES = "xs k s [ ] ( ) i , <= == < 0 1 10 ^ / % - | .length sum len is in of s
 
 
 @given(st.lists(st.sampled_from(PIECES.split()), max_size=12))
-def test_no_text_breaks_reading_or_drawing(pieces):
-    inputs = domain(listed(" ".join(pieces)), entry(xs=INTS, k=INT, s=STR), ([1], 1, "a"))
-    assert all(map(inputs.valid, inputs.sample(3)))
+def test_no_text_breaks_reading_or_loosens_another_condition(pieces):
+    text = listed(" ".join(pieces), "2 <= k <= 4")
+    inputs = domain(text, entry(xs=INTS, k=INT, s=STR), ([1], 3, "a"))
+    drawn = inputs.sample(3)
+    assert inputs.valid(([1], 3, "a"))
+    assert drawn
+    for xs, k, s in drawn:
+        assert (type(xs), k in (2, 3, 4), type(s)) == (list, True, str)

@@ -47,7 +47,10 @@ class ByInputs:
     def __init__(self, item: Item, sandbox: Sandbox, seed: int) -> None:
         self.problem = problem = read_problem(item)
         self._sandbox = sandbox
-        recipe = (seed, item.description, item.solution, fingerprint(problem.rule, problem.erratum))
+        spec = problem.spec
+        reading = (spec.constraints, spec.answers, [case.args for case in spec.examples])
+        rules = fingerprint(problem.rule, problem.erratum)
+        recipe = (seed, item.description, item.solution, reading, rules)
         self.suite = cached_suite(
             f"{item.language}-{item.slug}",
             repr(recipe),

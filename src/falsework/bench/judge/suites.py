@@ -14,7 +14,7 @@ from falsework.core.values import Args, Value
 from falsework.errors import FalseworkError
 from falsework.storage import cache_folder, write_atomically
 
-VERSION = 2
+VERSION = 3
 """Raise this whenever the file's format changes, or the same seed would give other tests."""
 
 _MARSHAL = 2  # the last format without references, which every supported Python reads

@@ -26,6 +26,12 @@ _FLATTENED = re.compile(
     r"(?<![\w.^])(?:(10)([3-9]|1[0-8]|100)|(2)(15|16|28|3[012]|6[34]|[1-6]\d(?= ?- ?1\b)))"
     r"(?![\w^]|\.\d)"
 )
+_ALL_PAIRS = re.compile(
+    r"(\w+)\[i\] ([<>]=?) \1\[j\] for (?:all |any |every )?(?:[01] <= )?i < j(?: <=? [\w.()]+)?"
+)
+_FOR_EACH = re.compile(
+    r",? for (?:all|each|every|any) (?:valid )?(?:[ij]|node(?: in the (?:tree|list))?)$"
+)
 
 Chain: TypeAlias = tuple[list[list[Term]], list[Comparator]]
 
@@ -35,7 +41,7 @@ class UnreadableFormulaError(Exception):
 
 
 def restore_powers(text: str) -> str:
-    """Copying from a web page turns 10⁵ into 105 and 2³¹ into 231."""
+    """Return the text with its powers back. Copying from a page turns 10⁵ into 105."""
     return _FLATTENED.sub(lambda m: f"{m[1] or m[3]}^{m[2] or m[4]}", text)
 
 
@@ -138,7 +144,7 @@ class _Parser:
 
 
 def read_terms(text: str, scope: Scope) -> list[Term]:
-    """Terms with commas between them."""
+    """Return the terms of a text that has commas between them."""
     try:
         parser = _Parser(text, scope)
         terms = parser.several()
@@ -185,14 +191,14 @@ def _solve(unknown: str, known: str, scope: Scope) -> None:
 
 
 def read_formula(text: str, scope: Scope) -> list[Rule]:
-    """The rules of one or more chains of comparisons."""
+    """Return the rules of one or more chains of comparisons."""
     if span := re.fullmatch(r"'(.)' <= (\S+) <= '(.)'", text):
         place = read_term(span[2], scope)
         if isinstance(place, Place):
             return [OneOf(place, tuple(map(chr, range(ord(span[1]), ord(span[3]) + 1))))]
-    if order := re.fullmatch(r"(\w+)\[i\] ([<>]=?) \1\[j\] for .*i < j.*", text):
+    if order := _ALL_PAIRS.fullmatch(text):
         text = f"{order[1]}[i] {order[2]} {order[1]}[i + 1]"
-    text = re.sub(r",? for (?:all|each|every|any) (?:valid )?(?:[ij]|node\b.*)$", "", text)
+    text = _FOR_EACH.sub("", text)
     clauses = re.split(r";|,? and ", text)
     if len(clauses) > 1:
         return [rule for clause in clauses for rule in read_formula(clause.strip(), scope)]
@@ -257,7 +263,7 @@ def _implied(signs: set[Comparator]) -> Comparator | None:
 
 
 def relate(left: Term, sign: Comparator, right: Term, scope: Scope) -> list[Rule]:
-    """One comparison, in the form from which inputs are most easily drawn."""
+    """Return one comparison as the rules from which inputs are most easily drawn."""
     if not places(left) and not places(right):
         if indices(left) or indices(right):
             return []
@@ -276,7 +282,7 @@ def relate(left: Term, sign: Comparator, right: Term, scope: Scope) -> list[Rule
 
 
 def _numeric(place: Place, scope: Scope) -> Term:
-    """A bound on a list is meant for its items, and one on a string for the number it spells."""
+    """Return what a bound on this place is meant for: a list's items, or a string's number."""
     place = scope.leaves(place)
     return Apply("int", (place,)) if scope.kind(place) in ("str", "char") else place
 

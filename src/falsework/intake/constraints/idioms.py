@@ -14,7 +14,6 @@ from falsework.core.constraints import (
     Occurs,
     OneOf,
     Place,
-    Rearranges,
     Relation,
     Rule,
     Subsequence,
@@ -29,6 +28,7 @@ _Reader: TypeAlias = Callable[[re.Match[str], Scope], list[Rule]]
 _COUNTS = {"one": 1, "two": 2, "three": 3}
 _PLACE = r"(?:the )?(?P<place>\w+(?:\[\w\])?)"
 _HAS = r"(?:has|contains|will (?:have|contain))"
+_ITEM = r"(?:element|item|value|number|integer|letter|character)"
 _QUOTED = r"'\\?.'"
 _LITERAL = rf"(?:{_QUOTED}|-?\d+)"
 _AMOUNT = (
@@ -98,15 +98,9 @@ def _subsequence(found: re.Match[str], scope: Scope) -> list[Rule]:
     return [Subsequence(_sequence(found["place"], scope), _sequence(found["source"], scope))]
 
 
-def _alike(found: re.Match[str], scope: Scope) -> list[Rule]:
+def _same_length(found: re.Match[str], scope: Scope) -> list[Rule]:
     whole = _table(found["place"], scope)
-    rules: list[Rule] = [Relation(scope.length(whole.each()), "==", scope.length(whole.at(0)))]
-    return [*rules, Rearranges(whole.each(), whole.at(0))] if "anagram" in found[0] else rules
-
-
-def _codes(found: re.Match[str], scope: Scope) -> list[Rule]:
-    codes = range(int(found["low"]), int(found["high"]) + 1)
-    return [Alphabet(_text(found["place"], scope), "".join(map(chr, codes)))]
+    return [Relation(scope.length(whole.each()), "==", scope.length(whole.at(0)))]
 
 
 def _without(found: re.Match[str], scope: Scope) -> list[Rule]:
@@ -116,7 +110,7 @@ def _without(found: re.Match[str], scope: Scope) -> list[Rule]:
 
 
 def _permutation(found: re.Match[str], scope: Scope) -> list[Rule]:
-    """Of the numbers listed, or of the range between two."""
+    """Read a permutation of the numbers listed, or of the range between two."""
     place, terms = _sequence(found["place"], scope), read_terms(found["members"], scope)
     unrepeated = Trait(place, "unrepeated")
     if len(terms) == 2:
@@ -136,21 +130,10 @@ _IDIOMS: tuple[tuple[str, _Reader], ...] = (
     (rf"{_PLACE} {_HAS} {_AMOUNT}", _occurs),
     (_MUTUAL, _mutual),
     (_LOOPLESS, _loopless),
-    (rf"{_PLACE} {_HAS} at least one (?:repeated|duplicated?)(?: \w+)?", _repeated),
-    (rf"{_PLACE} {_HAS} at least one \w+ that (?:appears|occurs) (?:twice|again)", _repeated),
-    (rf"there is at least one word in {_PLACE}", _worded),
+    (rf"{_PLACE} {_HAS} at least one (?:repeated|duplicated?)(?: {_ITEM})?", _repeated),
     (rf"{_PLACE} {_HAS} at least one word", _worded),
     (rf"{_PLACE} is a subsequence of (?P<source>\w+)", _subsequence),
-    (
-        rf"all (?:the )?\w+ (?:of|in) {_PLACE} (?:(?:are of|have) the same length"
-        r"(?: and are anagrams of each other)?|are anagrams of each other)",
-        _alike,
-    ),
-    (
-        rf"{_PLACE} (?:consists of|contains) (?:only )?characters with ASCII (?:values|codes) "
-        r"(?:in the range|between|from) \[?(?P<low>\d{1,3})(?:,| and| to) (?P<high>\d{1,3})\]?",
-        _codes,
-    ),
+    (rf"all (?:the )?\w+ (?:of|in) {_PLACE} (?:are of|have) the same length", _same_length),
     (
         rf"{_PLACE} (?:does not contain|contains no) "
         rf"(?P<values>{_QUOTED}(?:(?:,|,? or) {_QUOTED})*)",

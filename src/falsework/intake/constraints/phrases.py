@@ -1,7 +1,8 @@
 """Read conditions that are put in words, such as "all the values of nums are distinct".
 
-Each reader takes the phrases that it knows out of a sentence. The sentence is understood only if
-nothing but filler is left, so a condition with a qualification is never half read.
+Each reader takes the phrases that it knows out of a clause. The clause is understood only if
+nothing but filler is left, so a condition with a qualification is never half read. For that to
+hold, no pattern here may match words that it does not name, and no filler may state a condition.
 """
 
 import re
@@ -26,6 +27,7 @@ from falsework.core.constraints import (
 )
 from falsework.inputs.arguments import NODES, SEQUENCES
 from falsework.inputs.scope import Scope
+from falsework.intake.constraints.clauses import VERB, is_one_clause
 from falsework.intake.constraints.formulas import UnreadableFormulaError, read_term, relate
 
 _FILLER = frozenset(
@@ -33,14 +35,22 @@ _FILLER = frozenset(
         r"\S+",
         """a all also always an and any are array arrays assume assumed at be both by can character
     characters consist consisting consists contain containing contains each either element elements
-    entries equal equals every for from given guaranteed has have in input inputs integer integers
-    is it item items its list lists may must number numbers node nodes of one only or order pair
-    pairs point points represent represents s set some string strings symbols that the there to
-    total valid value values val will with word words you tree trees graph binary linked made up
-    composed inclusive row rows grid matrix n-ary id ids coordinates positions digit
-    digits""",
+    entries every for from given guaranteed has have in input inputs integer integers is it item
+    items its list lists may must number numbers node nodes of only or order points represent
+    represents s some string strings symbols that the there to value values val will with word words
+    you tree trees graph linked made up composed inclusive row rows grid matrix n-ary id ids
+    coordinates positions""",
     )
 )
+_FILLER_PHRASES = re.compile(
+    r"\b(?:binary(?= tree)|one(?= of)|equals?(?= to)|(?<=all )digits"
+    r"|pairs?(?= \(?§| of §| are| is))\b",
+    re.I,
+)
+"""Words that say nothing in these places, and state a condition in others."""
+_PUNCTUATION = r"\s,.:;()\[\]{}/'\"-"
+_ITEMS = r"(?:elements?|items?|nodes?|characters?|entries|integers?|numbers?|values?|strings?)"
+_COMMON_NOUNS = ("letters", "length", "range", "digit", "digits", "pair", "pairs", "set", "total")
 _MENTION = r"(?<![\w'\"{.-])[A-Za-z_]\w*(?:\[[^\[\]]*\])*(?:\.length|\.size\(\))?|len\(\w+\)"
 _ADJECTIVE_OF_EDGES = re.compile(r"\b(?:repeated|duplicate|multiple|parallel|self) $")
 _TERM = r"-?(?:[\d§][\d§.e^()]*)(?: ?[-+*/^] ?[\d§][\d§.e^()]*)*"
@@ -66,11 +76,13 @@ _TRAITS: tuple[tuple[str, TraitKind], ...] = (
     (r"(?:sorted )?(?:in )?(?:a )?(?:non-?decreasing|increasing|ascending)|sorted", "ascending"),
     (
         r"(?:no|(?:do(?:es)? |will )?(?:not|don't|doesn't) \w+(?: any)?|without) leading "
-        r"(?:zero(?:e?s)?|0'?s)(?: except .*)?",
+        r"(?:zero(?:e?s)?|0'?s)(?: except (?:for )?(?:the )?(?:number )?(?:zero|0)(?: itself)?)?",
         "no-leading-zero",
     ),
     (
-        r"(?:separated by )?(?:a |only )?(?:single|one) spaces?(?: between .*| without any .*)?"
+        r"(?:separated by )?(?:a |only )?(?:single|one) spaces?"
+        r"(?: between (?:any |every )?(?:two |2 )?(?:consecutive |adjacent )?words)?"
+        r"(?:,? (?:without(?: any)?|with no) leading or trailing spaces)?"
         r"|no leading or trailing spaces",
         "single-spaced",
     ),
@@ -80,7 +92,8 @@ _TRAITS: tuple[tuple[str, TraitKind], ...] = (
 )  # fmt: skip
 _UNIQUE = (
     r"(?:pairwise )?(?:unique|distinct|different)|no (?:letter|character) occurs more than once"
-    r"|(?:no|(?:does|do) not (?:contain|have)(?: any)?) (?:duplicates?|repeated)|no two .* same"
+    r"|(?:no|(?:does|do) not (?:contain|have)(?: any)?) (?:duplicates?|repeated)"
+    r"|no two(?=[\w §]* the same$)"
 )
 
 
@@ -91,6 +104,7 @@ class _Sentence:
         self.whole, self.scope = text, scope
         self.mentions: list[Term] = []
         self.text = re.sub(rf"'[^']{{1,8}}'|\"[^\"]*\"|{_MENTION}", self._mention, text)
+        self._untaken = self.text
 
     def _mention(self, found: re.Match[str]) -> str:
         before, after = self.whole[: found.start()], self.whole[found.end() :]
@@ -98,11 +112,11 @@ class _Sentence:
             return found[0]
         if _ADJECTIVE_OF_EDGES.search(before) and found[0] in ("edges", "roads", "connections"):
             return found[0]
-        if found[0] in _FILLER - {"s"} or found[0].lower() in ("letters", "length", "range"):
+        if found[0] in _FILLER - {"s"} or found[0].lower() in _COMMON_NOUNS:
             # A parameter called `words` or `a` is the subject only where a name can stand.
             opens = re.search(r"(?:^|\b(?:of|in|and|the)|,) ?$", before)
             closes = re.match(
-                r"$|,| (?:and|is|are|consists?|contains?|has|have|only|will)\b", after
+                r"$|,| (?:and|is|are|consists?|contains?|has|have|only|will|do|does)\b", after
             )
             if not (opens and closes):
                 return found[0]
@@ -112,10 +126,12 @@ class _Sentence:
             return found[0]
         if not isinstance(term, Place | Apply):
             return found[0]
-        self.mentions.append(term)
-        return f"§{len(self.mentions) - 1}"
+        if term not in self.mentions:
+            self.mentions.append(term)
+        return f"§{self.mentions.index(term)}"
 
     def take(self, pattern: str) -> re.Match[str] | None:
+        """Remove the first match of the pattern from the text, and return it."""
         found = re.search(pattern, self.text, re.I)
         if found:
             self.text = f"{self.text[: found.start()]} {self.text[found.end() :]}"
@@ -127,10 +143,13 @@ class _Sentence:
         return read_term(text.replace("§", "_"), self.scope)
 
     def subjects(self) -> list[Place]:
-        """The places still named in the sentence, or else those that its nouns can mean."""
+        """Return the places still named in the sentence, or else those that its nouns can mean."""
         named = [self.mentions[int(at)] for at in re.findall(r"§(\d+)", self.text)]
-        if named:
-            return [term for term in named if isinstance(term, Place)]
+        places = [term for term in named if isinstance(term, Place)]
+        if len(places) < len(named):
+            raise UnreadableFormulaError
+        if places:
+            return places
         if re.search(r"\bnodes?\b", self.whole, re.I):
             return self.scope.structures(self.whole)
         for noun in reversed(re.findall(r"[a-z]+", self.whole.lower())):
@@ -139,30 +158,49 @@ class _Sentence:
         sequences = self.scope.of_kind(*SEQUENCES, "str") or list(map(Place, self.scope.types))
         return sequences if len(sequences) == 1 else []
 
+    def relates_two_names(self) -> bool:
+        """Return whether names are left on both sides of the verb, as in "xs is sorted by k"."""
+        left = set(re.findall(r"§\d+", self.text))
+        before, *after = VERB.split(self._untaken, maxsplit=1)
+        subjects, objects = (set(re.findall(r"§\d+", part)) for part in (before, "".join(after)))
+        return bool(left & subjects and left & objects - subjects)
+
     def is_spent(self) -> bool:
-        words = re.findall(r"[^\W\d][\w-]*|\d+|[<>=]", re.sub(r"§\d+", "", self.text))
+        """Return whether only names, filler and punctuation are left."""
+        rest = re.sub(r"§\d+", "", _FILLER_PHRASES.sub("", self.text))
+        words = re.findall(rf"\w[\w-]*|[^{_PUNCTUATION}]", rest)
         return all(word.lower() in _FILLER for word in words)
 
 
 def read_phrase(text: str, scope: Scope) -> list[Rule]:
+    """Return the rules of one clause. Raise `UnreadableFormulaError` unless all of it is read."""
+    if not is_one_clause(text):
+        raise UnreadableFormulaError
     for reader in _READERS:
         sentence = _Sentence(text, scope)
         try:
             rules = reader(sentence)
         except UnreadableFormulaError:
             continue
-        if rules and sentence.is_spent():
+        loose_name = reader is not _membership and sentence.relates_two_names()
+        if rules and sentence.is_spent() and not loose_name:
             return rules
     raise UnreadableFormulaError
 
 
 def _bounds(sentence: _Sentence) -> list[Rule]:
+    """Read ranges and limits of values, lengths and sums."""
+    unit = re.search(r"(?:least|most|than|up to|and|to) -?[\d§][\d§.e^()]* (\w+)$", sentence.text)
     limits = _limits(sentence)
     scope = sentence.scope
     total = sentence.take(r"\bsum of")
-    counted = sentence.take(r"number of (?:the )?(?:nodes|elements|items)|lengths?|size")
+    counted = sentence.take(r"(?:total )?number of (?:the )?(?:nodes|elements|items)|lengths?|size")
     # A tree is no higher than it has nodes, so this narrower reading never admits a bad input.
     counted = counted or sentence.take(r"depth|height")
+    if unit and unit[1] != "inclusive":  # "at least 2 items" counts them, and "2 words" does not
+        counted = sentence.take(rf"\b{_ITEMS}$")
+        if not counted:
+            return []
     empty = sentence.take(r"non-?empty|(?:not|never)(?: be)? empty")
     rules: list[Rule] = []
     for subject in sentence.subjects():
@@ -193,6 +231,7 @@ def _limits(sentence: _Sentence) -> list[tuple[Comparator, Term]]:
 
 
 def _multiples(sentence: _Sentence) -> list[Rule]:
+    """Read "even", "odd" and "a multiple of"."""
     if found := sentence.take(rf"(?:multiple of|divisible by) ({_TERM})"):
         divisor, remainder = sentence.term(found[1]), 0
     elif found := sentence.take(r"\b(even|odd)\b"):
@@ -208,10 +247,11 @@ def _multiples(sentence: _Sentence) -> list[Rule]:
 
 
 def _characters(sentence: _Sentence) -> tuple[str, list[str]]:
-    """The members of the classes of characters that are named, and whatever is in quotes."""
+    """Take and return the members of the named classes of characters, and what is in quotes."""
     characters = ""
     for pattern, members in _CLASSES[:3]:
         characters += members if sentence.take(rf"\b(?:{pattern})") else ""
+    sentence.take(r"(?<=letters )\(?(?:from )?'?a'? ?(?:-|to) ?'?z'?\)?")
     quoted = []
     while found := sentence.take(r"(?<!\w)'([^']{1,8}|')'|\"([^\"]*)\"|(?<=\w)'([^'])'"):
         quoted.append(found[1] or found[2] or found[3] or "")
@@ -222,22 +262,24 @@ def _characters(sentence: _Sentence) -> tuple[str, list[str]]:
     letters = sentence.take(r"\b(?:letters?|alphabets?)\b")
     if letters and not cased and not re.search(r"letters? '", sentence.whole):
         characters += string.ascii_letters
-    if re.search(r"from the set", sentence.whole):
-        characters = ""
+    if not characters:
+        sentence.take(r"\bthe set\b")
     if sentence.take(r"binary(?= string)"):
         characters += "01"
     sentence.take(r"english|latin")
-    sentence.take(r"\b(?:plus|minus|dot)\b.*")
     return characters, quoted
 
 
 def _choices(sentence: _Sentence) -> list[Rule]:
-    """Alphabets of strings, and enumerations of strings or numbers."""
+    """Read alphabets of strings, and enumerations of strings or numbers."""
     scope = sentence.scope
     characters, quoted = _characters(sentence)
     numbers = []
     while found := sentence.take(r"(?<![§\d])-?\d+(?:'?s\b)?"):
         numbers.append(int(found[0].rstrip("'s")))
+    # In "lowercase letters from 'a' to 'f'", the members narrow the class and do not add to it.
+    if any(each.isalnum() and each in characters for each in (*quoted, *map(str, numbers))):
+        return []
     rules: list[Rule] = []
     for place in map(scope.leaves, sentence.subjects()):
         whole = scope.kind(place) == "char" or not re.search(r"consist|contain", sentence.whole)
@@ -254,6 +296,7 @@ def _choices(sentence: _Sentence) -> list[Rule]:
 
 
 def _traits(sentence: _Sentence) -> list[Rule]:
+    """Read properties of a whole sequence, such as "sorted" and "distinct"."""
     scope = sentence.scope
     strict = sentence.take(r"strictly ?")
     sentence.text = " ".join(sentence.text.split())
@@ -261,7 +304,9 @@ def _traits(sentence: _Sentence) -> list[Rule]:
     if scope.backwards:
         kinds = ["no-trailing-zero" if kind == "no-leading-zero" else kind for kind in kinds]
     unique = sentence.take(_UNIQUE)
-    pooled = sentence.take(r"combined|together|,? and each value can appear only in one .*")
+    if unique and unique[0].lower() == "no two":
+        sentence.take(r"(?:exactly )?the same$")
+    pooled = unique and sentence.take(r"combined|together")
     subjects = list(dict.fromkeys(sentence.subjects()))
     rules: list[Rule] = [Trait(place, kind) for place in subjects for kind in kinds]
     if strict or "search-tree" in kinds:
@@ -293,6 +338,7 @@ def _unique(place: Place, sentence: _Sentence) -> Rule:
 
 
 def _membership(sentence: _Sentence) -> list[Rule]:
+    """Read that one argument occurs in another, or rearranges it."""
     scope = sentence.scope
     found = sentence.take(
         r"(anagram of|permutation of)|(?:appears?|exists?|occurs?|present|is|are) in"
@@ -315,6 +361,7 @@ def _membership(sentence: _Sentence) -> list[Rule]:
 
 
 def _graph(sentence: _Sentence) -> list[Rule]:
+    """Read properties of a graph that is given as edges or adjacency lists."""
     scope = sentence.scope
     lists = [each for each in sentence.mentions if each in scope.edge_lists()]
     edges = next(iter(lists or scope.edge_lists()), None)
@@ -325,7 +372,8 @@ def _graph(sentence: _Sentence) -> list[Rule]:
         rules.append(Relation(edges.each().at(0), "!=", edges.each().at(1)))
     if sentence.take(
         r"no (?:repeated|duplicate|multiple|parallel) (?:edges|connections|roads)"
-        r"|at most one (?:edge|road) between .*"
+        r"|at most one (?:edge|road) between (?:any|every|each) (?:two|pair of) "
+        r"(?:nodes|vertices|cities)"
     ):
         rules += no_repeated_edges(edges, scope)
     if sentence.take(r"(?:directed and )?acyclic|\bDAG\b|no cycles"):
@@ -334,12 +382,11 @@ def _graph(sentence: _Sentence) -> list[Rule]:
         rules.append(Trait(edges, "reachable" if edges in scope.adjacency else "connected"))
     if sentence.take(r"(?:represents?|forms?|is) an? (?:valid )?(?:undirected )?tree"):
         rules.append(Trait(edges, "tree-edges"))
-    sentence.take(r"at any point")
     return rules
 
 
 def no_repeated_edges(edges: Place, scope: Scope) -> list[Rule]:
-    """Between two nodes, a directed graph may have one edge each way, if its rows are bare."""
+    """Return the rule against repeated edges. Unweighted directed ones may run both ways."""
     third = edges.each().at(2)
     weighted = any(alias == third for alias in scope.aliases.values())
     return [Trait(edges, "unrepeated" if scope.directed and not weighted else "no-repeated-edges")]

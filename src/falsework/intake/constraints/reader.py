@@ -22,6 +22,7 @@ from falsework.inputs.arguments import Named, named, typed
 from falsework.inputs.evaluate import checker
 from falsework.inputs.scope import Scope
 from falsework.intake.constraints import sentences
+from falsework.intake.constraints.clauses import VERB, clauses
 from falsework.intake.constraints.formulas import (
     COMPARATOR,
     UnreadableFormulaError,
@@ -36,22 +37,43 @@ from falsework.intake.constraints.prose import define_rows, read_prose, read_tre
 
 _LONGEST_SENTENCE = 600
 _NO_CONDITION = re.compile(
-    r"same as \d+|^answers? within|^all \w+ are integers$|\?$|extra space|time complexity", re.I
+    r"this (?:question|problem) is the same as \d+(?:: \S+)?"
+    r"|answers? within \S+ of the \w+ (?:value|answer) (?:will be|is|are) accepted"
+    r"|all \w+ are integers"
+    r"|(?:can|could|what|how|is there)\b[^;]*\?"
+    r"|(?:you|your|solve|use|try)\b[^,;]* (?:extra space|complexity)"
+    r"(?: for this problem| (?:of|is|should be|must be) O\([^()]*\))?",
+    re.I,
+)
+"""Whole sentences that stand among the constraints, and say nothing of the input."""
+_NODE_COUNT = re.compile(
+    r"The number of nodes (?:in|of) ((?:the )?(?:linked |binary )?\w+) is (?:in the )?(\w+)"
 )
 _PREAMBLE = re.compile(
     r"^(?:it(?: is|'s) (?:also )?guaranteed|(?:you (?:may|can) )?assume)(?: that)?:? ", re.I
 )
 _CALLS = re.compile(
     r"(?:at most|no more than|up to|exactly),? (\d[\d ^*()]*) (?:\w+ )?"
-    r"(?:calls|operations|queries)|\bcalls\b.* (?:between|in the range) \[\d+, (\d[\d ^*]*)\]",
+    r"(?:calls|operations|queries)"
+    r"|\bcalls(?: (?:of|to) [\w()]+)? (?:is|will be) "
+    r"(?:between|in the range) \[\d+, (\d[\d ^*]*)\]",
     re.I,
 )
+_CALL_WORDS = re.compile(
+    r"a|all|and|are|be|both|combined|considering|each|for|functions?|in|is|made|methods?|number|of"
+    r"|or|performed|separately|the|there|to|total|will",
+    re.I,
+)
+"""What a limit on calls may be wrapped in, beside the methods' names."""
 
 
 def read_constraints(
     description: str, signature: Signature | None, examples: Sequence[Case]
 ) -> Constraints:
-    """What is stated but not understood, or is contradicted by an example, is left in `unread`."""
+    """Return what the description says of valid inputs.
+
+    A sentence that is not understood whole, or that an example contradicts, is left in `unread`.
+    """
     return _constraints(
         description, signature, _Examples(show([case.args for case in examples], None), examples)
     )
@@ -66,7 +88,7 @@ class _Examples:
 @lru_cache(maxsize=256)  # a benchmark reads each description once for every bug
 def _constraints(description: str, signature: Signature | None, known: _Examples) -> Constraints:
     text, examples = sentences.split(description), known.cases
-    stated = [each for each in (*text.listed, *text.promised) if not _NO_CONDITION.search(each)]
+    stated = [each for each in (*text.listed, *text.promised) if _is_condition(each)]
     if signature is None or signature.kind == "program":
         return Constraints(tuple(stated))
     signature = typed(signature, [case.args for case in examples])
@@ -87,6 +109,8 @@ def _constraints(description: str, signature: Signature | None, known: _Examples
     for source, reading in _readings(clean, prose, scope):
         if signature.kind == "design" and (limit := _call_limit(clean.get(source, ""), scope)):
             limits.append(limit)
+            if not _only_limits_calls(clean[source], signature):
+                unread.append(source)
             continue
         held = [rule for first in reading or () if (rule := _borne_out(first, shown))]
         if reading is None or len(held) < len(reading):
@@ -105,7 +129,7 @@ def _constraints(description: str, signature: Signature | None, known: _Examples
 
 
 def _borne_out(rule: Rule, shown: Sequence[Named]) -> Rule | None:
-    """The rule, or else what its author must have meant, if the examples obey it."""
+    """Return the rule, or else what its author must have meant, if the examples obey it."""
     meant = rule
     if isinstance(rule, Alphabet):  # "only letters" is often said of words with spaces between
         meant = replace(rule, characters=f"{rule.characters} ")
@@ -115,7 +139,7 @@ def _borne_out(rule: Rule, shown: Sequence[Named]) -> Rule | None:
 
 
 def _as_length(term: Term) -> Term:
-    """A bound on a string that spells no number is on its length."""
+    """Return the term as a length, for a bound on a string that spells no number."""
     if isinstance(term, Apply) and term.operator == "int" and isinstance(term.operands[0], Place):
         return replace(term.operands[0], measure="length")
     return term
@@ -124,11 +148,11 @@ def _as_length(term: Term) -> Term:
 def _readings(
     stated: dict[str, str], prose: list[str], scope: Scope
 ) -> Iterator[tuple[str, list[Rule] | None]]:
-    """Each sentence with its rules, or with None. Names are learnt before they are used."""
+    """Yield each sentence with its rules, or with None. Names are learnt before they are used."""
     for sentence in (*prose, *stated):
         yield sentence, define_rows(sentence, scope)
     for source, sentence in list(stated.items()):
-        counted = re.fullmatch(r"The number of nodes (?:in|of) (.*) is (?:in the )?(\w+)", sentence)
+        counted = _NODE_COUNT.fullmatch(sentence)
         if counted and scope.structures() and counted[2].isalpha() and not scope.find(counted[2]):
             del stated[source]
             named_one = scope.find(counted[1])
@@ -146,18 +170,45 @@ def _readings(
 
 
 def _read(sentence: str, scope: Scope) -> list[Rule] | None:
+    """Return the rules of a sentence, or None unless every clause of it is understood."""
+    whole = _read_clause(sentence, scope)
+    if whole is not None:
+        return whole
+    rules: list[Rule] = []
+    for clause in clauses(sentence):
+        reading = _read_clause(clause, scope) if clause != sentence else None
+        if not reading:
+            return None
+        rules += reading
+    return rules
+
+
+def _read_clause(clause: str, scope: Scope) -> list[Rule] | None:
     for reader in (read_formula, read_idiom, read_phrase):
         try:
-            return reader(sentence, scope)
+            return reader(clause, scope)
         except UnreadableFormulaError:
             continue
-    if rows := re.fullmatch(r"\S+ ==? \[[\w, ]+\]", sentence) and define_rows(sentence, scope):
-        return rows
-    clauses = re.split(r",? and (?!/)|; ", sentence, maxsplit=1)
-    if len(clauses) == 2 and all(" " in clause for clause in clauses):
-        first, second = (_read(clause, scope) for clause in clauses)
-        return first + second if first and second else None
+    if re.fullmatch(r"\S+ ==? \[[\w, ]+\]", clause):
+        return define_rows(clause, scope) or None
+    # One verb may have two objects, as in "s has only digits and no leading zeros".
+    first, joint, second = clause.partition(" and ")
+    verb = VERB.search(first)
+    if joint and verb and " " in second and not VERB.search(second):
+        halves = first.removesuffix(","), f"{first[: verb.end()]} {second}"
+        one, other = (_read_clause(half, scope) for half in halves)
+        return one + other if one and other else None
     return None
+
+
+def _is_condition(sentence: str) -> bool:
+    return not _NO_CONDITION.fullmatch(sentence)
+
+
+def _only_limits_calls(sentence: str, signature: Signature) -> bool:
+    names = {signature.name, *(method.name for method in signature.methods)}
+    rest = re.findall(r"\w+|[^\s,:()]", _CALLS.sub(" ", sentence, count=1))
+    return all(word in names or _CALL_WORDS.fullmatch(word) for word in rest)
 
 
 def _call_limit(sentence: str, scope: Scope) -> int | None:
@@ -170,7 +221,7 @@ def _call_limit(sentence: str, scope: Scope) -> int | None:
 
 
 def _strangers(listed: Sequence[str]) -> list[tuple[str, bool]]:
-    """The names in the formulas that nothing defines, and whether each is used as a sequence."""
+    """Return the formulas' undefined names, each with whether it is used as a sequence."""
     formulas = " ; ".join(each for each in listed if re.search(COMPARATOR, each))
     sequences = re.findall(r"\b([A-Za-z_]\w*)(?=\[|\.length|\.size)|len\((\w+)\)", formulas)
     used = {name: True for pair in sequences for name in pair if name}

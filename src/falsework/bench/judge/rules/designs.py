@@ -138,7 +138,9 @@ RULES = {
     ),
     "design-an-ordered-stream": Rule(valid=fills_the_stream, draw=shuffled_stream),
     "design-authentication-manager": Rule(mend=rising_times_and_fresh_tokens),
-    "design-graph-with-shortest-path-calculator": Rule(mend=only_new_edges),
+    "design-graph-with-shortest-path-calculator": Rule(
+        also="There are no repeated edges and no self-loops", mend=only_new_edges
+    ),
     "design-twitter": Rule(also="At most 2000 calls", mend=fresh_tweets_and_no_following_oneself),
     "implement-stack-using-queues": Rule(mend=no_reading_when_empty),
     "kth-ancestor-of-a-tree-node": Rule(valid=parents_form_a_tree, draw=ancestor_queries),

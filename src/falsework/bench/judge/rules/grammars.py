@@ -167,5 +167,5 @@ RULES = {
     ),
     "special-binary-string": Rule(valid=is_mountain_range, draw=mountains),
     "string-to-integer-atoi": Rule(draw=padded_integer),
-    "valid-number": Rule(draw=numeral),
+    "valid-number": Rule(also="s consists of letters, digits, '+', '-' and '.'", draw=numeral),
 }

@@ -81,7 +81,10 @@ RULES = {
     "maximum-number-of-balloons": Rule(
         draw=lambda rng, size: (_word(rng, "balloonz", min(4 * size, 10_000)),)
     ),
-    "similar-string-groups": Rule(draw=chained_anagrams),
+    "similar-string-groups": Rule(
+        also="All words in strs have the same length\nstrs[i] is an anagram of strs[0]",
+        draw=chained_anagrams,
+    ),
     "swap-adjacent-in-lr-string": Rule(draw=slid_pieces),
     "word-ladder": Rule(draw=ladder),
     "word-ladder-ii": Rule(draw=ladder, admits=lambda found: len(found) < 2000, any_order=True),
