@@ -49,6 +49,8 @@ _MODEL_KINDS: dict[str, type] = {
     "can_prefill": bool,
     "trusted": bool,
     "takes_turns": bool,
+    "input_price": float,
+    "output_price": float,
 }
 _TRUTHS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 

@@ -27,7 +27,8 @@ class Metered:
         if max_cost is not None and model.price(1, 1) is None:
             raise InputError(
                 f"The price of {model.name} is unknown, so a cost cap cannot be kept. "
-                "Leave out --max-cost, or choose a model with a listed price."
+                "State it in US dollars a million tokens, as FALSEWORK_INPUT_PRICE and "
+                "FALSEWORK_OUTPUT_PRICE, or leave out --max-cost."
             )
         self.usage = Usage()
         self.name, self.local = model.name, model.local

@@ -152,7 +152,7 @@ def test_passing_failures_are_waited_out(name, waits):
         (refusal(404, "no such thing"), "does not know that model", 1),
         (refusal(400, "not allowed", "content_filter"), "content filter", 1),
         (Say(None, "filter"), "content filter", 1),
-        (Say(None), "content", 1),
+        (Say(None), "without content", 3),
         (Raw(200, "<html>Sign in</html>"), "HTML page", 1),
         (Raw(200, {"error": {"message": "upstream broke"}}), "upstream broke", 1),
     ],

@@ -9,7 +9,7 @@ import falsework
 from falsework.errors import ModelError
 from falsework.models import describe
 from falsework.pipeline import run
-from tests.support.chat_server import ChatServer, Raw, refusal
+from tests.support.chat_server import ChatServer, Raw, Say, refusal
 from tests.support.providers import KEY, ask
 
 
@@ -84,14 +84,89 @@ def test_what_would_meet_every_request_stops_at_once_as_permanent(provider, answ
         ("anthropic", anthropic(413, "request_too_large", "Big."), "Shorten"),
         ("anthropic", anthropic(500, "api_error", "No.", {"x-should-retry": "false"}), "failing"),
         ("google", Raw(200, {"promptFeedback": {"blockReason": "SAFETY"}}), "content filter"),
-        ("google", gemini("RECITATION"), "content filter"),
-        ("ollama", chat("stop", content="", reasoning="Let me think."), "without content"),
     ],
 )
 def test_what_meets_one_request_stops_at_once_and_is_not_permanent(provider, answer, cause):
     with ChatServer(answer) as server, pytest.raises(ModelError, match=cause) as caught:
         ask(f"{provider}:some", server.url)
     assert (len(server.requests), caught.value.permanent) == (1, False)
+
+
+@pytest.mark.parametrize(
+    ("provider", "answer", "cause"),
+    [
+        ("google", gemini("RECITATION"), "recitation"),
+        ("google", Raw(200, {"candidates": [{"finishReason": "RECITATION"}]}), "recitation"),
+        ("google", Say(None), "without content"),
+        ("openai", chat("stop", content="\n"), "without content"),
+        ("ollama", chat("stop", content="", reasoning="Let me think."), "without content"),
+    ],
+)
+def test_an_empty_reply_is_sampled_again_and_named_if_it_stays_empty(provider, answer, cause):
+    with ChatServer(answer, "ok", answer) as server:
+        reply = ask(f"{provider}:some", server.url)
+        with pytest.raises(ModelError, match=cause) as caught:
+            ask(f"{provider}:some", server.url)
+    assert (reply.text, reply.usage.requests) == ("ok", 2)
+    assert "0.7" in str(server.requests[1].body)
+    assert (len(server.requests), caught.value.permanent) == (5, False)
+
+
+def test_an_empty_reply_is_billed_and_comes_off_the_length_limit():
+    empty = Say(None, input_tokens=100, output_tokens=200)
+    with ChatServer(empty, Say("ok", input_tokens=100, output_tokens=5), empty) as server:
+        usage = ask("openai:some", server.url, max_tokens=1000).usage
+        with pytest.raises(ModelError, match="without content"):
+            ask("openai:some", server.url, max_tokens=300)
+    assert (usage.input_tokens, usage.output_tokens) == (200, 205)
+    assert [got.body["max_tokens"] for got in server.requests] == [1000, 700, 300]
+
+
+def gateway_error(code):
+    return {"error": {"message": "Provider returned error", "code": code}}
+
+
+@pytest.mark.parametrize(
+    ("body", "cause", "tries"),
+    [
+        (gateway_error(429), "rate limit", 6),
+        (gateway_error("502"), "keeps failing", 4),
+        (gateway_error(402), "no quota", 1),
+        (gateway_error(429) | chat("stop", content=None).body, "rate limit", 6),
+        ({"choices": [{"message": {"content": "def f("}} | gateway_error(502)]}, "failing", 4),
+        (gateway_error(None), "reported an error", 1),
+    ],
+)
+def test_an_error_inside_a_200_counts_as_its_own_status(body, cause, tries):
+    with ChatServer(Raw(200, body)) as server, pytest.raises(ModelError, match=cause) as caught:
+        ask("openai:some", server.url)
+    assert len(server.requests) == tries
+    assert "Provider returned error" in str(caught.value)
+    assert "base URL" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("provider", "complaint"),
+    [
+        ("openai", refusal(400, "'messages[0].role' does not support 'system' with this model.")),
+        ("openai", refusal(400, "Conversation roles must alternate user/assistant/user/...")),
+        ("openai", refusal(500, "System role not supported")),
+        ("openai", Raw(400, {"detail": "System messages are not allowed"})),
+        ("google", google(400, "INVALID_ARGUMENT", "Developer instruction is not enabled")),
+    ],
+)
+def test_a_refused_system_role_becomes_part_of_the_question_and_is_remembered(provider, complaint):
+    with ChatServer(lambda got: complaint if "system" in str(got.body) else got.text) as server:
+        replies = [ask(f"{provider}:some", server.url).text for _ in range(2)]
+    assert replies == ["rules\n\nquestion"] * 2
+    assert len(server.requests) == 3
+
+
+def test_a_complaint_about_roles_that_folding_does_not_end_is_an_error():
+    server = ChatServer(refusal(400, "roles must alternate"))
+    with server, pytest.raises(ModelError, match="alternate"):
+        ask("openai:some", server.url)
+    assert len(server.requests) == 2
 
 
 @pytest.mark.parametrize(

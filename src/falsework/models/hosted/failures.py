@@ -6,10 +6,11 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
+from typing import Any
 
 from falsework.errors import ModelError, UnreachableError
 from falsework.models.hosted.endpoint import Endpoint
-from falsework.models.hosted.quirks import NEEDED_VERSION
+from falsework.models.hosted.quirks import NEEDED_VERSION, NO_SYSTEM_ROLE
 
 _QUOTA = re.compile(
     r"insufficient[_ ](quota|balance|credit)|exceeded your current quota|credit[_ ]balance"
@@ -44,6 +45,10 @@ class ProviderFailure:
     bad_request: bool = False
     permanent: bool = False
     unreachable: bool = False
+    empty: bool = False
+    """The model ran and gave no text. Sampling anew may help, and the attempt was billed."""
+    read: int = 0
+    written: int = 0
 
     def error(self, endpoint: Endpoint) -> ModelError:
         words = " ".join(endpoint.redact(self.detail).split())
@@ -58,12 +63,25 @@ FILTERED = ProviderFailure(
     "withheld its reply because of a content filter",
     "Reword the description or the code's comments, or use another model.",
 )
+EMPTY = ProviderFailure(
+    "keeps sending replies without content",
+    "A content filter may have withheld them. Try again, or use another model.",
+    tries=3,
+    empty=True,
+)
+RECITED = replace(
+    EMPTY,
+    what="keeps withholding its reply as a recitation of published text",
+    advice="Its content filter takes well-known solutions for copies. Use another model.",
+)
 
 
 def from_response(
     endpoint: Endpoint, status: int, headers: Mapping[str, str], body: str
 ) -> ProviderFailure:
     """Classify an HTTP response that holds no reply."""
+    if status < 400:
+        status = status_inside(body) or status
     failure = (
         _account_failure(endpoint, status, body)
         or _transient_failure(status, headers, body)
@@ -71,6 +89,27 @@ def from_response(
         or _request_failure(status, body)
     )
     return replace(failure, detail=f"HTTP {status}: {_complaint(body)}".removesuffix(": "))
+
+
+def status_inside(body: str) -> int | None:
+    """Return the HTTP status of an error that a gateway has put into a successful response.
+
+    OpenRouter sends its 200 before the provider behind it has answered.
+    """
+    code = str(_error_inside(body).get("code"))
+    return int(code) if re.fullmatch(r"[45]\d\d", code) else None
+
+
+def _error_inside(body: str) -> dict[str, Any]:
+    """Return the `error` object of a response or of its first choice, or an empty one."""
+    try:
+        response = json.loads(body)
+    except (ValueError, RecursionError):
+        return {}
+    match response:
+        case {"error": dict(error)} | {"choices": [{"error": dict(error)}, *_]}:
+            return error
+    return {}
 
 
 def _account_failure(endpoint: Endpoint, status: int, body: str) -> ProviderFailure | None:
@@ -101,6 +140,8 @@ def _transient_failure(
         return ProviderFailure("is over its rate limit", f"Try again in {wait:.0f} seconds.")
     if status == 429:
         failure = ProviderFailure("is over its rate limit", "Try again later.", tries=6, wait=wait)
+    elif NO_SYSTEM_ROLE.search(body):  # llama.cpp reports a chat template's refusal as a 500
+        return None
     elif status >= 500 or status in (408, 409):
         wait = wait and min(wait, _LONGEST_WAIT)
         failure = ProviderFailure("keeps failing", "Try again later.", tries=4, wait=wait)
@@ -125,6 +166,8 @@ def _model_failure(endpoint: Endpoint, status: int, body: str) -> ProviderFailur
 
 
 def _request_failure(status: int, body: str) -> ProviderFailure:
+    if status < 400 and _error_inside(body):
+        return ProviderFailure("reported an error", "Try again, or use another model.")
     if status < 400:
         advice = "Check the base URL, and any proxy or login page on the way."
         return ProviderFailure("answered with something other than a model's reply", advice)
@@ -139,7 +182,7 @@ def _request_failure(status: int, body: str) -> ProviderFailure:
 def _complaint(body: str) -> str:
     """Return the server's own message from the body of an error."""
     try:
-        error = json.loads(body)
+        error = _error_inside(body) or json.loads(body)
     except (ValueError, RecursionError):
         return "an HTML page, not JSON" if body.lstrip().startswith("<") else body
     if isinstance(error, list) and len(error) == 1:

@@ -3,6 +3,7 @@
 import asyncio
 import random
 import time
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from falsework.core.usage import Usage
@@ -10,15 +11,16 @@ from falsework.errors import ModelError
 from falsework.events import Notice, emit
 from falsework.models.hosted.endpoint import Endpoint
 from falsework.models.hosted.failures import ProviderFailure
-from falsework.models.hosted.prices import list_price
+from falsework.models.hosted.prices import Prices
 from falsework.models.hosted.quirks import Quirks
 from falsework.models.profile import ModelProfile, choose_profile, parameters_in_name
 from falsework.models.protocol import CHARACTERS_A_TOKEN, Reply, Request
 
 if TYPE_CHECKING:
-    from falsework.models.hosted.session import Completion, Session
+    from falsework.models.hosted.session import Session
 
 _FIRST_WAIT = 0.5
+_RETRY_TEMPERATURE = 0.7
 # Shares of the estimated prompt tokens: a server that counts fewer has surely, or perhaps, cut it.
 _SURELY_CUT, _PERHAPS_CUT = 3 / 8, 3 / 4
 _SHORTEST_CUT_PROMPT = 1000
@@ -38,27 +40,37 @@ class HostedModel:
         self.profile = choose_profile(self.name, ModelProfile(), parameters_in_name(endpoint.model))
         self._endpoint = endpoint
         self._timeout = timeout
+        self._prices = Prices(endpoint)
         self._quirks = Quirks(endpoint)
         self._session: Session | None = None
         self._warned = False
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
-        return list_price(self._endpoint, input_tokens, output_tokens)
+        return self._prices.cost(input_tokens, output_tokens)
 
     async def answer(self, request: Request) -> Reply:
         session = self._open()
         started = time.monotonic()
         attempts = 0
+        wasted = Usage()
         while True:
+            messages = self._quirks.messages(request.messages)
             parameters, version = self._parameters(request), self._quirks.api_version
-            outcome = await session.ask(request.messages, parameters, version)
+            outcome = await session.ask(messages, parameters, version)
             if not isinstance(outcome, ProviderFailure):
                 self._warn_if_cut(request, outcome.read)
-                return self._reply(outcome, time.monotonic() - started)
-            if outcome.bad_request and self._quirks.learn(outcome.detail, parameters, version):
+                usage = wasted + self._usage(outcome.read, outcome.written, outcome.cached)
+                usage = replace(usage, model_seconds=time.monotonic() - started)
+                return Reply(outcome.text, outcome.cut_off, usage)
+            if outcome.bad_request and self._quirks.learn(
+                outcome.detail, messages, parameters, version
+            ):
                 continue
             attempts += 1
-            if attempts >= outcome.tries:
+            if outcome.empty:
+                wasted += self._usage(outcome.read, outcome.written)
+                request = _resampled(request, tokens_spent=outcome.read + outcome.written)
+            if attempts >= outcome.tries or (outcome.empty and request.max_tokens == 0):
                 raise outcome.error(self._endpoint)
             await self._wait(outcome, attempts)
 
@@ -94,12 +106,12 @@ class HostedModel:
         # Requests that were refused together should not all come back together.
         await asyncio.sleep(seconds * random.uniform(1, 1.25))
 
-    def _reply(self, completion: "Completion", seconds: float) -> Reply:
-        read, written = completion.read, completion.written
-        cost = list_price(self._endpoint, read, written, completion.cached)
+    def _usage(self, read: int, written: int, cached: int = 0) -> Usage:
+        """Return the usage of one attempt. Its cost is unknown if the server counted no tokens."""
+        cost = self._prices.cost(read, written, cached)
         if not read and self.price(1, 1) != 0:
             cost = None
-        return Reply(completion.text, completion.cut_off, Usage(1, read, written, seconds, cost))
+        return Usage(requests=1, input_tokens=read, output_tokens=written, cost=cost)
 
     def _warn_if_cut(self, request: Request, read: int) -> None:
         sent = sum(len(" ".join(message.content.split())) for message in request.messages)
@@ -116,3 +128,17 @@ class HostedModel:
                     "(in Ollama, OLLAMA_CONTEXT_LENGTH or num_ctx)."
                 )
             )
+
+
+def _resampled(request: Request, tokens_spent: int) -> Request:
+    """Return the request to send after an empty reply, which the same sampling would repeat.
+
+    What the empty reply used comes off the length limit, since that limit keeps a cost cap.
+    """
+    limit = request.max_tokens and max(0, request.max_tokens - tokens_spent)
+    return replace(
+        request,
+        temperature=max(request.temperature, _RETRY_TEMPERATURE),
+        seed=request.seed and request.seed + 1,
+        max_tokens=limit,
+    )

@@ -3,19 +3,26 @@
 import hashlib
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 from falsework.models.hosted.endpoint import Endpoint
+from falsework.models.protocol import Message
 from falsework.models.records import read_record, write_record
 from falsework.storage import cache_folder
 
 LIMIT_NAMES = ("max_completion_tokens", "max_tokens")
-_OPTIONAL = ("temperature", "seed", *LIMIT_NAMES)
+_OPTIONAL = ("temperature", "seed", "system", *LIMIT_NAMES)
 _SPELLINGS = {"max_tokens": "max_tokens|max_?output_?tokens"}
 _TOO_LONG = re.compile(r"too large|at most|maximum|less than|exceed|range|\d > \d", re.IGNORECASE)
 _USED_UP = "limit was reached"
 _SHORTEST_LIMIT = 1024
 _DATED = r"\d{4}-\d\d-\d\d(?:-preview)?"
 NEEDED_VERSION = re.compile(rf"only for api versions? ({_DATED})", re.IGNORECASE)
+NO_SYSTEM_ROLE = re.compile(
+    r"\b(system|developer)\W?[ _]?(role|message|prompt|instruction)|\brole\b.{0,80}\bsystem\b"
+    r"|roles must alternate|only user and assistant roles",
+    re.IGNORECASE,
+)
 # From Gemini 3 on, Google warns that a lower temperature than the default makes replies loop.
 _KEEPS_ITS_TEMPERATURE = re.compile(r"gemini-(?![12]\b)")
 
@@ -56,7 +63,26 @@ class Quirks:
             wanted[names[0]] = min(limit, self._longest or limit)
         return {name: value for name, value in wanted.items() if name not in self._refused}
 
-    def learn(self, complaint: str, sent: dict[str, float], api_version: str) -> bool:
+    def messages(self, messages: tuple[Message, ...]) -> tuple[Message, ...]:
+        """Return the messages to send. If the system role was refused, the user says its text."""
+        if "system" not in self._refused:
+            return messages
+        merged: list[Message] = []
+        for message in messages:
+            if message.role == "system":
+                message = replace(message, role="user")
+            if merged and merged[-1].role == message.role:
+                message = replace(message, content=f"{merged.pop().content}\n\n{message.content}")
+            merged.append(message)
+        return tuple(merged)
+
+    def learn(
+        self,
+        complaint: str,
+        messages: tuple[Message, ...],
+        sent: dict[str, float],
+        api_version: str,
+    ) -> bool:
         """Note what a refusal complains of, and return whether the next request will differ."""
         needed = NEEDED_VERSION.search(complaint)
         if needed and self._version_is_free and needed[1] > api_version:
@@ -74,6 +100,10 @@ class Quirks:
                     self._longest = half
                 return half >= _SHORTEST_LIMIT
             self._refused.add(name)
+            self._remember()
+            return True
+        if NO_SYSTEM_ROLE.search(complaint) and any(one.role == "system" for one in messages):
+            self._refused.add("system")
             self._remember()
             return True
         return False

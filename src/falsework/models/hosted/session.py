@@ -16,7 +16,14 @@ from pydantic_ai.exceptions import ContentFilterError
 
 from falsework.models.causes import causes
 from falsework.models.hosted.endpoint import Endpoint
-from falsework.models.hosted.failures import FILTERED, ProviderFailure, from_response
+from falsework.models.hosted.failures import (
+    EMPTY,
+    FILTERED,
+    RECITED,
+    ProviderFailure,
+    from_response,
+    status_inside,
+)
 from falsework.models.protocol import Message
 
 _CONNECT_SECONDS = 4.0
@@ -25,6 +32,13 @@ _LOGGERS = ("httpx2", "openai._base_client", "openai._retry", "anthropic._base_c
 _BROKEN_OFF = re.compile(
     r"length|max_|limit|error|fail|abort|cancel|time|pause|other|insufficient|incomplete",
     re.IGNORECASE,
+)
+# The setting's value is not quoted, since a proxy's address may hold a password.
+_BAD_NETWORK_SETTING = ProviderFailure(
+    "cannot be asked with the environment's proxy or certificate settings",
+    "ALL_PROXY, HTTPS_PROXY and HTTP_PROXY take an http, https, socks5 or socks5h address, "
+    "NO_PROXY host names, and SSL_CERT_FILE a file of certificates.",
+    permanent=True,
 )
 
 # Each provider's client reports failures in its own way, so they are read from HTTP instead.
@@ -47,12 +61,15 @@ class Session:
         self.loop = asyncio.get_running_loop()
         self._endpoint = endpoint
         self._timeout = timeout
-        self._http = httpx2.AsyncClient(
-            timeout=None,
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=32),
-            trust_env=not endpoint.on_this_machine,
-            event_hooks={"request": [self._prepare], "response": [_record]},
-        )
+        try:
+            self._http = httpx2.AsyncClient(
+                timeout=None,
+                limits=httpx2.Limits(max_connections=None, max_keepalive_connections=32),
+                trust_env=not endpoint.on_this_machine,
+                event_hooks={"request": [self._prepare], "response": [_record]},
+            )
+        except (ValueError, OSError, httpx2.InvalidURL):
+            raise _BAD_NETWORK_SETTING.error(endpoint) from None
         # Reasoning models take no temperature. pydantic-ai leaves it out, and warns each time.
         warnings.filterwarnings("ignore", message=".*[Ss]ampling parameters")
         for name in _LOGGERS:
@@ -67,16 +84,13 @@ class Session:
         newer_limit = "max_completion_tokens" in settings
         if newer_limit:
             settings["max_tokens"] = settings.pop("max_completion_tokens")
-        way = newer_limit, api_version
-        if way not in self._models:
-            endpoint = replace(self._endpoint, api_version=api_version)
-            self._models[way] = self._client.connect(endpoint, self._http, newer_limit)
         responses: list[httpx2.Response] = []
         token = _responses.set(responses)
         try:
+            model = self._model(newer_limit, api_version)
             async with asyncio.timeout(self._timeout):
                 response = await model_request(
-                    self._models[way],
+                    model,
                     _history(messages),
                     model_settings=settings,
                     instrument=False,
@@ -85,12 +99,21 @@ class Session:
             return self._failure(error, responses)
         finally:
             _responses.reset(token)
-        if not response.parts and response.finish_reason is None and responses:
+        no_reply = not response.parts and response.finish_reason is None
+        if responses and (no_reply or status_inside(responses[-1].text)):
             return self._unusable(responses[-1])
         return _completion(response)
 
     async def aclose(self) -> None:
         await self._http.aclose()
+
+    def _model(self, newer_limit: bool, api_version: str) -> Any:
+        """Return pydantic-ai's model for this way of asking."""
+        way = newer_limit, api_version
+        if way not in self._models:
+            endpoint = replace(self._endpoint, api_version=api_version)
+            self._models[way] = self._client.connect(endpoint, self._http, newer_limit)
+        return self._models[way]
 
     async def _prepare(self, request: httpx2.Request) -> None:
         request.extensions["timeout"] = httpx2.Timeout(None, connect=_CONNECT_SECONDS).as_dict()
@@ -113,12 +136,15 @@ class Session:
             return FILTERED
         if responses:
             return self._unusable(responses[-1])
-        advice = "Check that the server is running, the base URL and the network."
+        advice = "Check that the server is running, the base URL, the network and any proxy."
         unreachable = ProviderFailure("could not be reached", advice, unreachable=True)
         for cause in causes(error):
             detail = str(cause) or type(cause).__name__
             if isinstance(cause, httpx2.ConnectTimeout):
                 return replace(unreachable, detail="the connection timed out")
+            if isinstance(cause, httpx2.ProxyError):
+                advice = "Check ALL_PROXY, HTTPS_PROXY and HTTP_PROXY."
+                return replace(unreachable, advice=advice, detail=detail)
             if isinstance(cause, httpx2.ConnectError):
                 return replace(unreachable, detail=detail, tries=3)
             if isinstance(cause, httpx2.TransportError):
@@ -155,13 +181,14 @@ def _history(messages: tuple[Message, ...]) -> list[parts.ModelMessage]:
 
 def _completion(response: parts.ModelResponse) -> Completion | ProviderFailure:
     text = "".join(part.content for part in response.parts if isinstance(part, parts.TextPart))
-    if response.finish_reason == "content_filter":
-        return FILTERED
-    if not text and response.finish_reason != "length":
-        advice = "A content filter may have withheld it. Try again, or use another model."
-        return ProviderFailure("sent a reply without content", advice)
     usage = response.usage
     reason = f"{response.finish_reason} {(response.provider_details or {}).get('finish_reason')}"
+    if "recitation" in reason.lower():
+        return replace(RECITED, read=usage.input_tokens, written=usage.output_tokens)
+    if response.finish_reason == "content_filter":
+        return FILTERED
+    if not text.strip() and response.finish_reason != "length":
+        return replace(EMPTY, read=usage.input_tokens, written=usage.output_tokens)
     cut_off = bool(_BROKEN_OFF.search(reason))
     return Completion(
         text=text,
