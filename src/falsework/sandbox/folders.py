@@ -52,6 +52,18 @@ def remove(folder: Path) -> None:
                 subprocess.run([*command, folder], capture_output=True, check=False)
 
 
+def mark_programs(folder: Path) -> None:
+    """Make the ELF files in `folder` executable, for a linker that was not able to."""
+    for path in folder.iterdir():
+        with suppress(OSError):
+            fd = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+            try:
+                if os.pread(fd, 4, 0) == b"\x7fELF":
+                    os.fchmod(fd, 0o700)
+            finally:
+                os.close(fd)
+
+
 def stored(folders: list[str], most_files: int = sys.maxsize) -> tuple[int, int]:
     """Return the bytes and the number of files under `folders`.
 

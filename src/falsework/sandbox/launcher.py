@@ -12,7 +12,7 @@ from pathlib import Path
 
 from falsework.errors import SandboxError
 from falsework.sandbox import readable
-from falsework.sandbox.channel import framed
+from falsework.sandbox.channel import HEADER, framed
 from falsework.sandbox.job import Job
 from falsework.sandbox.order import Order
 from falsework.sandbox.terms import Worker
@@ -46,9 +46,10 @@ class Launcher:
             "readable": readable.system() + (readable.interpreter() if worker else []),
         }
         # -I would ignore PYTHONHASHSEED. With a clean environment, -s and -P are the rest of it.
+        command = [sys.executable, "-s", "-P", str(BOOT), json.dumps(settings)]
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-s", "-P", BOOT, json.dumps(settings)],
+                with_large_stack(command) if sys.platform == "darwin" else command,
                 stdin=theirs.fileno(),
                 stdout=self._log,
                 stderr=self._log,
@@ -110,16 +111,33 @@ class Launcher:
             self._log = -1
 
     def _send(self, message: bytes, fds: list[int]) -> None:
-        # If the server has gone, the job finds its status line dead and says so.
-        with self._lock, suppress(OSError):
-            sent = socket.send_fds(self._control, [message], fds)
-            if sent < len(message):
-                self._control.sendall(message[sent:])
+        """Send an order, and wait until the server has taken it.
+
+        macOS may lose a socket that is closed while it is in transit, and refuses descriptors
+        while earlier bytes fill the buffer.
+        """
+        try:
+            with self._lock:
+                socket.send_fds(self._control, [message[:HEADER]], fds)
+                self._control.sendall(message[HEADER:])
+                self._control.recv(1)
+        except OSError:
+            # If the server has gone, the job finds its status line dead and says so.
+            if self.alive(grace=0.5):
+                raise
 
     def _last_log_line(self) -> str:
         with self._lock, suppress(OSError, IndexError):
             return os.pread(self._log, 1 << 16, 0).decode(errors="replace").splitlines()[-1]
         return ""
+
+
+def with_large_stack(command: list[str]) -> list[str]:
+    """Return `command`, started by a shell that raises the stack to macOS's most, about 64 MB.
+
+    Python cannot set that limit there, so jobs must inherit it.
+    """
+    return ["/bin/sh", "-c", 'ulimit -S -s 65500 2>/dev/null; exec "$@"', "sh", *command]
 
 
 def _anonymous_file(folder: Path) -> int:

@@ -22,6 +22,8 @@ _SYSTEM = (
     "/sys/devices/system/cpu",
     "/System/Library",
     "/Library/Developer/CommandLineTools",
+    "/Library/Java",
+    "/Library/Preferences/com.apple.dt.Xcode.plist",
     "/Applications/Xcode.app",
     "/opt/homebrew/Cellar",
     "/usr/local/Cellar",

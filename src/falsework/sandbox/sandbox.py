@@ -94,6 +94,8 @@ class Sandbox:
             command, profile=profile, limits=limits, scratch=scratch, cwd=cwd, stdin=stdin
         ) as job:
             end = job.wait()
+        if scratch and profile.chmod and self._lacks("broker", profile):
+            folders.mark_programs(scratch)
         # A compiler that had no room must not pass for a program that does not compile.
         if not end.ok and _DISK_FULL in end.stderr:
             root = self._folder()
@@ -138,10 +140,19 @@ class Sandbox:
         findings = self._probe(worker, profile.loopback)
         if findings.refusal:
             raise SandboxError(findings.refusal)
+        wanted = {
+            "limits": True,
+            "namespaces": profile.loopback,
+            "broker": profile.children > 0 or profile.chmod,
+        }
         for layer in findings.layers:
-            wanted = layer.name == "limits" or (layer.name == "namespaces" and profile.loopback)
-            if wanted and not layer.active:
+            if wanted.get(layer.name) and not layer.active:
                 self._say_once(f"Sandbox {layer.name}: {layer.detail}.")
+
+    def _lacks(self, name: str, profile: Profile) -> bool:
+        """Return whether the probe has found this layer missing."""
+        layers = self._findings[profile.loopback].layers
+        return any(layer.name == name and not layer.active for layer in layers)
 
     def _say_once(self, text: str) -> None:
         with self._lock:
@@ -244,6 +255,8 @@ def _locate(program: str, cwd: Path | None) -> str:
 
 def _environment(profile: Profile, command: Sequence[str], home: Path) -> dict[str, str]:
     own = {"HOME": str(home), "TMPDIR": str(home)}
+    if sys.platform == "darwin":  # the compilers in /usr/bin are shims that cache their targets
+        own["xcrun_db"] = str(home / "xcrun_db")
     if command:
         own["PATH"] = f"{Path(command[0]).parent}:{ENVIRONMENT['PATH']}"
     return {**ENVIRONMENT, **own, **profile.environment}

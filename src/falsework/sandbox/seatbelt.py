@@ -30,13 +30,21 @@ class Seatbelt:
 
 
 def policy(order: Order, readable: list[str]) -> str:
+    """Return the job's policy in Seatbelt's language."""
     reads = _subpaths([*readable, *order.readable, *order.writable])
     rules = [
         "(version 1)",
         "(deny default)",
         "(allow file-read-metadata)",
         '(allow sysctl-read (sysctl-name-prefix "hw.") (sysctl-name-prefix "kern.os")'
-        ' (sysctl-name "kern.version" "kern.hostname" "kern.usrstack64" "kern.argmax"))',
+        ' (sysctl-name "kern.version" "kern.hostname" "kern.usrstack64" "kern.argmax")'
+        ' (sysctl-name "kern.maxfilesperproc" "machdep.cpu.brand_string" "sysctl.proc_cputype"))',
+        # The JVM asks about the processor by passing a buffer, which Seatbelt takes for a write.
+        '(allow sysctl-write (sysctl-name "kern.grade_cputype"))',
+        # getpwuid, which the JVM and `pathlib.Path.home` call
+        '(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))',
+        # /dev/stdin and its like are links into this folder of the job's own descriptors.
+        '(allow file-read* file-write-data (subpath "/dev/fd"))',
         "(allow signal process-info* (target same-sandbox))",
         f"(allow file-read* file-map-executable process-exec {reads})",
         '(allow file-read* (literal "/"))',
@@ -45,6 +53,8 @@ def policy(order: Order, readable: list[str]) -> str:
     ]
     if order.children:
         rules.append("(allow process-fork)")
+    if order.loopback:
+        rules.append("(allow ipc-posix-sem)")  # for the locks of `multiprocessing`
     return "\n".join(rules)
 
 

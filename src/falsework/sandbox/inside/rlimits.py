@@ -16,7 +16,7 @@ def apply(order: Order) -> list[str]:
         "FSIZE": max(limits.disk, limits.output) + 1,
         "NOFILE": 1024 if order.children else 256,
     }
-    # macOS refuses or ignores the rest.
+    # macOS refuses or ignores the rest. There the stack's limit is inherited from the server.
     if sys.platform == "linux":
         wanted["STACK"] = limits.stack
         if order.memory_rule != "resident":

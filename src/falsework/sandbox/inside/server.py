@@ -94,6 +94,7 @@ class Server:
         if len(header) < HEADER:
             raise EOFError
         message = Channel(self._control.fileno()).read(int.from_bytes(header, "big"))
+        self._control.sendall(b".")  # Falsework may now close its copies of the descriptors
         try:
             self._start(Order.decode(message), fds)
         except OSError as error:

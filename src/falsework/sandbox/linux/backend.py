@@ -10,6 +10,11 @@ from falsework.sandbox.order import Order
 from falsework.sandbox.terms import Layer
 
 _SINKS = ["/dev/null", "/dev/zero", "/dev/full"]
+_NO_BROKER = (
+    "no seccomp listener can be had (WSL 2 with networkingMode=mirrored holds it, as do some "
+    "containers), so children of compilers and tests are counted only every 20 ms, and their "
+    "changes to file modes and times are ignored"
+)
 
 
 class Linux:
@@ -21,6 +26,10 @@ class Linux:
     def _has_namespaces(self) -> bool:
         return namespaces.available()
 
+    @cached_property
+    def _has_broker(self) -> bool:
+        return seccomp.can_listen()
+
     def layers(self, order: Order) -> list[Layer]:
         files = f"files, ABI {self._abi}" if self._abi else "not offered by this kernel"
         calls = f"network, processes and file metadata, on {kernel.machine()}"
@@ -28,6 +37,10 @@ class Linux:
             Layer("landlock", self._abi > 0, files),
             Layer("seccomp", kernel.machine() in syscalls.MACHINES, calls),
         ]
+        brokered = "children, file modes and times of compilers and tests"
+        layers.append(
+            Layer("broker", self._has_broker, brokered if self._has_broker else _NO_BROKER)
+        )
         if not order.loopback:
             return layers
         private = (
@@ -40,7 +53,7 @@ class Linux:
     def prepare(self, order: Order) -> bool:
         with suppress(OSError):  # `confine` meets the same error, and reports it
             self._filter(order)
-        return order.children > 0 or order.chmod
+        return self._is_brokered(order)
 
     def confine(self, order: Order, broker: socket.socket | None) -> None:
         program = self._filter(order)
@@ -58,13 +71,22 @@ class Linux:
                 socket.send_fds(broker, [b"."], [listener])
             os.close(listener)
 
+    def _is_brokered(self, order: Order) -> bool:
+        return (order.children > 0 or order.chmod) and self._has_broker
+
     def _is_private(self, order: Order) -> bool:
         return order.loopback and self._has_namespaces
 
     def _filter(self, order: Order) -> bytes:
-        return _assembled(self._abi, order.children > 0, order.chmod, self._is_private(order))
+        return _assembled(
+            self._abi,
+            children=order.children > 0,
+            chmod=order.chmod,
+            network=self._is_private(order),
+            broker=self._is_brokered(order),
+        )
 
 
 @cache
-def _assembled(abi: int, children: bool, chmod: bool, network: bool) -> bytes:
-    return seccomp.assemble(policy.rules(abi, children, chmod, network), kernel.machine())
+def _assembled(abi: int, children: bool, chmod: bool, network: bool, broker: bool) -> bytes:
+    return seccomp.assemble(policy.rules(abi, children, chmod, network, broker), kernel.machine())

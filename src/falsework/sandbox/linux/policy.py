@@ -5,7 +5,7 @@ import os
 import socket
 
 from falsework.sandbox.linux import landlock
-from falsework.sandbox.linux.seccomp import ALLOW, ASK, OWN_PID, Rule, fail, when
+from falsework.sandbox.linux.seccomp import ALLOW, ASK, IGNORE, OWN_PID, Rule, fail, when
 
 _DENY = fail(errno.EPERM)
 
@@ -37,9 +37,15 @@ _FCNTLS = (8, 15, 1024, 1026)
 _PRCTLS = (1, 4)
 
 
-def rules(abi: int, children: bool, chmod: bool, network: bool) -> dict[str, Rule]:
-    """Return the rule for each filtered call, given the Landlock version and what is allowed."""
-    fork = ASK if children else _DENY
+def rules(
+    abi: int, children: bool, chmod: bool, network: bool, broker: bool = True
+) -> dict[str, Rule]:
+    """Return the rule for each filtered call, given the Landlock version and what is allowed.
+
+    Without a broker, only the server's watch counts children, and no mode or time can be changed.
+    """
+    allowed_fork, allowed_chmod = (ASK, ASK) if broker else (ALLOW, IGNORE)
+    fork = allowed_fork if children else _DENY
     clone = when(0, [_CLONE_THREAD], ALLOW, fork, mask=_CLONE_THREAD)
     # A datagram socket could send to any named socket, even as half of a pair.
     stream_pair = when(1, [socket.SOCK_STREAM], ALLOW, _DENY, mask=0xF)
@@ -47,8 +53,10 @@ def rules(abi: int, children: bool, chmod: bool, network: bool) -> dict[str, Rul
         **dict.fromkeys(_FORBIDDEN.split(), _DENY),
         **dict.fromkeys(_ABSENT.split(), fail(errno.ENOSYS)),
         **dict.fromkeys(_UNSUPPORTED.split(), fail(errno.EOPNOTSUPP)),
-        **dict.fromkeys(("chmod", "fchmod", "fchmodat", "utimensat"), ASK if chmod else _DENY),
-        **_signals(abi, children),
+        **dict.fromkeys(
+            ("chmod", "fchmod", "fchmodat", "utimensat"), allowed_chmod if chmod else _DENY
+        ),
+        **_signals(abi, ask=children and broker),
         **_truncation(abi),
         "fork": fork,
         "vfork": fork,
@@ -63,10 +71,10 @@ def rules(abi: int, children: bool, chmod: bool, network: bool) -> dict[str, Rul
     }
 
 
-def _signals(abi: int, children: bool) -> dict[str, Rule]:
+def _signals(abi: int, ask: bool) -> dict[str, Rule]:
     if abi >= landlock.SIGNAL_ABI:
         return {}
-    own = when(0, [0, OWN_PID, -OWN_PID], ALLOW, ASK if children else _DENY)
+    own = when(0, [0, OWN_PID, -OWN_PID], ALLOW, ASK if ask else _DENY)
     return dict.fromkeys(_SIGNALS.split(), own)
 
 

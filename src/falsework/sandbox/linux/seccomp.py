@@ -2,6 +2,7 @@
 
 import ctypes
 import errno
+import os
 import struct
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
@@ -31,6 +32,10 @@ def fail(code: int) -> Rule:
     return _op(_RETURN, 0x00050000 | code)
 
 
+IGNORE = fail(0)
+"""The call does nothing, and reports success."""
+
+
 def when(argument: int, values: Sequence[int], then: Rule, otherwise: Rule, mask: int = 0) -> Rule:
     """Choose by whether an argument's low 32 bits, under `mask` if given, are among `values`."""
     load = _op(_LOAD, 16 + 8 * argument) + (_op(_AND, mask) if mask else b"")
@@ -57,6 +62,22 @@ def _search(rules: list[tuple[int, Rule]]) -> bytes:
     middle = len(rules) // 2
     low = _search(rules[:middle])
     return _op(_ABOVE, rules[middle - 1][0], len(low) // _SIZE) + low + _search(rules[middle:])
+
+
+def can_listen() -> bool:
+    """Return whether a job can have a listener. The kernel allows one in a line of processes.
+
+    WSL 2 with mirrored networking and some container runtimes hold it already.
+    """
+    pid = os.fork()
+    if pid == 0:
+        try:
+            kernel.drop_privileges()
+            install(ALLOW, os.getpid(), listen=True)
+            os._exit(0)
+        finally:
+            os._exit(1)
+    return os.waitpid(pid, 0)[1] == 0
 
 
 def install(program: bytes, pid: int, listen: bool) -> int:
