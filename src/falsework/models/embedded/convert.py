@@ -1,4 +1,4 @@
-"""Safetensors of the Llama architecture to GGUF, a few rows at a time and without torch."""
+"""Convert safetensors of Llama, Granite or SmolLM3 to GGUF, a few rows at a time, without torch."""
 
 import json
 import math
@@ -15,6 +15,9 @@ from numpy.typing import NDArray
 from falsework.errors import ModelError
 from falsework.models.embedded.vocabulary import add_vocabulary
 
+_ARCHITECTURES = ("llama", "granite", "smollm3")
+"""They have the same tensors, and llama.cpp knows them by the same names as `model_type`."""
+_LAYERS_A_POSITIONLESS_ONE = 4
 _WIDTHS = {"F32": 4, "F16": 2, "BF16": 2}
 _VALUES_AT_ONCE = 1 << 18
 _BLOCK = 32
@@ -40,10 +43,10 @@ def check_architecture(folder: Path, name: str) -> dict[str, Any]:
         raise ModelError(
             f"{name} holds neither a GGUF file nor a readable config.json. Name a GGUF file."
         ) from error
-    if family != "llama":
+    if family not in _ARCHITECTURES:
         raise ModelError(
-            f"Only safetensors of the Llama architecture can be converted, and {name} holds "
-            f"{family!r}. Name a GGUF file or repository of this model instead."
+            "Only safetensors of Granite, SmolLM3 or the Llama architecture can be converted, and "
+            f"{name} holds {family!r}. Name a GGUF file or repository of this model instead."
         )
     rope = config.get("rope_scaling") or config.get("rope_parameters") or {}
     if rope.get("rope_type", rope.get("type", "default")) != "default":
@@ -51,7 +54,23 @@ def check_architecture(folder: Path, name: str) -> dict[str, Any]:
             f"{name} scales its positions, which cannot be converted here. "
             "Name a GGUF file or repository of this model instead."
         )
+    if family == "smollm3" and not _has_usual_smollm3_layers(config):
+        raise ModelError(
+            f"{name} arranges its layers otherwise than SmolLM3, and llama.cpp would run it "
+            "wrongly. Name another model."
+        )
     return config
+
+
+def _has_usual_smollm3_layers(config: dict[str, Any]) -> bool:
+    """Return whether just every fourth layer lacks positions, and none has a sliding window."""
+    step = _LAYERS_A_POSITIONLESS_ONE
+    stated = config.get("no_rope_layers")
+    if stated:
+        usual = stated == [int(layer % step != 0) for layer in range(1, len(stated) + 1)]
+    else:
+        usual = config.get("no_rope_layer_interval", step) == step
+    return bool(usual) and not config.get("use_sliding_window")
 
 
 def convert(
@@ -59,7 +78,7 @@ def convert(
 ) -> None:
     """Write `folder` as the GGUF file `target`, with matrices of `kind` (default: by size)."""
     config = check_architecture(folder, str(folder))
-    writer = gguf.GGUFWriter(target, "llama")
+    writer = gguf.GGUFWriter(target, config["model_type"])
     try:
         _add_settings(writer, config)
         add_vocabulary(writer, folder, config)
@@ -89,6 +108,11 @@ def _add_settings(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_vocab_size(config["vocab_size"])
     writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
+    if config["model_type"] == "granite":
+        writer.add_attention_scale(float(config.get("attention_multiplier", 1)))
+        writer.add_embedding_scale(float(config.get("embedding_multiplier", 1)))
+        writer.add_residual_scale(float(config.get("residual_multiplier", 1)))
+        writer.add_logit_scale(float(config.get("logits_scaling", 1)))
 
 
 def _list_tensors(folder: Path, config: dict[str, Any]) -> list[_Tensor]:
@@ -144,7 +168,9 @@ def _kind_of(tensor: _Tensor, matrices: Kind) -> Kind:
     if tensor.shape[-1] % _BLOCK:
         return Kind.F16
     # These two choose the next token directly, so their errors are not averaged away.
-    return Kind.Q8_0 if tensor.name in ("token_embd.weight", "output.weight") else matrices
+    if matrices == Kind.Q4_0 and tensor.name in ("token_embd.weight", "output.weight"):
+        return Kind.Q8_0
+    return matrices
 
 
 def _read(tensor: _Tensor) -> Iterator[NDArray[np.float32]]:

@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+import string
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -22,7 +23,7 @@ _LEAST_ROOM = 16
 def write_reply(engine: Engine, request: Request, report: Report) -> Reply:
     """Generate the reply. One that loops or reaches its length limit is marked as cut off."""
     started = time.monotonic()
-    request = _with_trailing_space_in_grammar(request)
+    request = _with_open_end(request)
     prompt = _prompt_tokens(engine, request)
     room = engine.context - len(prompt)
     if room < _LEAST_ROOM:
@@ -59,25 +60,33 @@ def write_reply(engine: Engine, request: Request, report: Report) -> Reply:
     return Reply(request.prefill + text, cut_off=not finished, usage=usage)
 
 
-def _with_trailing_space_in_grammar(request: Request) -> Request:
-    """Make the model write the prefill's last white space itself.
+def _with_open_end(request: Request) -> Request:
+    """Move the prefill's last punctuation and white space into the grammar, for the model to write.
 
-    A line break and the indentation after it are one token. After a bare line break, a model
-    takes it that no indented line follows, and ends the function.
+    Vocabularies have one token for `):` with a line break, or for a line break with the indentation
+    after it. A prefill that ends inside such a token forces a split that the model has never seen:
+    after a bare line break, it takes it that no indented line follows, and ends the function.
     """
-    prefill = request.prefill.rstrip(" \t\n")
-    space = request.prefill[len(prefill) :]
-    if not space or any(stop in space for stop in request.stop):
+    prefill = request.prefill.rstrip(string.whitespace)
+    if prefill == request.prefill and not request.grammar:
         return request
+    for kept in (prefill.rstrip(string.punctuation + " "), prefill):
+        end = request.prefill[len(kept) :]
+        if end and not any(stop in end for stop in request.stop):
+            return replace(request, prefill=kept, grammar=_beginning_with(end, request.grammar))
+    return request
+
+
+def _beginning_with(text: str, grammar: str | None) -> str:
+    """Return a grammar for `text` followed by whatever `grammar` allows."""
     # A grammar's literals, classes and comments are matched so that they are left as they are.
     words = r""""(?:\\.|[^"\\])*"|\[(?:\\.|[^]\\])*]|#.*|[\w-]+"""
     rest = re.sub(
         words,
         lambda word: "after-prefill" if word[0] == "root" else word[0],
-        request.grammar or "root ::= .*",
+        grammar or "root ::= .*",
     )
-    grammar = f"root ::= {json.dumps(space)} after-prefill\n{rest}"
-    return replace(request, prefill=prefill, grammar=grammar)
+    return f"root ::= {json.dumps(text)} after-prefill\n{rest}"
 
 
 def _progress(piece: dict[str, Any]) -> Progress:
@@ -102,7 +111,7 @@ def _prompt_tokens(engine: Engine, request: Request) -> list[int]:
         plain = tokens(message.content, controls=True) == tokens(message.content, controls=False)
         content = message.content if plain else f"{mark}{number};"
         messages.append({"role": message.role, "content": content})
-    rendered = engine.call("/apply-template", {"messages": messages})["prompt"] + request.prefill
+    rendered = _without_thinking(engine, messages) + request.prefill
     prompt = []
     for place, part in enumerate(re.split(rf"{mark}(\d+);", rendered)):
         if place % 2:
@@ -110,3 +119,15 @@ def _prompt_tokens(engine: Engine, request: Request) -> list[int]:
         else:
             prompt += tokens(part, controls=True, first=place == 0)
     return prompt
+
+
+def _without_thinking(engine: Engine, messages: list[dict[str, str]]) -> str:
+    """Return the messages in the chat template, up to where the answer itself begins.
+
+    A model that thinks first would take a prefill for its thoughts, and a CPU has no time for them.
+    """
+    body = {"messages": messages, "chat_template_kwargs": {"enable_thinking": False}}
+    text: str = engine.call("/apply-template", body)["prompt"]
+    if text.rstrip().endswith("<think>"):  # some templates open the block whatever they are told
+        return text.rstrip() + "\n\n</think>\n\n"
+    return text
