@@ -6,7 +6,7 @@ import pytest
 
 from falsework.errors import InputError
 from falsework.models import Metered, ModelProfile, open_model, profile_of
-from falsework.models.embedded.header import count_parameters
+from falsework.models.embedded.header import Header, read_header
 from falsework.models.profile import SMALL_LOCAL
 from falsework.storage import config_folder
 from tests.support.scripted_model import ScriptedModel
@@ -50,7 +50,7 @@ def test_a_served_model_that_is_large_or_of_unknown_size_is_trusted(name):
 @pytest.mark.parametrize(("rows", "profile"), [(1_000, SMALL_LOCAL), (32_000, LARGE_LOCAL)])
 def test_a_gguf_file_is_judged_by_its_parameters_and_not_its_name(tmp_path, rows, profile):
     path = write_header(tmp_path / "70b-or-1b.gguf", (rows, 1_000_000), (7,))
-    assert count_parameters(path) == rows * 1_000_000 + 7
+    assert read_header(path).parameters == rows * 1_000_000 + 7
     assert profile_of(open_model(f"embedded:{path}")) == profile
 
 
@@ -65,7 +65,7 @@ def test_a_header_that_ends_anywhere_counts_as_unknown(tmp_path):
     whole = path.read_bytes()
     for length in range(len(whole)):
         path.write_bytes(whole[:length])
-        assert count_parameters(path) == 0
+        assert read_header(path) == Header()
 
 
 @pytest.mark.parametrize(

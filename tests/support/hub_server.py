@@ -10,13 +10,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class HubServer:
     """`repositories` maps a name to its files, or to a status.
 
-    `downloads` and `starts` note each file that is fetched, and from which byte. With `stall_at`,
-    a download stops at that byte until `go_on` is set.
+    `downloads` notes each file that is fetched. With `stall_at`, a download stops at that byte
+    until `go_on` is set.
     """
 
     def __init__(self):
-        self.repositories, self.downloads, self.starts = {}, [], []
-        self.takes_ranges = True
+        self.repositories, self.downloads = {}, []
         self.stall_at = None
         self.go_on = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -50,15 +49,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send_file(self, name, files):
         hub, data = self.server.hub, files[name]
-        asked = self.headers.get("Range", "").removeprefix("bytes=").partition("-")[0]
-        start = int(asked) if asked and hub.takes_ranges else 0
         headers = {"ETag": f'"{hashlib.sha256(data).hexdigest()}"', "X-Repo-Commit": "a" * 40}
-        if start:
-            headers["Content-Range"] = f"bytes {start}-{len(data) - 1}/{len(data)}"
         if self.command == "GET":
             hub.downloads.append(name)
-            hub.starts.append(start)
-        self._send(206 if start else 200, data[start:], headers, hub.stall_at)
+        self._send(200, data, headers, hub.stall_at)
 
     def _send(self, status, data, headers=(), stall_at=None):
         self.send_response(status)

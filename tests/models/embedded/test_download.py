@@ -1,10 +1,10 @@
 import asyncio
+import hashlib
 import random
 import resource
 import shutil
 import signal
 import subprocess
-import sys
 import time
 from types import SimpleNamespace
 
@@ -12,22 +12,22 @@ import pytest
 from huggingface_hub import constants
 
 from falsework.errors import ModelError
+from falsework.events import listening
 from falsework.models import Message, Request, describe, open_model
 from falsework.models.embedded.job_queue import Abandoned
 from falsework.models.embedded.weights import find_source, obtain
+from falsework.models.records import write_record
 from tests.support.command import COMMAND
 
-CHUNK = constants.DOWNLOAD_CHUNK_SIZE
 SMALL = random.Random(0).randbytes(1000)
-FETCH = "from falsework.models.embedded.weights import obtain; obtain('a/b', lambda _: None)"
 
 
 def quietly(progress):
     pass
 
 
-def arriving():
-    return find_source("a/b").folder / "unfinished" / "m.gguf"
+def unfinished():
+    return find_source("a/b").folder / "unfinished"
 
 
 def stop_at(done, text=""):
@@ -39,82 +39,84 @@ def stop_at(done, text=""):
         obtain("a/b", report)
 
 
+def fetched():
+    """Return the weights' bytes, and the notices that came with fetching them."""
+    heard = []
+    with listening(heard.append):
+        return obtain("a/b", quietly).read_bytes(), [notice.text for notice in heard]
+
+
 @pytest.fixture
-def stopped(hub, monkeypatch):
-    """A hub from which 400 of 1,000 bytes have come."""
+def offered(hub, monkeypatch):
     monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", 100)
     hub.repositories["a/b"] = {"m.gguf": SMALL}
-    stop_at(400)
-    assert arriving().read_bytes() == SMALL[:400]
     return hub
 
 
-@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
-def test_a_download_goes_on_where_a_signal_stopped_it(hub, tmp_path, blow):
-    data = random.Random(0).randbytes(CHUNK + 2000)
-    hub.repositories["a/b"], hub.stall_at = {"m.gguf": data}, CHUNK + 1000
+def test_a_first_download_has_progress_and_no_notice(offered):
+    heard = []
+    with listening(heard.append):
+        obtain("a/b", heard.append)
+    assert [(one.done, one.total) for one in heard] == [(n * 100, 1000) for n in range(1, 11)]
+
+
+def test_a_stopped_download_starts_again_and_says_so(offered):
+    stop_at(400)
+    assert not describe("embedded:a/b").ready
+    data, [notice] = fetched()
+    assert (data, "starts again" in notice) == (SMALL, True)
+    assert {path.name for path in unfinished().parent.iterdir()} == {"m.gguf", "ready.json"}
+
+
+def test_ctrl_c_ends_a_stalled_download_and_what_it_leaves_is_removed(offered, tmp_path):
+    offered.stall_at = 400
     (tmp_path / "f.py").write_text('def f():\n    """\n    >>> f()\n    1\n    """\n')
     words = [*COMMAND, "fix", "f.py", "--strategy", "base", "--model", "embedded:a/b"]
     with subprocess.Popen(words, cwd=tmp_path, stdout=subprocess.PIPE) as process:
-        while not (arriving().exists() and arriving().stat().st_size == CHUNK):
+        while not offered.downloads:
             assert process.poll() is None
             time.sleep(0.05)
-        process.send_signal(blow)
+        process.send_signal(signal.SIGINT)
         process.communicate()
-    assert not describe("embedded:a/b").ready
-    hub.stall_at = None
-    path = obtain("a/b", quietly)
-    assert (path.read_bytes() == data, hub.starts) == (True, [0, CHUNK])
-    assert sorted(file.name for file in path.parent.iterdir()) == ["m.gguf", "ready.json"]
+    [leftover] = unfinished().rglob("*.incomplete")
+    offered.stall_at = None
+    stop_at(0)
+    assert not leftover.exists()
+    assert fetched()[0] == SMALL
 
 
-def test_a_download_goes_on_where_a_failed_write_stopped_it(hub):
-    hub.repositories["a/b"] = {"m.gguf": SMALL}
-    done = subprocess.run(
-        [sys.executable, "-B", "-c", FETCH],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (600, 600)),
-        capture_output=True,
-        text=True,
-    )
-    assert "Free some space" in done.stderr
-    assert (obtain("a/b", quietly).read_bytes(), hub.starts) == (SMALL, [0, 600])
+@pytest.mark.parametrize(("held", "downloads"), [(SMALL, 0), (SMALL[:400], 1)], ids=["all", "part"])
+def test_what_release_0_1_had_fetched_is_used_if_it_is_whole(offered, held, downloads):
+    write_record(unfinished() / "m.gguf.origin", etag=hashlib.sha256(SMALL).hexdigest())
+    (unfinished() / "m.gguf").write_bytes(held)
+    data, notices = fetched()
+    assert (data, len(offered.downloads), len(notices)) == (SMALL, downloads, downloads)
 
 
-def test_a_download_that_cannot_fit_is_not_begun(hub, monkeypatch):
-    hub.repositories["a/b"] = {"m.gguf": SMALL}
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=999))
-    with pytest.raises(ModelError, match="less is free"):
+def test_damaged_weights_are_fetched_again_with_a_notice(offered):
+    obtain("a/b", quietly).write_bytes(b"cut")
+    data, [notice] = fetched()
+    assert (data, "damaged" in notice) == (SMALL, True)
+
+
+def test_a_disk_that_fills_up_during_a_download_is_named(offered):
+    soft, hard = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (600, hard))
+    try:
+        with pytest.raises(ModelError, match="Free some space"):
+            obtain("a/b", quietly)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (soft, hard))
+
+
+def test_tensors_are_not_fetched_without_room_to_convert_them(hub, tiny_llama, monkeypatch):
+    files = {path.name: path.read_bytes() for path in tiny_llama.iterdir()}
+    hub.repositories["a/b"] = files
+    room = SimpleNamespace(free=sum(map(len, files.values())))
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: room)
+    with pytest.raises(ModelError, match=r"of disk.*FALSEWORK_CACHE_DIR"):
         obtain("a/b", quietly)
-    assert not hub.downloads
-
-
-def test_progress_counts_what_had_come_before(stopped):
-    heard = []
-    obtain("a/b", heard.append)
-    assert [(progress.done, progress.total) for progress in heard][:1] == [(500, 1000)]
-
-
-def test_a_file_that_changed_on_the_hub_starts_again(stopped):
-    stopped.repositories["a/b"]["m.gguf"] = SMALL[::-1]
-    assert (obtain("a/b", quietly).read_bytes(), stopped.starts) == (SMALL[::-1], [0, 0])
-
-
-def test_a_beginning_that_was_damaged_is_fetched_again(stopped):
-    arriving().write_bytes(bytes(400))
-    assert (obtain("a/b", quietly).read_bytes(), stopped.starts) == (SMALL, [0, 400, 0])
-
-
-def test_a_server_that_takes_no_range_still_gives_the_right_bytes(stopped):
-    stopped.takes_ranges = False
-    assert (obtain("a/b", quietly).read_bytes(), stopped.starts) == (SMALL, [0, 0])
-
-
-def test_a_hub_that_fails_meanwhile_costs_nothing_that_had_come(stopped):
-    files, stopped.repositories["a/b"] = stopped.repositories["a/b"], 401
-    with pytest.raises(ModelError, match="HF_TOKEN"):
-        obtain("a/b", quietly)
-    stopped.repositories["a/b"] = files
-    assert (obtain("a/b", quietly).read_bytes(), stopped.starts) == (SMALL, [0, 400])
+    assert hub.downloads == ["config.json"]
 
 
 def test_a_stopped_conversion_needs_no_second_download(hub, tiny_llama):

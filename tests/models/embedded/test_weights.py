@@ -1,15 +1,13 @@
 import errno
 from concurrent.futures import ThreadPoolExecutor
 
-import gguf
 import pytest
 from huggingface_hub import constants
 
 from falsework.errors import ModelError
 from falsework.events import Notice, listening
 from falsework.models import describe
-from falsework.models.embedded import convert
-from falsework.models.embedded.job_queue import Abandoned
+from falsework.models.embedded import convert, gguf_files
 from falsework.models.embedded.weights import DEFAULT, FALLBACK, find_source, obtain
 
 
@@ -67,23 +65,18 @@ def test_one_model_is_chosen_from_a_repository(hub, text, wanted):
     assert hub.downloads == wanted
 
 
-def test_an_interrupted_or_shortened_download_mends_itself(hub):
-    def interrupt(progress):
-        raise Abandoned
-
-    hub.repositories["a/b"] = {"m.gguf": b"GGUF-data"}
-    with pytest.raises(Abandoned):
-        obtain("a/b", interrupt)
-    obtain("a/b", quietly).write_bytes(b"GG")
-    assert obtain("a/b", quietly).read_bytes() == b"GGUF-data"
-
-
-def test_conversion_interleaves_each_head_by_its_own_count(tiny_llama):
-    reader = gguf.GGUFReader(obtain(str(tiny_llama), quietly))
-    assert len(reader.tensors) == 2
-    for tensor in reader.tensors:
-        rows = gguf.dequantize(tensor.data, tensor.tensor_type)[:, 0].round()
-        assert list(rows[:10]) == [0, 4, 1, 5, 2, 6, 3, 7, 8, 12]
+@pytest.mark.parametrize(
+    ("wanted", "others"),
+    [
+        ("model-Q8_0.gguf", ["mtp-m-Q4_K_M.gguf", "eagle3-Q4_0.gguf", "MTP/m-Q4_0.gguf"]),
+        ("model-large-IQ3_M.gguf", ["imatrix.gguf", "m.imatrix.gguf", "m-Q4_0-eagle3.gguf"]),
+        ("m-MTP-Q8_0.gguf", ["mtp-m-Q4_0.gguf", "m.mmproj-Q4_0.gguf"]),
+        ("m-IQ3_M-imatrix.gguf", ["m.imatrix.gguf"]),
+    ],
+)
+def test_what_is_published_beside_a_model_is_not_taken_for_it(wanted, others):
+    assert gguf_files.choose([*others, wanted]) == [wanted]
+    assert gguf_files.choose([*others, wanted], others[0]) == [others[0]]
 
 
 @pytest.mark.parametrize(

@@ -1,130 +1,98 @@
-"""Files from the Hugging Face hub. A download that was stopped goes on from where it was."""
+"""List, look up and download files of the Hugging Face hub, with errors that users can act on."""
 
-import errno
-import hashlib
 import io
 import logging
-import os
-import re
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import copy_context
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any, TypeAlias
+from typing import Any
 
 import huggingface_hub as hub
-from huggingface_hub import constants, errors
-from huggingface_hub.file_download import http_get
-from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined, unused-ignore]
+from huggingface_hub import errors
 from tqdm import tqdm  # type: ignore[import-untyped, unused-ignore]
 
 from falsework.errors import ModelError, UnreachableError
 from falsework.models.causes import causes
-from falsework.models.records import read_record, write_record
-
-_Progress: TypeAlias = Callable[[int, int | None], None]
 
 
 class RefusedError(ModelError):
     """The hub answered, and does not offer the file."""
 
 
+@dataclass(frozen=True)
+class HubFile:
+    repository: str
+    name: str
+    size: int
+    etag: str
+
+
 def list_files(repository: str) -> list[str]:
+    """Return the repository's paths, less any that would lead out of a folder."""
     with _explained(repository):
         paths = map(PurePosixPath, hub.list_repo_files(repository))
         return [str(path) for path in paths if not path.is_absolute() and ".." not in path.parts]
 
 
 def cached_folder(repository: str, files: list[str]) -> Path | None:
-    """Where other tools have already put all of these files, if they have."""
+    """Return the folder in the hub's own cache that holds all of these files, if there is one."""
     found = [hub.try_to_load_from_cache(repository, file) for file in files]
     folders = {Path(path).parent if isinstance(path, str) else None for path in found}
     return folders.pop() if len(folders) == 1 else None
 
 
-def download(repository: str, file: str, folder: Path, progress: _Progress) -> Path:
-    """Complete `file` in `folder`, which the caller holds against other runs.
-
-    The hub's own `hf_hub_download` throws away what it has when it is stopped.
-    """
-    target, label = folder / file, folder / f"{file}.origin"
+def look_up(repository: str, name: str) -> HubFile:
+    """Return a file's size and version, without downloading it."""
     with _explained(repository):
-        url = hub.hf_hub_url(repository, file)
-        about = hub.get_hf_file_metadata(url)
+        about = hub.get_hf_file_metadata(hub.hf_hub_url(repository, name))
         if not (about.commit_hash and about.etag):
             raise ValueError("the answer came from something else, such as a login page")
-        held = target.stat().st_size if target.is_file() else 0
-        if held and held <= (about.size or 0) and read_record(label).get("etag") == about.etag:
-            _append(url, target, about.size, progress)
-            # A power cut can leave a file longer than what was written to it.
-            if not _contradicts(target, about.etag):
-                return target
-        target.unlink(missing_ok=True)
-        write_record(label, etag=about.etag)
-        _append(url, target, about.size, progress)
-    return target
+    return HubFile(repository, name, size=about.size or 0, etag=about.etag)
 
 
-def _append(url: str, target: Path, size: int | None, progress: _Progress) -> None:
-    with target.open("ab") as sink:
-        lacking = (size or 0) - sink.tell()
-        if lacking > shutil.disk_usage(target.parent).free:
-            raise OSError(errno.ENOSPC, f"it needs {lacking / 1e6:,.0f} MB, and less is free")
-
-        def advance(done: int, total: int | None) -> None:
-            sink.flush()
-            progress(done, total)
-
-        http_get(
-            url,
-            sink,
-            resume_size=sink.tell(),
-            headers=build_hf_headers() | {"Accept-Encoding": "identity"},
-            expected_size=size,
-            tqdm_class=_reporting_bar(advance),
-        )
-        sink.flush()
-        os.fsync(sink.fileno())
+def download(file: HubFile, folder: Path, progress: Callable[[int], None]) -> Path:
+    """Download `file` into `folder` unless it is there, calling `progress` with the bytes done."""
+    with _explained(file.repository):
+        bar = _reporting_bar(progress)
+        hub.hf_hub_download(file.repository, file.name, local_dir=folder, tqdm_class=bar)
+    return folder / file.name
 
 
-def _contradicts(path: Path, etag: str) -> bool:
-    """The hub tags a large file with its SHA-256."""
-    if not re.fullmatch(r"[0-9a-f]{64}", etag):
-        return False
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest() != etag
+def _reporting_bar(progress: Callable[[int], None]) -> Any:
+    """Return a tqdm class that draws nothing and reports to `progress`.
 
+    The hub's Xet client keeps two bars for one file, and updates them from threads of its own.
+    """
+    context = copy_context()
+    furthest = 0
 
-def _reporting_bar(progress: _Progress) -> Any:
     class Bar(tqdm):  # type: ignore[misc, unused-ignore]
         def __init__(self, **settings: Any) -> None:
-            total, initial = settings.get("total"), settings.get("initial", 0)
-            super().__init__(total=total, initial=initial, file=io.StringIO(), disable=False)
-
-        def display(self, *_: object, **__: object) -> None:
-            """Draw nothing."""
+            super().__init__(total=settings.get("total"), file=io.StringIO(), disable=False)
 
         def update(self, n: float | None = 1) -> None:
+            nonlocal furthest
             super().update(n)
-            progress(int(self.n), self.total and int(self.total))
+            furthest = max(furthest, int(self.n))
+            context.copy().run(progress, furthest)
 
     return Bar
 
 
 @contextmanager
 def _explained(repository: str) -> Iterator[None]:
+    """Silence the hub's log, and turn its exceptions into ours."""
     logger = logging.getLogger("huggingface_hub")
     level = logger.level
     logger.setLevel(logging.CRITICAL)
-    # Files come over plain HTTP, so the hub is asked about them as for that.
-    xet_disabled, constants.HF_HUB_DISABLE_XET = constants.HF_HUB_DISABLE_XET, True
     try:
         yield
     except Exception as error:
         raise _explain(error, repository) from error
     finally:
         logger.setLevel(level)
-        constants.HF_HUB_DISABLE_XET = xet_disabled
 
 
 def _explain(error: Exception, repository: str) -> Exception:
@@ -141,5 +109,5 @@ def _explain(error: Exception, repository: str) -> Exception:
     reason = str(causes(error)[-1]).partition("\n")[0][:200] or type(error).__name__
     return UnreachableError(
         f"Could not fetch {repository} from the Hugging Face hub ({reason}). Check the network "
-        "and run again to go on, or name a local file with --model embedded:PATH."
+        "and run again, name a local file with --model embedded:PATH, or pass --model none."
     )

@@ -11,6 +11,7 @@ from falsework.models.embedded.engine import Engine, gpus
 from falsework.models.embedded.generate import write_reply
 from falsework.models.embedded.job_queue import Abandoned, JobQueue
 from falsework.models.embedded.machine import context_size, thread_count
+from falsework.models.embedded.memory import require_memory_for
 from falsework.models.profile import SMALL_LOCAL, ModelProfile, choose_profile
 from falsework.models.protocol import Description, Reply, Request
 
@@ -77,11 +78,18 @@ class EmbeddedModel:
             return write_reply(self._engine, request, report)
         except (OSError, HTTPException) as error:
             raise ModelError(f"The embedded model could not run: {error}.") from error
+        except (ImportError, MemoryError) as error:
+            raise ModelError(
+                f"The embedded model could not be loaded ({str(error) or 'out of memory'}). "
+                "Free some memory, name a hosted model with --model, or pass --model none.",
+                permanent=True,
+            ) from error
 
     def _load(self, report: weights.Report) -> Engine:
         try:
             path = weights.obtain(self._source, report)
             report(None)
+            require_memory_for(path)
             return Engine(path)
         except ModelError as error:
             error.permanent = not isinstance(error, UnreachableError)

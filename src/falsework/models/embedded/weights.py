@@ -11,7 +11,8 @@ from typing import TypeAlias
 
 from falsework.errors import InputError, ModelError
 from falsework.events import Notice, Progress, emit
-from falsework.models.embedded.header import count_parameters
+from falsework.models.embedded import gguf_files
+from falsework.models.embedded.header import read_header
 from falsework.models.profile import parameters_in_name
 from falsework.models.records import read_record, write_record
 from falsework.storage import cache_folder, replacing
@@ -20,10 +21,8 @@ Report: TypeAlias = Callable[[Progress | None], None]
 """Called with progress, or with None while there is none. Raises if the work should stop."""
 
 _UNFINISHED = "unfinished"
-"""The folder in which files arrive. It outlives a run that is stopped, for the next to go on."""
+"""The folder in which files arrive. Those that are complete outlive a run that is stopped."""
 _HUB_ID = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:/([^/].*\.gguf)|:(\w+))?")
-_PART = re.compile(r"-\d{5}(?=-of-\d{5}\.gguf$)")
-_PREFERRED = ("q4_k_m", "q4_0", "q5_k_m", "q8_0")
 _SETTINGS = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 
 
@@ -73,7 +72,7 @@ def stored(source: WeightsSource) -> Path | None:
     if isinstance(source.place, Path):
         if source.place.is_file():
             return source.place
-        if files := _choose_gguf([path.name for path in source.place.iterdir()], ""):
+        if files := gguf_files.choose([path.name for path in source.place.iterdir()]):
             return source.place / files[0]
     folder = source.folder
     sizes = read_record(folder / "ready.json").get("sizes")
@@ -93,9 +92,7 @@ def parameter_count(source: WeightsSource) -> float | None:
     first = stored(source)
     if first is None:
         return parameters_in_name(Path(source.place).name)
-    whole = _PART.sub("", first.name)
-    parts = [path for path in first.parent.iterdir() if _PART.sub("", path.name) == whole]
-    return sum(map(count_parameters, parts))
+    return sum(read_header(part).parameters for part in gguf_files.parts_of(first))
 
 
 def obtain(text: str, report: Report) -> Path:
@@ -105,8 +102,10 @@ def obtain(text: str, report: Report) -> Path:
         return stored(source) or _fetch_or_fall_back(source, not text, report)
     except OSError as error:
         raise ModelError(
-            f"Could not store the weights of {source.place} ({error}). "
-            "Free some space and run again, or set FALSEWORK_CACHE_DIR to another folder."
+            f"Could not store the weights of {source.place} in {cache_folder()} "
+            f"({error.strerror or error}). "
+            "Free some space and run again, set FALSEWORK_CACHE_DIR to another folder, or pass "
+            "--model none."
         ) from error
 
 
@@ -138,6 +137,10 @@ def _fetch(source: WeightsSource, report: Report) -> Path:
     with _locked(folder, report):
         if path := stored(source):
             return path
+        if (folder / "ready.json").exists():
+            emit(
+                Notice(f"The stored weights of {source.place} are damaged, and are fetched again.")
+            )
         # Whatever is here was left by a run that died. The record is written last.
         _keep_only_downloads(folder)
         folder.mkdir(parents=True, exist_ok=True)
@@ -184,19 +187,15 @@ def _locked(folder: Path, report: Report) -> Iterator[None]:
 
 
 def _download(repository: str, source: WeightsSource, report: Report) -> list[Path]:
+    """Fetch the repository's GGUF files, or else fetch and convert its safetensors."""
     from falsework.models.embedded import hub
     from falsework.models.embedded.convert import check_architecture
+    from falsework.models.embedded.download import download_files
 
     folder = source.folder / _UNFINISHED
-
-    def fetch(file: str) -> Path:
-        text = f"Downloading {repository}/{file}"
-        return hub.download(repository, file, folder, lambda *far: report(Progress(text, *far)))
-
-    named = source.choice.endswith(".gguf") and not _PART.search(source.choice)
-    files = [source.choice] if named else hub.list_files(repository)
-    if chosen := _choose_gguf(files, source.choice):
-        arrived = [fetch(file) for file in chosen]
+    files = [source.choice] if gguf_files.is_whole(source.choice) else hub.list_files(repository)
+    if chosen := gguf_files.choose(files, source.choice):
+        arrived = download_files(repository, chosen, folder, report)
         return [path.replace(source.folder / path.name) for path in arrived]
     tensors = [file for file in files if re.fullmatch(r"model[^/]*\.safetensors", file)]
     if source.choice or not tensors or "config.json" not in files:
@@ -205,11 +204,10 @@ def _download(repository: str, source: WeightsSource, report: Report) -> list[Pa
     needed = [file for file in _SETTINGS if file in files] + tensors
     if cached := hub.cached_folder(repository, needed):
         return [_convert(cached, source, report)]
-    fetch(needed[0])
+    download_files(repository, needed[:1], folder, report)
     with _discarded_if_unusable(folder):
         check_architecture(folder, repository)
-    for file in needed[1:]:
-        fetch(file)
+    download_files(repository, needed[1:], folder, report, to_convert=True)
     # The repository may have changed since an earlier run, and every shard here is converted.
     for stale in set(folder.glob("*.safetensors")) - {folder / file for file in tensors}:
         stale.unlink()
@@ -224,16 +222,6 @@ def _discarded_if_unusable(folder: Path) -> Iterator[None]:
     except ModelError:
         shutil.rmtree(folder, ignore_errors=True)
         raise
-
-
-def _choose_gguf(files: list[str], choice: str) -> list[str]:
-    """Return the file of one model among `files`, or all of its parts in order."""
-    models = sorted(file for file in files if file.endswith(".gguf") and "mmproj" not in file)
-    for wanted in (choice.lower(),) if choice else (*_PREFERRED, ""):
-        if matching := [file for file in models if wanted in file.lower()]:
-            whole = _PART.sub("", min(matching, key=len))
-            return [file for file in models if _PART.sub("", file) == whole]
-    return []
 
 
 def _convert(folder: Path, source: WeightsSource, report: Report) -> Path:
