@@ -2,18 +2,22 @@
 
 import io
 import logging
+import os
 import re
 import sys
 import warnings
+from functools import cache
+from typing import TYPE_CHECKING
 
-from rich.console import Console
+if TYPE_CHECKING:
+    from rich.console import Console
 
 # Control characters but tab and newline, the marks that reorder text, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def inert(text: str) -> str:
-    """The text with each control character spelled out."""
+    """Return the text with each control character spelled out."""
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
@@ -36,6 +40,36 @@ class _InertFormatter(logging.Formatter):
         return inert(super().format(record))
 
 
-def console(*, stderr: bool = False) -> Console:
-    """A console that reads no markup in what it prints, and breaks no line."""
+def console(*, stderr: bool = False) -> "Console":
+    """Return a console that reads no markup in what it prints, and breaks no line."""
+    return _console(stderr)
+
+
+@cache
+def _console(stderr: bool) -> "Console":
+    """There is one for each stream, so that lines are printed above its live display."""
+    from rich.console import Console
+
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def is_terminal(*, stderr: bool = False) -> bool:
+    """Return whether the stream is a terminal that can redraw its lines."""
+    stream = sys.stderr if stderr else sys.stdout
+    return stream is not None and stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def say(*parts: str | tuple[str, str], stderr: bool = False) -> None:
+    """Print one line, made inert. A part is a text, or a text and its style.
+
+    rich takes a tenth of a short run to import, so it is left out where no style would show.
+    """
+    styled = [(part, "") if isinstance(part, str) else part for part in parts]
+    styled = [(inert(text), style) for text, style in styled]
+    if is_terminal(stderr=stderr) or os.environ.get("FORCE_COLOR"):
+        from rich.text import Text
+
+        console(stderr=stderr).print(Text.assemble(*styled))
+    elif stream := sys.stderr if stderr else sys.stdout:
+        stream.write("".join(text for text, _ in styled) + "\n")
+        stream.flush()
