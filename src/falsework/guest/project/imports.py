@@ -10,6 +10,8 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import Any
 
+from . import process_pools
+
 _IN_CHILDREN = """import sys
 sys.path.append({tools!a})
 from {module} import join
@@ -24,13 +26,13 @@ def redirect(root: str, work: str, paths: Sequence[str], hook: Path) -> None:
     ours = list(dict.fromkeys([*paths, *filter(None, map(finder.moved, sys.path))]))
     others = [entry for entry in sys.path if not finder.moved(entry)]
     sys.path[:] = [*ours, *others]
-    if any(map(_is_editable, sys.meta_path)) or _also_installed(ours, others):
-        places = {"tools": str(Path(__file__).parents[3]), "root": root, "work": work}
-        hook.mkdir(exist_ok=True)
-        text = _IN_CHILDREN.format(module=__name__, hook=str(hook), **places)
-        (hook / "sitecustomize.py").write_text(text)
-        ours.insert(0, str(hook))
+    places = {"tools": str(Path(__file__).parents[3]), "root": root, "work": work}
+    hook.mkdir(exist_ok=True)
+    text = _IN_CHILDREN.format(module=__name__, hook=str(hook), **places)
+    (hook / "sitecustomize.py").write_text(text)
+    ours.insert(0, str(hook))
     sys.meta_path[:] = [finder, *sys.meta_path, _Built(work)]
+    process_pools.install()
     inherited = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
     os.environ["PYTHONPATH"] = os.pathsep.join([*ours, *inherited])
 
@@ -38,6 +40,7 @@ def redirect(root: str, work: str, paths: Sequence[str], hook: Path) -> None:
 def join(root: str, work: str, hook: str) -> None:
     """In a child process: add the same finders, and run the `sitecustomize` that ours hides."""
     sys.meta_path[:] = [_Redirect(root, work), *sys.meta_path, _Built(work)]
+    process_pools.install()
     hidden = PathFinder.find_spec("sitecustomize", [entry for entry in sys.path if entry != hook])
     if hidden and hidden.loader:
         hidden.loader.exec_module(module_from_spec(hidden))
@@ -55,12 +58,6 @@ def in_copy(name: str, work: str) -> bool:
 
 def _is_editable(finder: object) -> bool:
     return "editable" in str(getattr(finder, "__module__", "")).lower()
-
-
-def _also_installed(ours: Sequence[str], others: Sequence[str]) -> bool:
-    packages = [file.parent.name for folder in ours for file in Path(folder).glob("*/__init__.py")]
-    sites = [entry for entry in others if entry.endswith("-packages")]
-    return any(os.access(Path(site, name), os.F_OK) for site in sites for name in packages)
 
 
 class _Redirect:
