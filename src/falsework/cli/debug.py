@@ -1,5 +1,6 @@
 """The `fix` and `check` commands."""
 
+from functools import partial
 from pathlib import Path
 
 from falsework.cli import flags
@@ -7,7 +8,7 @@ from falsework.errors import InputError
 
 
 def fix(
-    file: flags.OptionalFile = None,
+    files: flags.OptionalFiles = None,
     spec: flags.Spec = None,
     function: flags.Function = None,
     tests: flags.Tests = None,
@@ -36,11 +37,15 @@ def fix(
     hint: flags.Hint = False,
     emit_test: flags.EmitTest = None,
     as_json: flags.Json = False,
+    csv: flags.Csv = None,
 ) -> None:
     """Repair a bug, and show how far the fix was checked."""
+    from falsework.cli.batch import drive_files
     from falsework.cli.drive import Delivery, drive
     from falsework.workspace.project import Target
 
+    files = files or []
+    file = files[0] if files else None
     target = Target(
         Path.cwd(),
         pytest,
@@ -57,10 +62,12 @@ def fix(
         raise InputError(
             "--python, --env and --allow-read go with --pytest, --traceback or --command."
         )
-    drive(
-        target if in_project else file,
+    if in_project and (len(files) > 1 or csv):
+        raise InputError("In a project, name one file at most, and leave --csv out.")
+    carry_out = partial(drive, target) if in_project else partial(drive_files, files)
+    carry_out(
         spec,
-        Delivery(as_json, hint, emit_test, write, allow_rewrite),
+        Delivery(as_json, hint, emit_test, write, allow_rewrite, csv=csv),
         fixing=True,
         function=function,
         tests=tests,
@@ -82,7 +89,7 @@ def fix(
 
 
 def check(
-    file: flags.File,
+    files: flags.Files,
     spec: flags.Spec = None,
     function: flags.Function = None,
     tests: flags.Tests = None,
@@ -98,14 +105,16 @@ def check(
     no_sandbox: flags.NoSandbox = False,
     emit_test: flags.EmitTest = None,
     as_json: flags.Json = False,
+    csv: flags.Csv = None,
 ) -> None:
     """Look for an input on which the code fails. Edits nothing."""
-    from falsework.cli.drive import Delivery, drive
+    from falsework.cli.batch import drive_files
+    from falsework.cli.drive import Delivery
 
-    drive(
-        file,
+    drive_files(
+        files,
         spec,
-        Delivery(as_json, emit_test=emit_test),
+        Delivery(as_json, emit_test=emit_test, csv=csv),
         fixing=False,
         function=function,
         tests=tests,

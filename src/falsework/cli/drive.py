@@ -29,6 +29,7 @@ class Delivery:
     emit_test: Path | None = None
     write: bool = False
     allow_rewrite: bool = False
+    csv: Path | None = None
 
 
 def drive(
@@ -43,7 +44,7 @@ def drive(
     try:
         if what is None:
             raise InputError("Name the file to fix, or a failing test with --pytest.")
-        _refuse_conflicts(delivery)
+        refuse_conflicts(delivery)
         with Display() as display:
             options["on_event"] = display
             debugged = asyncio.run(_run(what, spec, options, fixing))
@@ -59,7 +60,7 @@ def drive(
             failure = explained(error)
             result = replace(result, error=str(failure), exit_code=failure.exit_code)
     if delivery.hint:
-        result = _without_the_fix(result)
+        result = without_the_fix(result)
     if delivery.as_json:
         print(json.dumps(result.to_dict() | {"written": written}, indent=2), flush=True)
     elif debugged and result.status != "error":
@@ -69,7 +70,7 @@ def drive(
     sys.exit(result.exit_code)
 
 
-def _refuse_conflicts(delivery: Delivery) -> None:
+def refuse_conflicts(delivery: Delivery) -> None:
     if delivery.hint and delivery.write:
         raise InputError("--hint keeps the fix from you and --write applies it. Give only one.")
     if delivery.emit_test and delivery.emit_test.exists():
@@ -77,10 +78,10 @@ def _refuse_conflicts(delivery: Delivery) -> None:
 
 
 async def _run(what: Path | Target, spec: Path | None, options: Options, fixing: bool) -> Debugged:
-    return await debug(what, spec, options, fixing=fixing, interrupt=_interrupt_on_ctrl_c())
+    return await debug(what, spec, options, fixing=fixing, interrupt=interrupt_on_ctrl_c())
 
 
-def _interrupt_on_ctrl_c() -> asyncio.Event:
+def interrupt_on_ctrl_c() -> asyncio.Event:
     """The first Ctrl-C asks for the best result so far. A second one ends the process."""
     loop, interrupt = asyncio.get_running_loop(), asyncio.Event()
 
@@ -117,7 +118,7 @@ def _emit_test(debugged: Debugged, delivery: Delivery) -> list[str]:
     return [f"Wrote the regression test {delivery.emit_test}."]
 
 
-def _without_the_fix(result: Result) -> Result:
+def without_the_fix(result: Result) -> Result:
     steps = tuple(replace(step, output="") for step in result.steps)
     return replace(
         result, code=None, files=(), diff="", cause="", proposal=None, steps=steps, doubts=()

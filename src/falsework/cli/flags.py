@@ -15,9 +15,11 @@ def _option(panel: str, text: str, *names: str, metavar: str | None = None) -> A
 _WHAT, _MODEL, _OUTPUT = "What the code should do", "Model and limits", "Output"
 _PROJECT = "In a project"
 
-File: TypeAlias = Annotated[Path, typer.Argument(help="The source file.", metavar="FILE")]
-OptionalFile: TypeAlias = Annotated[
-    Path | None, typer.Argument(help="The source file.", metavar="[FILE]", show_default=False)
+_FILES = "The source file. Several files, or a folder of them, give a table."
+
+Files: TypeAlias = Annotated[list[Path], typer.Argument(help=_FILES, metavar="FILE...")]
+OptionalFiles: TypeAlias = Annotated[
+    list[Path] | None, typer.Argument(help=_FILES, metavar="[FILE]...", show_default=False)
 ]
 Spec: TypeAlias = Annotated[
     Path | None,
@@ -127,5 +129,9 @@ Hint: TypeAlias = Annotated[
 ]
 EmitTest: TypeAlias = Annotated[
     Path | None, _option(_OUTPUT, "Write a pytest regression test.", metavar="FILE")
+]
+Csv: TypeAlias = Annotated[
+    Path | None,
+    _option(_OUTPUT, "Write a spreadsheet with a row for each file.", "--csv", metavar="FILE"),
 ]
 Json: TypeAlias = Annotated[bool, _option(_OUTPUT, "Print one JSON object.", "--json")]

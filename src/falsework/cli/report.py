@@ -1,6 +1,7 @@
 """A result as text on stdout."""
 
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 
 from rich.console import Console
@@ -8,8 +9,10 @@ from rich.text import Text
 
 from falsework.cli.terminal import console, inert
 from falsework.core.result import Result
+from falsework.core.usage import Usage
 from falsework.errors import InputError
 from falsework.pipeline.deliver import Debugged
+from falsework.text.file_edit import FileEdit
 
 _HEADLINES = {
     "fixed": ("Fixed", "bold green"),
@@ -37,7 +40,7 @@ def print_result(result: Result, debugged: Debugged, notes: list[str], *, hint: 
     out.print(Text.assemble((title + rewrite, style), f": {inert(debugged.name)}"))
     if result.diff:
         out.print()
-        _print_diff(out, result.diff, debugged)
+        print_diff(out, result.diff, debugged.edits)
     out.print()
     for label, text in _rows(result, debugged, hint):
         colour = "bold yellow" if label in ("Doubt", "Stopped") else "bold"
@@ -73,11 +76,11 @@ def is_pipeable(diff: str) -> bool:
     return inert(plain) == plain
 
 
-def _print_diff(out: Console, diff: str, debugged: Debugged) -> None:
+def print_diff(out: Console, diff: str, edits: Sequence[FileEdit]) -> None:
     if not sys.stdout.isatty() and is_pipeable(diff):
         # The very bytes, so that the output can be piped into `git apply`.
         with suppress(InputError):  # the file's encoding cannot hold the fix
-            exact = b"".join(edit.exact_diff() for edit in debugged.edits)
+            exact = b"".join(edit.exact_diff() for edit in edits)
             sys.stdout.flush()
             sys.stdout.buffer.write(exact)
             sys.stdout.buffer.flush()
@@ -88,10 +91,12 @@ def _print_diff(out: Console, diff: str, debugged: Debugged) -> None:
 
 
 def _spent(result: Result) -> str:
-    usage = result.usage
-    if not usage.requests:
-        return f"{result.seconds:.1f} s, no model used"
+    asked = usage_in_words(result.usage) if result.usage.requests else "no model used"
+    return f"{result.seconds:.1f} s, {asked}"
+
+
+def usage_in_words(usage: Usage) -> str:
     requests = "1 request" if usage.requests == 1 else f"{usage.requests} requests"
     cost = "cost unknown" if usage.cost is None else f"${usage.cost:.4f}" if usage.cost else "free"
     tokens = f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out"
-    return f"{result.seconds:.1f} s, {requests}, {tokens}, {cost}"
+    return f"{requests}, {tokens}, {cost}"

@@ -25,13 +25,20 @@ async def debug(
     interrupt: asyncio.Event | None = None,
 ) -> Debugged:
     """Fix or check a file, or fix a failure in a project. No file is changed."""
-    restored = ", ".join(map(str, recover()))  # before any file is read
+    warnings = take_back_interrupted_write()
     debugged = await _debug(what, spec, options, fixing, interrupt)
-    if not restored:
-        return debugged
-    warning = f"An earlier write was interrupted, and has been taken back: {restored}."
-    result = replace(debugged.result, warnings=(warning, *debugged.result.warnings))
+    result = replace(debugged.result, warnings=(*warnings, *debugged.result.warnings))
     return replace(debugged, result=result)
+
+
+def take_back_interrupted_write() -> tuple[str, ...]:
+    """Restore the files of a write that was killed, and return a warning if there was one.
+
+    Call this before any of the user's files is read.
+    """
+    restored = ", ".join(map(str, recover()))
+    warning = f"An earlier write was interrupted, and has been taken back: {restored}."
+    return (warning,) if restored else ()
 
 
 async def _debug(

@@ -27,12 +27,18 @@ class Debugged:
 
 def write_fix(debugged: Debugged, *, allow_rewrite: bool) -> str | None:
     """Write every file of a proven fix, as one change. Otherwise return why it was not written."""
-    result = debugged.result
+    reason = why_not_written(debugged.result, allow_rewrite=allow_rewrite)
+    if reason is None:
+        write_files([edit.change() for edit in debugged.edits])
+    return reason
+
+
+def why_not_written(result: Result, *, allow_rewrite: bool) -> str | None:
+    """Return why a result's fix may not be written, or None if it may."""
     if result.status != "fixed":
-        return "nothing proves this proposal" if debugged.edits else "there is no fix"
+        return "nothing proves this proposal" if result.files else "there is no fix"
     if result.stopped == "interrupted":
         return "the run was interrupted"
     if result.rewrite and not allow_rewrite:
         return "this is a rewrite. Add --allow-rewrite to accept it"
-    write_files([edit.change() for edit in debugged.edits])
     return None

@@ -9,9 +9,9 @@ from typing import Any
 
 from falsework.bench.report import paper
 from falsework.bench.report.arms import Arm
-from falsework.bench.report.markup import one_line
 from falsework.bench.report.statistics import Rate
 from falsework.bench.report.studies import Study
+from falsework.text.spreadsheet import text_cell
 
 FORMAT_VERSION = 1
 
@@ -80,8 +80,4 @@ def _published(strategy: str) -> dict[str, float]:
 def _cell(value: object) -> object:
     if isinstance(value, float):
         return f"{value:.10g}"
-    if not isinstance(value, str):
-        return value
-    text = one_line(value)
-    # A spreadsheet runs a cell that begins with one of these as a formula.
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return text_cell(value) if isinstance(value, str) else value

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from falsework.bench.report.layout import Row, Section, Table
+from falsework.text.spreadsheet import one_line
 
 _MARKDOWN_SPECIALS = re.compile(r"[\\`*_\[\]<>|&~$#!@]|:(?=//)|(?<=www)\.")
 _LATEX_SPECIALS = str.maketrans(
@@ -19,11 +20,6 @@ _LATEX_SPECIALS = str.maketrans(
         "–": "--",
     }
 )
-
-
-def one_line(text: str) -> str:
-    """Return the text with line breaks and other invisible characters spelled out."""
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
 def as_markdown(sections: Sequence[Section]) -> str:

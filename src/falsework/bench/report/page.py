@@ -15,13 +15,13 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from falsework.bench.report import charts, figures
-from falsework.bench.report.markup import one_line
 from falsework.bench.report.studies import Study
 from falsework.bench.report.tables import lay_out
 from falsework.bench.report.trials import ending_of, planned_records
 from falsework.bench.runs import Exchange, JobRecord
 from falsework.errors import InputError
 from falsework.storage import replacing
+from falsework.text.spreadsheet import one_line
 
 _JOBS_IN_A_PARCEL = 100
 

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from falsework.bench.report.layout import Row, Section, Table
-from falsework.bench.report.markup import one_line
+from falsework.text.spreadsheet import one_line
 
 _GAP = 2
 

@@ -1,6 +1,7 @@
 """The workspace of a single file, whose tests are the user's cases and scripts."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
@@ -13,7 +14,7 @@ from falsework.text.source import Source
 from falsework.workspace.file import callee
 from falsework.workspace.file.callee import Execute, FileCallee
 from falsework.workspace.file.placement import place
-from falsework.workspace.protocol import Check, Placement, Report
+from falsework.workspace.protocol import Check, Placement, Report, Workspace
 
 SCRIPT_CPU = 10.0
 _NOT_RUN = Behaviour("time-limit", error="not run, because an earlier test ran out of time")
@@ -26,10 +27,11 @@ class FileWorkspace:
         sandbox: Sandbox,
         source: Source | None = None,
         execute: Execute = asyncio.to_thread,
+        make_callee: Callable[[Task, Workspace, Sandbox, Execute], FileCallee] = FileCallee,
     ) -> None:
         self._task, self._sandbox, self._execute = task, sandbox, execute
         self._source = source or Source(None, task.code.encode(errors="replace"), task.code)
-        self._focus = FileCallee(task, self, sandbox, execute)
+        self._focus = make_callee(task, self, sandbox, execute)
         self._callees = {task.focus: self._focus}
         self._reports: dict[tuple[Patch, bool], Report] = {}
 

@@ -1,0 +1,212 @@
+"""Work that every submission would repeat, done once: inputs, references' runs, model replies.
+
+All of it stays in this process. A submission is sent its own code and its inputs, and no more.
+"""
+
+import asyncio
+import hashlib
+import io
+import math
+import pickle
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Generic, TypeVar
+from weakref import WeakValueDictionary
+
+from falsework.core.attempt import Suggestions
+from falsework.core.behaviour import Behaviour
+from falsework.core.patch import ORIGINAL, Patch
+from falsework.core.signature import Signature
+from falsework.core.task import Program, Script, Task
+from falsework.core.usage import Usage
+from falsework.core.values import Args
+from falsework.errors import ModelError
+from falsework.languages import Conditions
+from falsework.models import Model, Reply, Request, profile_of
+from falsework.sandbox import Sandbox
+from falsework.workspace.file.callee import Execute, FileCallee
+from falsework.workspace.protocol import Inputs, Workspace
+
+T = TypeVar("T")
+
+
+class Memo(Generic[T]):
+    """Values by key. Past `size` of them, the one that has gone unused longest is dropped."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._values: OrderedDict[bytes, T] = OrderedDict()
+        self._locks: WeakValueDictionary[bytes, asyncio.Lock] = WeakValueDictionary()
+
+    def get(self, key: bytes) -> T | None:
+        if key in self._values:
+            self._values.move_to_end(key)
+        return self._values.get(key)
+
+    def put(self, key: bytes, value: T) -> T:
+        self._values[key] = value
+        if len(self._values) > self._size:
+            self._values.popitem(last=False)
+        return value
+
+    def lock(self, key: bytes) -> asyncio.Lock:
+        return self._locks.setdefault(key, asyncio.Lock())
+
+    async def once(self, key: bytes, make: Callable[[], Awaitable[T]]) -> T:
+        """Return the key's value. One caller makes it, and the next if that one is cancelled."""
+        async with self.lock(key):
+            known = self.get(key)
+            return self.put(key, await make()) if known is None else known
+
+
+@dataclass(frozen=True)
+class SharedRuns:
+    inputs: Memo[Inputs] = field(default_factory=lambda: Memo(16))
+    answers: Memo[Behaviour] = field(default_factory=lambda: Memo(20_000))
+    """What a reference did on one input or one test script."""
+    sessions: Memo[list[Behaviour]] = field(default_factory=lambda: Memo(64))
+    """What it did on calls that depend on each other."""
+
+
+class SharingCallee(FileCallee):
+    """A submission's callee, which takes its inputs and its references' answers from `shared`."""
+
+    def __init__(
+        self,
+        task: Task,
+        workspace: Workspace,
+        sandbox: Sandbox,
+        execute: Execute,
+        *,
+        shared: SharedRuns,
+        first: Sequence[Args] = (),
+    ) -> None:
+        """`first` are inputs to try before the usual ones."""
+        super().__init__(task, workspace, sandbox, execute)
+        self._shared, self._first = shared, tuple(first)
+        self.references: dict[Program, Patch] = {}
+        """Each reference that has been used, with its stand-in."""
+        self._own_inputs: dict[bytes, Inputs] = {}
+
+    def stand_in(self, reference: Program) -> Patch:
+        return self.references.setdefault(reference, super().stand_in(reference))
+
+    async def inputs(self, suggestions: Suggestions) -> Inputs:
+        key = _digest(suggestions)
+        if key not in self._own_inputs:
+            recipe = _digest(suggestions, await self._recipe())
+            inputs = await self._shared.inputs.once(recipe, partial(super().inputs, suggestions))
+            if self._first and not inputs.whole:
+                others = (args for args in inputs.usual if args not in self._first)
+                inputs = replace(inputs, usual=(*self._first, *others))
+            self._own_inputs[key] = inputs
+        return self._own_inputs[key]
+
+    async def run(
+        self,
+        patch: Patch,
+        inputs: Sequence[Args],
+        conditions: Conditions,
+        max_timeouts: int,
+        budget: float = math.inf,
+    ) -> list[Behaviour]:
+        run = partial(super().run, patch, conditions=conditions, max_timeouts=max_timeouts)
+        if patch not in self.references.values() or conditions.spare:
+            return await run(inputs, budget=budget)
+        setting = _digest(self.program(patch), _as_called(self.signature), conditions)
+        keys = [_digest(setting, args) for args in inputs]
+        batch = _digest(keys, max_timeouts, budget)
+        if conditions.keep_state:
+            return await self._shared.sessions.once(batch, partial(run, inputs, budget=budget))
+        answers = self._shared.answers
+        async with answers.lock(batch):
+            outcomes = list(map(answers.get, keys))
+            wanted = _length_within(outcomes, max_timeouts, budget)
+            missing = [at for at in range(wanted) if outcomes[at] is None]
+            fresh = await run([inputs[at] for at in missing], budget=budget)
+            for at, outcome in zip(missing, fresh, strict=False):
+                outcomes[at] = answers.put(keys[at], outcome)
+        # The first gap is where the run was cut short.
+        end = missing[len(fresh)] if len(fresh) < len(missing) else len(outcomes)
+        return list(filter(None, outcomes[: _length_within(outcomes[:end], max_timeouts, budget)]))
+
+    async def run_script(self, patch: Patch, script: Script, conditions: Conditions) -> Behaviour:
+        run = partial(super().run_script, patch, script, conditions)
+        if patch not in self.references.values():
+            return await run()
+        key = _digest(self.program(patch), _as_called(self.signature), script, conditions)
+        return await self._shared.answers.once(key, run)
+
+    async def _recipe(self) -> object:
+        """Return all that the inputs are drawn from, as far as submissions differ in it."""
+        task, entry = self.task, self.signature
+        report = await self._workspace.test(ORIGINAL)
+        called = [args for check in report.checks for args, _ in check.outcome.calls]
+        if task.generator and entry:
+            return task.tests, called, entry.kind, [each.required for each in entry.parameters]
+        return task.tests, called, replace(task.spec, signature=entry and replace(entry, stub=""))
+
+
+class SharedReplies:
+    """A model that is asked each question once. A blind reference is one question for a class."""
+
+    def __init__(self, model: Model) -> None:
+        self.name, self.local, self.profile = model.name, model.local, profile_of(model)
+        self._model = model
+        self._replies: Memo[Reply] = Memo(4096)
+        self._refusal: ModelError | None = None
+
+    @property
+    def context(self) -> int | None:
+        return self._model.context
+
+    def price(self, input_tokens: int, output_tokens: int) -> float | None:
+        return self._model.price(input_tokens, output_tokens)
+
+    async def answer(self, request: Request) -> Reply:
+        """Return the reply. Only the first to ask is charged for it."""
+        key = _digest(request)
+        async with self._replies.lock(key):
+            if known := self._replies.get(key):
+                return replace(known, usage=Usage())
+            if self._refusal:
+                raise self._refusal
+            try:
+                return self._replies.put(key, await self._model.answer(request))
+            except ModelError as error:
+                self._refusal = error if error.permanent else None
+                raise
+
+    async def aclose(self) -> None:
+        """Leave the model open for the other submissions."""
+
+
+def _as_called(entry: Signature | None) -> Signature | None:
+    """Return the signature without the names that a call does not use."""
+    if entry is None:
+        return None
+    parameters = (p if p.keyword_only else replace(p, name="") for p in entry.parameters)
+    return replace(entry, parameters=tuple(parameters), stub="")
+
+
+def _length_within(outcomes: Sequence[Behaviour | None], max_timeouts: int, budget: float) -> int:
+    """Return how many inputs a run gets through, as far as the known outcomes tell."""
+    timeouts, spent = 0, 0.0
+    for count, outcome in enumerate(outcomes, 1):
+        if outcome:
+            timeouts += outcome.ending in ("time-limit", "memory-limit")
+            spent += outcome.cpu
+        if timeouts >= max_timeouts or spent > budget:
+            return count
+    return len(outcomes)
+
+
+def _digest(*parts: object) -> bytes:
+    """Return a key for equal values. Pickle's memo is off, as it tells equal strings apart."""
+    data = io.BytesIO()
+    pickler = pickle.Pickler(data)
+    pickler.fast = True
+    pickler.dump(parts)
+    return hashlib.blake2b(data.getbuffer(), digest_size=16).digest()
