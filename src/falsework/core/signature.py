@@ -1,7 +1,10 @@
 """How a program is called, in terms that hold for every language."""
 
+import ast
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
+
+from falsework.core.values import Value
 
 LEETCODE_CLASS = "Solution"
 """The class in which LeetCode has its users write a solution."""
@@ -45,6 +48,17 @@ class Parameter:
     required: bool = True
     keyword_only: bool = False
     """An input still holds its value by position, in the order of the parameters."""
+    default: str = ""
+    """The default value as the source writes it, where that is known."""
+
+
+def literal_default(parameter: Parameter) -> tuple[Value, ...]:
+    """Return the parameter's default as a tuple of one value, or () if it is no literal."""
+    try:
+        value = ast.literal_eval(parameter.default)
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        return ()
+    return () if value is ... else (value,)
 
 
 @dataclass(frozen=True)

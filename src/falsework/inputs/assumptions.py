@@ -38,7 +38,7 @@ def seen_at(place: Place, shown: Sequence[Named]) -> list[Value]:
         return []
 
 
-class _Assumer:
+class Assumer:
     """Proposes rules for each place. `assumed` keeps those that every example obeys."""
 
     def __init__(self, scope: Scope, constraints: Constraints, shown: Sequence[Named]) -> None:
@@ -141,7 +141,7 @@ class _Assumer:
 
 def assumed(scope: Scope, constraints: Constraints, shown: Sequence[Named]) -> tuple[Rule, ...]:
     """Return the guessed rules that every example obeys."""
-    assumer = _Assumer(scope, constraints, shown)
+    assumer = Assumer(scope, constraints, shown)
     guesses = [rule for name in scope.types for rule in assumer.about(Place(name))]
     guesses += assumer.about_pairs()
     return tuple(rule for rule in guesses if all(map(checker(rule), shown)))

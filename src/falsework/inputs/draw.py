@@ -3,7 +3,7 @@
 import math
 import string
 from collections.abc import Collection, Hashable
-from copy import deepcopy
+from copy import copy, deepcopy
 from random import Random
 
 from falsework.core.constraints import Distinct, Place
@@ -148,7 +148,8 @@ class Drawing:
             room = self.cells ** rng.choice((0.5, 0.5, 0.8, 1)) if slot.nested else self.cells
             room /= max(1, len(slot.item.columns) if slot.item else 1)
             length = max(low, min(high, int(room)))
-            if (path or (slot.item and slot.item.pools)) and rng.random() < 0.5:
+            is_ragged = path and not style.distinct_rows
+            if (is_ragged or (slot.item and slot.item.pools)) and rng.random() < 0.5:
                 length = rng.randint(low, length)
         else:
             size = min(style.size, _UNSTATED_LENGTH) if style.large else style.size
@@ -208,6 +209,9 @@ class Drawing:
         elif free and item.within and unique:
             source = self.source(item.within)
             items[:] = deepcopy(self.rng.sample(source, min(length, len(source))))
+        elif 0 < 10 * self.style.distinct_rows < length and self.may_repeat(slot):
+            self.one_by_one(slot, item, path, items, self.style.distinct_rows, False)
+            items += map(copy, self.rng.choices(items, k=length - len(items)))
         else:
             self.one_by_one(slot, item, path, items, length, unique)
         if slot.traits & _GRAPHS and items:
@@ -224,6 +228,14 @@ class Drawing:
             falling = "descending-columns" in slot.traits
             columns = [sorted(column, reverse=falling) for column in zip(*items, strict=True)]
             items[:] = map(list, zip(*columns, strict=True))
+
+    def may_repeat(self, slot: Slot) -> bool:
+        """Return whether copies can stand in for items, or will be made the edges of a graph."""
+        item = slot.item
+        assert item is not None
+        parts = [item, *([item.item] if item.item else []), *dict(item.columns).values()]
+        must_differ = "unrepeated" in slot.traits or any(part.pools for part in parts)
+        return not slot.columns and (not must_differ or bool(slot.traits & _GRAPHS))
 
     def one_by_one(
         self, slot: Slot, item: Slot, path: Path, items: list[Value], length: int, unique: bool

@@ -10,6 +10,8 @@ from falsework.inputs.traits import children
 Weight = tuple[int, float]
 
 _SEQUENCE = (list, tuple, str)
+_HUGE = 10**300
+"""Larger numbers weigh the same, so that a sum with a float cannot overflow."""
 
 
 def weight(value: Value) -> Weight:
@@ -17,7 +19,7 @@ def weight(value: Value) -> Weight:
     if isinstance(value, str):
         return len(value), sum(map(ord, value))
     if isinstance(value, int | float):
-        return 1, 4 * abs(value) + (value < 0) + 4 * bool(value % 1)
+        return 1, 4 * min(abs(value), _HUGE) + (value < 0) + 4 * bool(value % 1)
     if isinstance(value, dict):
         return weight(list(value.items()))
     if isinstance(value, list | tuple | set | frozenset):

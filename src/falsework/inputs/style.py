@@ -25,6 +25,8 @@ class Style:
     cells: int = 150
     """About the most items in a nested sequence, all levels together."""
     large: bool = False
+    distinct_rows: int = 0
+    """If set, a far longer list of independent rows has so many, and then copies of them."""
 
     def window(self, low: float, high: float) -> tuple[float, float]:
         """Return the part of an allowed range from which values are drawn."""

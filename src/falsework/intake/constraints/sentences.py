@@ -50,7 +50,7 @@ class Sentences:
 
 
 def split(description: str) -> Sentences:
-    text = _plain(description)
+    text = plain(description)
     listed: list[str] = []
     paragraphs = [""]
     section = "prose"
@@ -91,7 +91,7 @@ def _is_promise(sentence: str) -> bool:
     return bool(found) and not sentence.endswith(":")
 
 
-def _plain(description: str) -> str:
+def plain(description: str) -> str:
     text = _SUPERSCRIPTS.sub(lambda found: f"^({found[0]})", description)
     for pattern, replacement in _MARKUP[:3]:
         text = re.sub(pattern, replacement, text)
