@@ -59,6 +59,7 @@ class Examiner:
             return outcome.ending in ("raised", "crashed") and _DELIBERATE.isdisjoint(words)
 
         async def search(batch: Sequence[Args]) -> Pair | None:
+            batch = list(filter(inputs.typical, batch))
             outcomes = await callee.call(patch, batch, cpu=inputs.reference_cpu, max_timeouts=3)
             pairs = (Pair(args, o, o) for args, o in zip(batch, outcomes, strict=False))
             return next((pair for pair in pairs if unmeant(pair.new)), None)

@@ -79,7 +79,7 @@ class Inputs:
     """Distinct valid inputs beyond the user's tests."""
 
     usual: tuple[Args, ...] = ()
-    """Smallest first."""
+    """The edges, then the rest, smallest first. Those that raise a doubt come last."""
     whole: bool = False
     """With the user's tests, they are all the inputs that there are."""
     trusted: bool = False
@@ -87,7 +87,23 @@ class Inputs:
     reference_cpu: float = 0.3
     """A reference may be brute force: an input that takes it longer than this is passed over."""
     large: Callable[[], Sequence[Args]] = tuple
+    """Draws inputs of the largest stated size, in several shapes."""
     smaller: Callable[[Args], Iterable[Args]] = lambda _: ()
+    """Yields simpler inputs. None of them raises a new doubt."""
+    edges: tuple[Args, ...] = ()
+    """Empty, zero, negative, equal and the like, where nothing rules them out."""
+    around: Callable[[Sequence[Value]], Sequence[Args]] = lambda _: ()
+    """Builds inputs from the programs' constants and their neighbours."""
+    mutations: Callable[[Args, Sequence[Value], int, int], Sequence[Args]] = lambda *_: ()
+    """Given an input, constants, a count and a seed, draws neighbours of the input."""
+    doubt: Callable[[Args], str] = lambda _: ""
+    """Gives one clause on why the user may not have meant an input, or "" if they did."""
+    typical: Callable[[Args], bool] = lambda _: True
+    """Whether an input stays with what is stated or shown. Only then does a bare crash convict."""
+    untried: Callable[[Sequence[Args]], tuple[str, ...]] = lambda _: ()
+    """Names the kinds of input that are allowed and not among these, as "negative numbers"."""
+    states_largest: bool = False
+    is_largest: Callable[[Args], bool] = lambda _: False
     failing: tuple[Args, ...] = ()
     """In a project, the calls that the failing test itself makes."""
 

@@ -1,8 +1,9 @@
 """Bring together the inputs on which programs are compared."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import cache
 
 from falsework.core.attempt import Suggestions
@@ -11,7 +12,8 @@ from falsework.core.signature import Parameter, Signature, Type
 from falsework.core.task import Program, Task
 from falsework.core.values import Args, Value, show
 from falsework.errors import InputError
-from falsework.inputs import Domain
+from falsework.inputs import Domain, FunctionSpace, InputSpace, constants_of, with_inferred_types
+from falsework.intake.stdin_format import read_stdin_format
 from falsework.languages import Conditions, language_named
 from falsework.sandbox import Sandbox
 from falsework.workspace.file.user_programs import draw_inputs
@@ -20,8 +22,9 @@ from falsework.workspace.protocol import ENOUGH, Inputs
 DRAWN = 200
 USERS_DRAWN = 300
 WHOLE_DOMAIN = 400
-LARGE = 2
+LARGE = 3
 
+_FORMAT_EXAMPLES = 50
 _STRESS_CPU = 3.0
 """The user's generator draws what their reference can answer, however slow that is."""
 _GENERATE = Signature("generate", parameters=(Parameter("seed", Type("int")),))
@@ -30,27 +33,98 @@ _GENERATE = Signature("generate", parameters=(Parameter("seed", Type("int")),))
 def gather_inputs(
     task: Task, known: Sequence[Args], suggestions: Suggestions, sandbox: Sandbox
 ) -> Inputs:
-    """The model's cases and generator, and what types, examples and constraints give."""
+    """Return the user's or the model's inputs, and those that types, examples and words give."""
     entry, constraints = task.spec.signature, task.spec.constraints
     if entry is None:
         return Inputs()
     if task.generator:
-        return _from_users_generator(task, task.generator, entry, known, sandbox)
-    domain = Domain(entry, constraints, known)
+        return _with_users_generator(task, task.generator, entry, known, sandbox)
+    domain = _domain(task, entry, known)
     trusted = constraints != Constraints() and not constraints.unread
-    if (whole := domain.whole(WHOLE_DOMAIN)) is not None:
-        return Inputs(_fresh(whole, known), whole=True, trusted=trusted, smaller=domain.smaller)
+    space = _space(task, domain, known)
+    if space and (whole := domain.whole(WHOLE_DOMAIN)) is not None:
+        usual = _fresh(whole, known)
+        return Inputs(usual, whole=True, trusted=trusted, smaller=space.smaller, doubt=space.doubt)
 
     generated = _generate(suggestions.generator, entry, task.seed, sandbox)
-    suggested = [args for args in (*suggestions.cases, *generated) if domain.valid(args)]
-    if constraints.unread and len(usual := _fresh(suggested, known)) >= ENOUGH:
+    suggested = _fresh(filter(domain.valid, (*suggestions.cases, *generated)), known)
+    if space is None:
+        return Inputs(suggested)
+    hunted = _hunted(
+        space, task, vouched=[*known, *suggested] if entry.kind == "program" else known
+    )
+    is_guessed = constraints.unread or (entry.kind == "program" and space.doubt(known[0]))
+    if is_guessed and len(suggested) >= ENOUGH:
         # Only the model read every constraint, so an input drawn or edited here may be invalid.
-        return Inputs(usual)
+        return Inputs(suggested, untried=space.untried, states_largest=space.states_largest)
+    edges = _fresh(space.edges(), known)
+    drawn = _fresh([*suggested, *space.sample(DRAWN, task.seed)], [*known, *edges])
+    sure_first = sorted((*edges, *drawn), key=lambda args: bool(hunted.doubt(args)))
+    return replace(hunted, usual=tuple(sure_first), edges=edges, trusted=trusted)
+
+
+def _domain(task: Task, entry: Signature, examples: Sequence[Args]) -> Domain:
+    programs = [Program(task.code, task.language), *filter(None, [task.reference])]
+    codes = [program.code for program in programs if program.language == "python"]
+    if task.language == "python":
+        entry = with_inferred_types(entry, examples, codes)
+    return Domain(entry, task.spec.constraints, examples)
+
+
+def _space(task: Task, domain: Domain, examples: Sequence[Args]) -> InputSpace | None:
+    """Return what inputs can be drawn from, or None for a program whose format is unknown."""
+    if domain.signature.kind != "program":
+        reference = task.reference or Program("")
+        constants = constants_of(reference.code, language_named(reference.language))
+        return FunctionSpace(domain, task.spec.description, constants)
+    if any(len(args) != 1 for args in examples):  # it also takes arguments or files
+        return None
+    return read_stdin_format(task.spec.description, [args[0] for args in examples])
+
+
+def _hunted(space: InputSpace, task: Task, vouched: Sequence[Args]) -> Inputs:
+    """Return the means of a hunt in the space. The `vouched` inputs raise no doubt."""
+    count = LARGE * (2 if task.thorough else 1)
     return Inputs(
-        _fresh([*suggested, *domain.sample(DRAWN, task.seed)], known),
-        trusted=trusted,
-        large=cache(lambda: domain.large(LARGE, task.seed)),
-        smaller=domain.smaller,
+        large=cache(lambda: space.large(count, task.seed)),
+        smaller=space.smaller,
+        around=lambda constants: space.around(constants, task.seed),
+        mutations=space.mutations,
+        doubt=lambda args: "" if args in vouched else space.doubt(args),
+        typical=space.is_typical,
+        untried=space.untried,
+        states_largest=space.states_largest,
+        is_largest=space.is_largest,
+    )
+
+
+def _with_users_generator(
+    task: Task, generator: Program, entry: Signature, known: Sequence[Args], sandbox: Sandbox
+) -> Inputs:
+    """Return what the generator draws, and further inputs only where they are surely valid."""
+    drawn = _from_users_generator(task, generator, entry, sandbox)
+    examples = [*known, *drawn[:: max(1, len(drawn) // _FORMAT_EXAMPLES)]]
+    domain = _domain(task, entry, examples)
+    space = _space(task, domain, examples)
+    inputs = Inputs(_fresh(drawn, known), trusted=True, reference_cpu=_STRESS_CPU)
+    if space is None or not space.states_largest:
+        return inputs
+    if task.spec.constraints.unread or not space.is_typical(examples[-1]):
+        return replace(inputs, untried=space.untried, states_largest=True)
+    hunted = _hunted(space, task, vouched=[*known, *drawn])
+
+    def typical(draw: Callable[..., Iterable[Args]]) -> Callable[..., list[Args]]:
+        return lambda *arguments: list(filter(space.is_typical, draw(*arguments)))
+
+    return replace(
+        hunted,
+        usual=inputs.usual,
+        trusted=True,
+        reference_cpu=_STRESS_CPU,
+        around=typical(hunted.around),
+        mutations=typical(hunted.mutations),
+        smaller=lambda args: filter(space.is_typical, space.smaller(args)),
+        typical=inputs.typical,
     )
 
 
@@ -73,17 +147,15 @@ def _sole_text(value: Value) -> Args | None:
 
 
 def _from_users_generator(
-    task: Task, generator: Program, entry: Signature, known: Sequence[Args], sandbox: Sandbox
-) -> Inputs:
-    """An edited input may be invalid, so a small one is had by drawing many and sorting them."""
+    task: Task, generator: Program, entry: Signature, sandbox: Sandbox
+) -> list[Args]:
+    """Draw many inputs, so that a small one is had without editing any."""
     count = USERS_DRAWN * (10 if task.thorough else 1)
     printed = draw_inputs(
         generator, range(task.seed * count + 1, (task.seed + 1) * count + 1), sandbox
     )
     if entry.kind == "program":
-        return Inputs(
-            _fresh(((text,) for text in printed), known), trusted=True, reference_cpu=_STRESS_CPU
-        )
+        return [(text,) for text in printed]
     drawn = []
     for text in printed:
         try:
@@ -96,7 +168,7 @@ def _from_users_generator(
                 "the arguments as a JSON list."
             )
         drawn.append(args)
-    return Inputs(_fresh(drawn, known), trusted=True, reference_cpu=_STRESS_CPU)
+    return drawn
 
 
 def _generate(
