@@ -15,6 +15,8 @@ class Program:
 
     code: str
     language: str = "python"
+    arguments: tuple[str, ...] = ()
+    """For a checker or a validator: what follows the usual words on its command line."""
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,8 @@ class Task:
     """The user's program that prints one input."""
     answer_checker: Program | None = None
     """The user's program that says whether an answer is right."""
+    input_validators: tuple[Program, ...] = ()
+    """The problem's programs that say whether an input is valid."""
     rounds: int = 2
     thorough: bool = False
     quick_repairs: bool = True

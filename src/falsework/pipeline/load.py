@@ -10,6 +10,7 @@ from pathlib import Path
 from falsework.config import Settings, load_settings
 from falsework.core.task import Program, Task
 from falsework.errors import InputError
+from falsework.intake.helper_programs import with_headers
 from falsework.intake.program_task import read_either
 from falsework.intake.samples import folder_samples
 from falsework.languages import LANGUAGES, language_named
@@ -87,8 +88,8 @@ def with_options(task: Task, options: Options, settings: Settings) -> Task:
         task,
         candidates=tuple(_supplied(candidate, task.language) for candidate in candidates),
         reference=_program(options.get("reference"), task.language),
-        generator=_program(options.get("generator"), "python"),
-        answer_checker=_program(options.get("checker"), "python"),
+        generator=_helper(options.get("generator")),
+        answer_checker=_helper(options.get("checker")),
         rounds=settings.rounds,
         thorough=options.get("thorough", False),
         quick_repairs=options.get("quick_repairs", True),
@@ -101,6 +102,14 @@ def _program(code: Text | None, language: str) -> Program | None:
         return None
     language = _language_of(code, language)
     return Program(_supplied(code, language), language)
+
+
+def _helper(code: Text | None) -> Program | None:
+    """Return a generator or a checker, with any headers from beside it, such as testlib.h."""
+    program = _program(code, "python")
+    return (
+        with_headers(program, Path(code)) if program and isinstance(code, os.PathLike) else program
+    )
 
 
 def _supplied(code: Text, language: str) -> str:
