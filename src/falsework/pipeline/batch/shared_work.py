@@ -19,7 +19,7 @@ from falsework.core.attempt import Suggestions
 from falsework.core.behaviour import Behaviour
 from falsework.core.patch import ORIGINAL, Patch
 from falsework.core.signature import Signature
-from falsework.core.task import Program, Script, Task
+from falsework.core.task import Case, Program, Script, Task
 from falsework.core.usage import Usage
 from falsework.core.values import Args
 from falsework.errors import ModelError
@@ -27,6 +27,7 @@ from falsework.languages import Conditions
 from falsework.models import Model, Reply, Request, profile_of
 from falsework.sandbox import Sandbox
 from falsework.workspace.file.callee import Execute, FileCallee
+from falsework.workspace.file.collect_inputs import typed_signature
 from falsework.workspace.protocol import Inputs, Workspace
 
 T = TypeVar("T")
@@ -146,7 +147,9 @@ class SharingCallee(FileCallee):
         called = [args for check in report.checks for args, _ in check.outcome.calls]
         if task.generator and entry:
             return task.tests, called, entry.kind, [each.required for each in entry.parameters]
-        return task.tests, called, replace(task.spec, signature=entry and replace(entry, stub=""))
+        known = [test.args for test in task.tests if isinstance(test, Case)] + called
+        typed = entry and replace(typed_signature(task, entry, known), stub="")
+        return task.tests, called, replace(task.spec, signature=typed)
 
 
 class SharedReplies:

@@ -39,7 +39,7 @@ def gather_inputs(
         return Inputs()
     if task.generator:
         return _with_users_generator(task, task.generator, entry, known, sandbox)
-    domain = _domain(task, entry, known)
+    domain = Domain(typed_signature(task, entry, known), constraints, known)
     trusted = constraints != Constraints() and not constraints.unread
     space = _space(task, domain, known)
     if space and (whole := domain.whole(WHOLE_DOMAIN)) is not None:
@@ -55,20 +55,29 @@ def gather_inputs(
     )
     is_guessed = constraints.unread or (entry.kind == "program" and space.doubt(known[0]))
     if is_guessed and len(suggested) >= ENOUGH:
-        # Only the model read every constraint, so an input drawn or edited here may be invalid.
-        return Inputs(suggested, untried=space.untried, states_largest=space.states_largest)
+        # Only the model read every constraint, so nothing is drawn or edited here but for size.
+        return Inputs(
+            suggested,
+            large=hunted.large,
+            doubt=hunted.doubt,
+            typical=suggested.__contains__,
+            untried=space.untried,
+            states_largest=space.states_largest,
+            is_largest=space.is_largest,
+        )
     edges = _fresh(space.edges(), known)
     drawn = _fresh([*suggested, *space.sample(DRAWN, task.seed)], [*known, *edges])
     sure_first = sorted((*edges, *drawn), key=lambda args: bool(hunted.doubt(args)))
     return replace(hunted, usual=tuple(sure_first), edges=edges, trusted=trusted)
 
 
-def _domain(task: Task, entry: Signature, examples: Sequence[Args]) -> Domain:
+def typed_signature(task: Task, entry: Signature, examples: Sequence[Args]) -> Signature:
+    """Return the signature with its open types inferred: all that inputs take from the code."""
+    if task.language != "python":
+        return entry
     programs = [Program(task.code, task.language), *filter(None, [task.reference])]
     codes = [program.code for program in programs if program.language == "python"]
-    if task.language == "python":
-        entry = with_inferred_types(entry, examples, codes)
-    return Domain(entry, task.spec.constraints, examples)
+    return with_inferred_types(entry, examples, codes)
 
 
 def _space(task: Task, domain: Domain, examples: Sequence[Args]) -> InputSpace | None:
@@ -104,7 +113,7 @@ def _with_users_generator(
     """Return what the generator draws, and further inputs only where they are surely valid."""
     drawn = _from_users_generator(task, generator, entry, sandbox)
     examples = [*known, *drawn[:: max(1, len(drawn) // _FORMAT_EXAMPLES)]]
-    domain = _domain(task, entry, examples)
+    domain = Domain(typed_signature(task, entry, examples), task.spec.constraints, examples)
     space = _space(task, domain, examples)
     inputs = Inputs(_fresh(drawn, known), trusted=True, reference_cpu=_STRESS_CPU)
     if space is None or not space.states_largest:
