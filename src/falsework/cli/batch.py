@@ -116,7 +116,7 @@ def _deliver(rows: list[Row], submissions: Submissions, delivery: Delivery) -> N
 
 def _write_fixes(rows: Sequence[Row], delivery: Delivery) -> set[Path]:
     """Write every proven fix as one change, which one `undo` reverses. Return their files."""
-    if not delivery.write or any(row.result.stopped == "interrupted" for row in rows):
+    if not delivery.write:
         return set()
     allowed = delivery.allow_rewrite
     proven = [row for row in rows if not why_not_written(row.result, allow_rewrite=allowed)]

@@ -60,7 +60,7 @@ def print_notes(
             notes[warning].append(row.file)
         if delivery.write and row.edits and row.file not in written:
             reason = why_not_written(row.result, allow_rewrite=delivery.allow_rewrite)
-            notes[f"Not written: {reason or 'the run did not end well'}."].append(row.file)
+            notes[f"Not written: {reason or 'writing failed'}."].append(row.file)
     if left_out:
         notes["Left out, as these are no source files."] += left_out
     if written:

@@ -103,6 +103,13 @@ def test_a_fix_that_fails_on_anothers_input_is_not_cross_checked(run_class):
     assert "48611" in str(rows["wrong"].result)
 
 
+def test_a_students_own_test_outside_the_constraints_convicts_nobody_else(run_class):
+    own = with_own_example(double("2 * abs(n)")).replace("48611", "-4").replace("97222", "-8")
+    rows = run_class({"own": own, "right": double("abs(n) << 1")})
+    assert statuses(rows) == {"own": "bug-found", "right": "no-bug-found"}
+    assert rows["right"].result.doubts == ()
+
+
 def test_unrelated_files_do_not_get_each_others_inputs(run_class):
     halve = 'def halve(n: int):\n    """\n    >>> halve(4)\n    2\n    """\n    return n // 2\n'
     picky = halve.replace("n // 2", "n // 2 + 0 // (str(n)[::-1] != chr(49) * 2 + '684')")

@@ -17,6 +17,7 @@ from falsework.core.values import Args, show
 from falsework.cores import core_count
 from falsework.errors import FalseworkError, InputError
 from falsework.events import Progress, emit
+from falsework.inputs import Domain
 from falsework.models import Metered
 from falsework.pipeline.batch.rows import Row
 from falsework.pipeline.batch.shared_work import SharedReplies, SharedRuns, SharingCallee
@@ -111,6 +112,9 @@ class _Batch:
             ]
             stage = "Trying the failing inputs on the others"
             await self._for_each(stage, passing, partial(self._try_inputs, fresh))
+        for file, row in self.rows.items():
+            if self._run.interrupt.is_set() and row.result.status in _PASSING:
+                self.rows[file] = replace(row, result=replace(row.result, stopped="interrupted"))
 
     def _convicting_inputs(self, tried: set[tuple[Hashable, str]]) -> dict[Hashable, list[Args]]:
         """Return those not yet in `tried`, by exercise and the shortest first, and add them."""
@@ -166,14 +170,16 @@ class _Batch:
         So its label is still given by the usual path, with the usual doubts.
         """
         row = self.rows[file]
-        inputs = fresh[row.exercise]
-        if await self._new_run().bounded(partial(self._is_amiss, row, inputs), costs_money=False):
+        subject = self._load(file)
+        inputs = _valid_for(subject.task, fresh[row.exercise])
+        quick_run = partial(self._is_amiss, row, subject, inputs)
+        is_amiss = await self._new_run().bounded(quick_run, costs_money=False)
+        if is_amiss is not False and not self._run.interrupt.is_set():  # None: it took too long
             self._first[file] = [*self._first.get(file, ()), *inputs]
             await self._debug(file, self._first[file])
 
-    async def _is_amiss(self, row: Row, inputs: Sequence[Args]) -> bool:
+    async def _is_amiss(self, row: Row, subject: Subject, inputs: Sequence[Args]) -> bool:
         """Return whether the row's program, or its fix, crashes or differs from a reference."""
-        subject = self._load(row.file)
         workspace, focus = self._workspace(subject), subject.task.focus
         callee = workspace.callee(focus)
         patch = callee.patch(row.edits[0].text or "") if row.edits else ORIGINAL
@@ -208,6 +214,17 @@ class _Batch:
         shape = entry.kind, sum(parameter.required for parameter in entry.parameters)
         is_set_for_all = self._spec or self._options.get("tests") or task.reference
         return shape if is_set_for_all else (shape, entry.qualified, task.spec.description)
+
+
+def _valid_for(task: Task, inputs: list[Args]) -> list[Args]:
+    """Return the inputs that obey the task's types and constraints.
+
+    One may come from a test that a student wrote, which need not.
+    """
+    entry = task.spec.signature
+    if entry is None or entry.kind == "program":
+        return inputs
+    return list(filter(Domain(entry, task.spec.constraints, ()).valid, inputs))
 
 
 def _as_ours(error: Exception, file: Path) -> FalseworkError:
