@@ -2,21 +2,23 @@
 
 python benchmarks/whole_class.py --data DEBUGBENCH [--size 200] [--singles N] [--scale 10]
 
-The class is every Python program that DebugBench holds for one problem: the buggy ones, and GPT-4's
-fixes and solution. They are repeated under other students' names up to `--size`. Falsework shares
-no work between equal submissions, so a repeat costs what the first one did. The dataset's solution
-is the reference, and the description holds the only tests.
+The class is the Python programs that DebugBench holds for one problem: half of it those of GPT-4's
+that LeetCode accepted, and half those that it rejected and the buggy ones. They are repeated under
+other students' names up to `--size`. Falsework shares no work between equal submissions, so a
+repeat costs what the first one did. The dataset's solution is the reference, and the description
+holds the only tests.
 """
 
 import argparse
 import json
 import os
-import random
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import chain, cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,28 +48,28 @@ def check(what: str, folder: Path) -> Measured:
     return Measured(printed, wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def set_exercise(data: Path | None, slug: str | None, folder: Path) -> list[str]:
-    """Write the description and the reference, and return the problem's programs, shuffled."""
+def set_exercise(data: Path | None, slug: str | None, folder: Path) -> Iterator[str]:
+    """Write the description and the reference, and return right and wrong programs in turn."""
     items = load("debugbench", "python", data)
-    programs = defaultdict(set)
+    right, wrong = defaultdict(set), defaultdict(set)
     for item in items:
-        programs[item.slug].add(item.buggy_code)
+        wrong[item.slug].add(item.buggy_code)
     for kind in ("fix", "fix-with-traceback", "solution"):
         for record in recorded(data, "python", kind):
-            programs[record.slug].add(record.code)
-    slug = slug or max(sorted(programs), key=lambda name: len(programs[name]))
+            (right if record.accepted else wrong)[record.slug].add(record.code)
+    slug = slug or max(sorted(right), key=lambda name: len(right[name]))
     item = next(item for item in items if item.slug == slug)
     (folder / "problem.md").write_text(item.description)
     (folder / "solution.py").write_text(item.solution)
-    print(f"{slug}: {len(programs[slug])} different programs")
-    return random.Random(0).sample(sorted(programs[slug]), len(programs[slug]))
+    print(f"{slug}: {len(right[slug])} different right programs, {len(wrong[slug])} wrong ones")
+    pairs = zip(cycle(sorted(right[slug])), cycle(sorted(wrong[slug])))
+    return chain.from_iterable(pairs)
 
 
-def check_class(programs: list[str], size: int, folder: Path) -> tuple[Measured, list[dict]]:
+def check_class(programs: Iterator[str], size: int, folder: Path) -> tuple[Measured, list[dict]]:
     handed_in = folder / f"class{size}"
     handed_in.mkdir()
-    for number in range(size):
-        code = programs[number % len(programs)]
+    for number, code in enumerate(islice(programs, size)):
         (handed_in / f"student{number}.py").write_text(f"{code}\n# student {number}\n")
     run = check(handed_in.name, folder)
     rows = list(map(json.loads, run.printed.splitlines()))
@@ -100,7 +102,7 @@ def compare_with_singles(whole: Measured, rows: list[dict], count: int, folder: 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path)
-    parser.add_argument("--problem", help="a slug; default: the one with the most programs")
+    parser.add_argument("--problem", help="a slug; default: the one with the most right programs")
     parser.add_argument("--size", type=int, default=200)
     parser.add_argument("--singles", type=int, help="run only so many alone, and scale their time")
     parser.add_argument("--scale", type=int, default=10, help="1 leaves the larger class out")
