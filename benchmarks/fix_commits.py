@@ -29,7 +29,7 @@ from itertools import islice
 from pathlib import Path
 
 from falsework.sandbox import PROJECT, Limits, Sandbox
-from falsework.workspace.project.layout import is_test_file
+from falsework.workspace.bounds import is_test_file
 
 DEVELOPMENT = {
     "more-itertools/more-itertools": "2fe1b2e",

@@ -1,15 +1,19 @@
-"""`fix` and `check`, and their async twins. docs/python-api.md describes the arguments."""
+"""`fix`, `check` and `diff`, and their async twins. docs/python-api.md describes the arguments."""
 
 import asyncio
 import contextvars
 from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from typing import Unpack
+from typing import TypeVar, Unpack
 
+from falsework.core.diff_result import DiffResult
 from falsework.core.result import Result
 from falsework.errors import FalseworkError
 from falsework.pipeline.debug import debug
+from falsework.pipeline.diff import DiffOptions, diff_versions
 from falsework.pipeline.options import Options, Text
+
+T = TypeVar("T")
 
 
 def fix(code: Text, spec: Text | None = None, **options: Unpack[Options]) -> Result:
@@ -35,6 +39,19 @@ async def check_async(code: Text, spec: Text | None = None, **options: Unpack[Op
     return await _debug(code, spec, options, fixing=False)
 
 
+def diff(base: str = "HEAD", **options: Unpack[DiffOptions]) -> DiffResult:
+    """Find calls that behave differently since the git revision `base`. No file is changed."""
+    return _wait_for(diff_async(base, **options))
+
+
+async def diff_async(base: str = "HEAD", **options: Unpack[DiffOptions]) -> DiffResult:
+    """`diff`, for use inside an event loop."""
+    try:
+        return await diff_versions(base, options)
+    except FalseworkError as error:
+        return DiffResult.failure(error)
+
+
 async def _debug(code: Text, spec: Text | None, options: Options, *, fixing: bool) -> Result:
     try:
         return (await debug(code, spec, options, fixing=fixing)).result
@@ -42,7 +59,7 @@ async def _debug(code: Text, spec: Text | None, options: Options, *, fixing: boo
         return Result.failure(error)
 
 
-def _wait_for(work: Coroutine[None, None, Result]) -> Result:
+def _wait_for(work: Coroutine[None, None, T]) -> T:
     try:
         asyncio.get_running_loop()
     except RuntimeError:

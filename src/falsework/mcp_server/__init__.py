@@ -11,6 +11,7 @@ from typing import Any, Unpack
 from mcp.server.mcpserver import MCPServer
 from mcp.types import ToolAnnotations
 
+from falsework.mcp_server.diff_tool import DiffTool
 from falsework.mcp_server.served_folder import ServedFolder
 from falsework.mcp_server.tools import DebugTools
 from falsework.pipeline.options import Options
@@ -18,7 +19,8 @@ from falsework.pipeline.options import Options
 _INSTRUCTIONS = (
     "Falsework runs code in a sandbox to find and repair bugs. To have a patch of your own judged, "
     "pass it to `fix` as `candidate_text`. Trust a result as far as its `evidence` goes: "
-    "cross-checked, then tested, then compiles. Read its `doubts`."
+    "cross-checked, then tested, then compiles. Read its `doubts`. After an edit, `diff` shows "
+    "which calls behave differently."
 )
 
 
@@ -40,4 +42,5 @@ def build_server(
     )
     server.tool(annotations=may_write)(tools.fix)
     server.tool(annotations=only_reads)(tools.check)
+    server.tool(annotations=only_reads)(DiffTool(tools.folder, python, fixed).diff)
     return server

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO, Any, NoReturn
 
 from ...sandbox.channel import CHANNEL_FD, Channel
-from . import imports, replay, tree
+from . import imports, replay, run_scripts, tree
 from .messages import send
 
 _OUTPUT_KEPT = 20_000
@@ -95,6 +95,9 @@ def _child(request: dict[str, Any], work: Path, output: IO[bytes]) -> NoReturn:
             os.execv("/bin/sh", ["sh", "-c", request["command"]])
         elif request["do"] == "replay":
             replay.replay(request, work)
+            code = 0
+        elif request["do"] == "scripts":
+            run_scripts.run(request, str(work))
             code = 0
         else:
             code = importlib.import_module(".pytest_plugin", __package__).run(request, work)

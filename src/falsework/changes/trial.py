@@ -1,0 +1,278 @@
+"""Compare both versions on scripts for the sake of one change, and keep what that shows."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import cast
+
+from falsework.changes.find import Change, Mark
+from falsework.changes.observation import Contrast, Observation, contrasts, is_comparable, longest
+from falsework.changes.scripts import Script
+from falsework.changes.shrink import simpler_scripts, size
+from falsework.changes.sides import Focus, Sides
+from falsework.changes.wording import describe
+from falsework.core.attempt import Suggestions
+from falsework.core.behaviour import Behaviour
+from falsework.core.diff_result import Difference
+from falsework.core.patch import Patch, Symbol
+from falsework.core.values import Args, Value
+from falsework.guest.project.facts import FUNCTION
+from falsework.verify.compare import Comparison, Policy, compare
+from falsework.workspace.answers import Match
+from falsework.workspace.project.copy import Overlay
+from falsework.workspace.protocol import Inputs
+
+_REPEATS = 3
+_REPEATS_FOR_ORDER = 12
+"""Two members of a set come in the same order in half of all interpreters."""
+_REPEAT_CPU = 1.5
+_MOST_UNSTEADY = 4
+_SOURCES = ("test", "docstring", "model", "signature", "guess")
+
+
+@dataclass(frozen=True)
+class Run:
+    script: Script
+    old: Observation
+    new: Observation
+
+    def hits(self, mark: Mark) -> bool:
+        observation = self.old if mark.side == "old" else self.new
+        return not mark.lines.isdisjoint(observation.lines_by_path.get(mark.definition.path, ()))
+
+    def reaches(self, change: Change) -> bool:
+        """Whether it ran a changed line, or named a changed class or constant."""
+        if any(map(self.hits, (*change.marks, *change.replaced))):
+            return True
+        definition = change.definition
+        names = {
+            definition.short_name,
+            *([definition.owner.short_name] if definition.owner else []),
+        }
+        is_value = definition.kind in ("class", "constant")
+        return is_value and not names.isdisjoint(self.script.words)
+
+
+@dataclass
+class Evidence:
+    """What the scripts have shown of one change so far."""
+
+    agreed: int = 0
+    answers: set[int] = field(default_factory=set)
+    dropped: int = 0
+    longest: int = 0
+    hit: set[Mark] = field(default_factory=set)
+    difference: Difference | None = None
+    shared_with: Sequence[Change] = ()
+    """The other changes that the differing call runs."""
+    private: Contrast | None = None
+    """Private state that the versions leave differently."""
+    unsteady: bool = False
+    """Something differed that also varies from run to run, and it may hide a true difference."""
+    noise: set[str] = field(default_factory=set)
+    failure: str = ""
+    """An exception that made a script useless."""
+
+
+class Trial:
+    """A workspace and its one callee, as `compare` sees them. An input is a script alone."""
+
+    def __init__(
+        self,
+        sides: Sides,
+        change: Change,
+        others: Sequence[Change],
+        focus: tuple[Focus, Focus],
+        reverted: Overlay | None,
+        known_error: str,
+    ) -> None:
+        """`focus` is for the old and the new version. `reverted` is the new one without `change`.
+
+        Scripts on which the old version raises `known_error` do not count.
+        """
+        self.evidence = Evidence()
+        self.cpu = 0.0
+        self._sides, self._change, self._others = sides, change, others
+        self._focus, self._reverted = focus, reverted
+        self._known_error = known_error
+        self._runs: dict[str, Run] = {}
+        self._excused: set[str] = set()
+        self._unsteady = 0
+        self._trusts_hangs = True
+
+    def knows(self, script: Script) -> bool:
+        return script.code in self._runs
+
+    async def attempt(self, scripts: Sequence[Script]) -> list[Run]:
+        """Compare the versions on these scripts, add to the evidence, and return the runs."""
+        runs = sorted(await self._run(scripts), key=_preference)
+        await self._excuse([run for run in runs if self._contrasts(run)])
+        batch = [(run.script,) for run in runs]
+        comparison = await self._compare(batch)
+        while comparison.difference and self._unsteady < _MOST_UNSTEADY:
+            (script,) = comparison.difference.args
+            noise = len(self.evidence.noise)
+            if await self._settle(self._runs[script.code]):
+                break
+            if noise == len(self.evidence.noise):
+                batch.remove((script,))
+            comparison = await self._compare(batch)
+        self._count(runs, comparison)
+        return runs
+
+    def callee(self, symbol: Symbol) -> "Trial":
+        return self
+
+    async def inputs(self, suggestions: Suggestions) -> Inputs:
+        return Inputs(smaller=lambda args: [(script,) for script in simpler_scripts(args[0])])
+
+    async def call(
+        self, patch: Patch, inputs: Sequence[Args], *, cpu: float, cover: bool, max_timeouts: int
+    ) -> list[Behaviour]:
+        """Both versions run at once, so the second call for the same inputs costs nothing."""
+        scripts = [script for (script,) in inputs]
+        is_old = patch is self._sides.old.patch
+        if is_old:
+            await self._run(scripts)
+        runs = (self._runs.get(script.code) for script in scripts)
+        unrun = Observation("time-limit")
+        return [unrun if run is None else run.old if is_old else run.new for run in runs]
+
+    async def match(self, args: Args, expected: Value, actual: Value) -> Match:
+        return "same" if expected == actual else "different"
+
+    async def _compare(self, batch: Sequence[Args], like: Run | None = None) -> Comparison:
+        """With `like`, the difference is shrunk, and must end on each side as that run does."""
+
+        async def judge(args: Args, old: Behaviour, new: Behaviour) -> Match:
+            run = Run(args[0], cast(Observation, old), cast(Observation, new))
+            return "undecided" if like and _endings(run) != _endings(like) else self._judge(run)
+
+        policy = Policy(batches=[batch], exceptions=True, judge=judge, shrink=like is not None)
+        symbol = Symbol(self._change.path, self._change.name)
+        return await compare(self, self._sides.old.patch, self._sides.new.patch, symbol, policy)
+
+    def _judge(self, run: Run) -> Match:
+        if not self._counts(run):
+            return "undecided"
+        found = self._contrasts(run)
+        if found and run.script.code not in self._excused:
+            return "undecided" if all(contrast.is_private for contrast in found) else "different"
+        # A function that was returned and never called has shown nothing.
+        is_opaque = run.new.facts.get(run.script.steps[-1].variable) == FUNCTION
+        return "undecided" if is_opaque or run.old.exhausted or run.new.exhausted else "same"
+
+    def _counts(self, run: Run) -> bool:
+        """Whether a run bears on the change. One that runs no known line may, if none is known."""
+        hangs = "time" in (run.old.exhausted, run.new.exhausted)
+        if not is_comparable(run.script, run.old, run.new) or (hangs and not self._trusts_hangs):
+            return False
+        if self._known_error and run.old.exception == self._known_error:
+            return False
+        if self._change.marks or any(map(run.reaches, self._others)):
+            return run.reaches(self._change)
+        return run.reaches(self._change) or bool(contrasts(run.script, run.old, run.new))
+
+    def _contrasts(self, run: Run) -> list[Contrast]:
+        if not self._counts(run):
+            return []
+        return contrasts(run.script, run.old, run.new, self.evidence.noise)
+
+    async def _run(self, scripts: Sequence[Script]) -> list[Run]:
+        fresh = list({s.code: s for s in scripts if s.code not in self._runs}.values())
+        runs = await self._both(fresh)
+        self._runs |= {run.script.code: run for run in runs}
+        self.cpu += max(sum(run.old.cpu for run in runs), sum(run.new.cpu for run in runs))
+        return runs
+
+    async def _both(self, scripts: Sequence[Script], **more: object) -> list[Run]:
+        sides, (old_focus, new_focus) = self._sides, self._focus
+        old, new = await asyncio.gather(
+            sides.run(sides.old, scripts, old_focus, None, **more),
+            sides.run(sides.new, scripts, new_focus, None, **more),
+        )
+        return [Run(*row) for row in zip(scripts, old, new, strict=False)]
+
+    async def _excuse(self, differing: Sequence[Run]) -> None:
+        """Excuse the runs that other changes explain: undoing this one does not alter them."""
+        name = self._change.definition.short_name
+        shared = [
+            run
+            for run in differing
+            if any(map(run.reaches, self._others)) and all(c.name != name for c in run.script.calls)
+        ]
+        if self._reverted is None or not shared:
+            return
+        scripts, focus = [run.script for run in shared], replace(self._focus[1], traced={})
+        undone = await self._sides.run(self._sides.new, scripts, focus, self._reverted)
+        for run, without in zip(shared, undone, strict=False):
+            found = contrasts(run.script, without, run.new, self.evidence.noise)
+            if all(contrast.is_private for contrast in found):
+                self._excused.add(run.script.code)
+
+    async def _settle(self, run: Run) -> bool:
+        """Shrink a difference, and accept it if it is the same in several fresh interpreters."""
+        shrunk = (await self._compare([(run.script,)], like=run)).difference
+        run = self._runs[shrunk.args[0].code] if shrunk else run
+        found = [contrast for contrast in self._contrasts(run) if not contrast.is_private]
+        steady, repeats = found, []
+        is_order = all(sorted(c.before) == sorted(c.after) for c in found[:1])
+        for seed in range(1, 1 + (_REPEATS_FOR_ORDER if is_order else _REPEATS)):
+            again = await self._both([run.script], fresh=True, seed=seed, cpu=_REPEAT_CPU)
+            repeats += again
+            repeated = [
+                c for r in again for c in contrasts(r.script, r.old, r.new, self.evidence.noise)
+            ]
+            steady = [contrast for contrast in steady if contrast in repeated]
+            if not steady or run.old.exhausted or run.new.exhausted:
+                break
+        if steady:
+            self.evidence.difference = describe(
+                run.script, steady[0], repeats[0].old, repeats[0].new
+            )
+            self.evidence.shared_with = [other for other in self._others if run.reaches(other)]
+        elif "time" in (run.old.exhausted, run.new.exhausted):
+            self._trusts_hangs = False  # it was only slow
+        else:
+            self._note_noise(run, repeats)
+        return bool(steady)
+
+    def _note_noise(self, run: Run, repeats: Sequence[Run]) -> None:
+        """Leave out from now on the parts of a result in which each version differs from itself."""
+        self._unsteady += 1
+        script = run.script
+        old = {c.place for again in repeats for c in contrasts(script, run.old, again.old)}
+        new = {c.place for again in repeats for c in contrasts(script, run.new, again.new)}
+        found = contrasts(script, run.old, run.new, self.evidence.noise)
+        parts = {c.place for c in found if c.is_part or c.kind == "effect"} & old & new
+        self.evidence.noise |= parts
+        left = contrasts(script, run.old, run.new, self.evidence.noise)
+        # If neither varies, the difference came from what earlier scripts left in the process.
+        self.evidence.unsteady |= bool(left) and bool(old or new)
+
+    def _count(self, runs: Sequence[Run], comparison: Comparison) -> None:
+        evidence = self.evidence
+        agreed = {pair.args[0] for pair in comparison.agreed}
+        evidence.unsteady |= comparison.difference is not None and not evidence.difference
+        for run in (run for run in runs if run.reaches(self._change)):
+            if run.script in agreed and not run.new.is_accident:
+                evidence.agreed += 1
+                answer = (run.new.error, run.new.printed, *run.new.facts.values())
+                evidence.answers.add(hash(answer))
+                evidence.longest = max(evidence.longest, longest(run.script))
+                evidence.hit.update(filter(run.hits, self._change.marks))
+            elif self._judge(run) != "different":
+                evidence.dropped += 1
+                evidence.private = evidence.private or next(iter(self._contrasts(run)), None)
+        evidence.failure = evidence.failure or next((run.new.error for run in runs), "")
+
+
+def _endings(run: Run) -> list[tuple[str, str]]:
+    return [(side.ending, side.exception) for side in (run.old, run.new)]
+
+
+def _preference(run: Run) -> tuple[object, ...]:
+    """Inputs that the project surely could pass come first, then those that crash nothing."""
+    origin = run.script.origin
+    crashes = run.old.is_accident + run.new.is_accident
+    return origin.doubtful, origin.varied, crashes, _SOURCES.index(origin.source), size(run.script)
