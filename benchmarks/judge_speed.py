@@ -22,8 +22,7 @@ from falsework.bench.datasets import Item, load
 from falsework.bench.judge import Judge, submission
 from falsework.bench.judge.examiners import ByInputs
 from falsework.guest.calls import environment
-from falsework.guest.calls.clock import Clock
-from falsework.guest.calls.entry_point import LoadedProgram
+from falsework.guest.calls.entry_point import JobContext, LoadedProgram
 from falsework.guest.calls.plan import JobPlan
 from falsework.languages import Conditions
 from falsework.languages.python import requests
@@ -49,7 +48,9 @@ def prepare(items: list[Item], data: Path) -> None:
             code = submission.submitted(
                 item.solution, "python", entry.owner or entry.name, rule.driver
             )
-            JOBS.append((code, requests.plan(entry, Conditions(), [30]), inputs[item.slug]))
+            JOBS.append(
+                (code, requests.plan(entry, Conditions(keep_state=True), [30]), inputs[item.slug])
+            )
 
 
 def run_bare(number: int) -> int:
@@ -58,7 +59,7 @@ def run_bare(number: int) -> int:
     if child := os.fork():
         return os.waitpid(child, 0)[1]
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    program = LoadedProgram(code, plan, Clock())
+    program = LoadedProgram(code, plan, JobContext())
     os._exit(any(program.answer(one, 30)["ending"] != "returned" for one in marshal.loads(inputs)))
 
 

@@ -20,6 +20,16 @@ class Program:
 
 
 @dataclass(frozen=True)
+class Surroundings:
+    """Where a Python file lies, and the local modules that it needs."""
+
+    module: str = ""
+    """The name under which it is imported, or "" for code that came without a file."""
+    modules: tuple[tuple[str, str, str], ...] = ()
+    """The name, path and source of each. If there are any, the file's own is listed, empty."""
+
+
+@dataclass(frozen=True)
 class Case:
     """An input and the answer expected for it."""
 

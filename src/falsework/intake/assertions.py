@@ -70,6 +70,8 @@ class AssertedFunction:
                 given += [(None, value) for value in literal(argument.value, self.row)]
             else:
                 given.append((None, literal(argument, self.row)))
+        if any(parameter.keyword_only for parameter in parameters[: len(given)]):
+            raise ValueError("too many positional arguments")
         unbound = {parameter.name for parameter in parameters[len(given) :]}
         for keyword in call.keywords:
             if keyword.arg not in unbound:

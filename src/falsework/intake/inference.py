@@ -35,9 +35,11 @@ def with_variadics(signature: Signature, count: int) -> Signature:
     starred = re.search(r"[(,] ?\*(\w+)", signature.stub)
     if signature.kind != "function" or not starred:
         return signature
-    missing = range(count - len(signature.parameters))
+    positional = [each for each in signature.parameters if not each.keyword_only]
+    keywords = signature.parameters[len(positional) :]
+    missing = range(count - len(positional))
     extra = (Parameter(f"{starred[1]}{place}", required=False) for place in missing)
-    return replace(signature, parameters=(*signature.parameters, *extra))
+    return replace(signature, parameters=(*positional, *extra, *keywords))
 
 
 def with_types(signature: Signature, cases: Sequence[Case], returns: bool = True) -> Signature:

@@ -6,7 +6,7 @@ from typing import Literal, Protocol
 
 from falsework.core.behaviour import Behaviour, Diagnostic
 from falsework.core.signature import Signature
-from falsework.core.task import Script
+from falsework.core.task import Script, Surroundings
 from falsework.core.values import Args
 from falsework.sandbox import Sandbox, WarmJob
 
@@ -46,9 +46,16 @@ class Conditions:
     arguments: bool = False
     """Report the arguments as they are after the call."""
     effects: bool = False
-    """Report the arguments, the printed text, the fields of `self` and the files written."""
+    """Report the arguments, the printed text, the fields of `self` and the files written.
+
+    They are reported for a call that returned or raised, each cut to a bounded size.
+    """
     keep_state: bool = False
-    """Make all the calls in one loaded program, so that each sees what the earlier ones left."""
+    """Make all the calls in one loaded program, so that each sees what the earlier ones left.
+
+    Otherwise each call starts from the globals and the files that the top level left.
+    """
+    surroundings: Surroundings = Surroundings()
     cover: bool = False
     trace: bool = False
     spare: WarmJob | None = None

@@ -1,5 +1,4 @@
 import math
-from textwrap import dedent
 
 import pytest
 
@@ -17,23 +16,6 @@ LINKED, TREE, NARY = Type("linked-list"), Type("tree"), Type("nary-tree")
 def typed(*parameters, returns=None):
     named = tuple(Parameter(f"p{at}", type_) for at, type_ in enumerate(parameters))
     return Signature("f", parameters=named, returns=returns or Type())
-
-
-@pytest.fixture
-def each(sandbox):
-    def each(code, inputs, entry=F, **conditions):
-        return list(run(sandbox, dedent(code), entry, inputs, Conditions(**conditions)))
-
-    return each
-
-
-@pytest.fixture
-def once(each):
-    def once(code, *args, entry=F, **conditions):
-        (outcome,) = each(code, [args], entry, **conditions)
-        return outcome
-
-    return once
 
 
 def test_values_keep_their_types_both_ways(once):

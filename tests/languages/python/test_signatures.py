@@ -1,5 +1,6 @@
 import pytest
 
+from falsework.core.signature import literal_default
 from falsework.languages.python.signatures import signatures
 
 HEADER = "def merge(self, rows: List[List[int]], limit: int) -> List[int]:"
@@ -58,7 +59,16 @@ def test_a_damaged_header_reads_as_the_sound_one(header):
 def test_a_stub_holds_no_body_or_comment():
     (found,) = signatures("def f(a,  # secret\n      b=2, *, c): return secret\n")
     assert found.stub == "def f(a, b=2, *, c):"
-    assert [(p.name, p.required) for p in found.parameters] == [("a", True), ("b", False)]
+
+
+def test_parameters_have_their_kinds_and_literal_defaults():
+    (found,) = signatures("def f(a, /, b=(2, None), *rest, c, d=len(x), **more): pass")
+    assert [(p.name, p.required, p.keyword_only, literal_default(p)) for p in found.parameters] == [
+        ("a", True, False, ()),
+        ("b", False, False, ((2, None),)),
+        ("c", True, True, ()),
+        ("d", False, True, ()),
+    ]
 
 
 def test_a_class_is_also_a_design_class():

@@ -42,7 +42,9 @@ class Problem:
     ) -> Generator[Behaviour, None, None]:
         """Yield what the program does on each input, called as LeetCode would call it."""
         language, entry = language_named(self.item.language), self.entry
-        conditions = replace(conditions, arguments=self.spec.answers.in_place is not None)
+        in_place = self.spec.answers.in_place is not None
+        # LeetCode runs all the tests of a submission in one process.
+        conditions = replace(conditions, arguments=in_place, keep_state=True)
         if self.caller and language.name in SUBMIT:
             submitted = Submission(code, self.caller, optimised)
             return SUBMIT[language.name](sandbox, submitted, entry, inputs, conditions)

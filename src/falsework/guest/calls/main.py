@@ -7,40 +7,36 @@ comes the plan of another run.
 
 import contextlib
 import marshal
-import os
 import sys
 import warnings
 
 from . import environment, module_loader, reports, standalone
-from .clock import Clock
-from .entry_point import LoadedProgram
+from .entry_point import JobContext, LoadedProgram
 from .plan import JobChannel, JobPlan
 
 
 def main(channel: JobChannel, peer: int | None) -> None:
     plan = JobPlan(*marshal.loads(channel.receive()))
-    clock = Clock()
     environment.grant_stack_requests()  # not before the fork: the sandbox sets the real limit
     if plan.kind == "compile":
         channel.send(reports.frame(_compile(marshal.loads(channel.receive()))))
     elif plan.kind == "program":
-        code, seconds, *command_line = marshal.loads(channel.receive())
-        standalone.prepare(*command_line)
-        channel.send(reports.frame(standalone.run(code, plan, seconds, clock)))
+        request = standalone.Request(*marshal.loads(channel.receive()))
+        channel.send(reports.frame(standalone.run(request, plan)))
     else:
-        silence()
+        job = JobContext()
         with contextlib.suppress(EOFError):
             while True:
-                _serve(channel, plan, clock)
+                _serve(channel, plan, job)
                 plan = JobPlan(*marshal.loads(channel.receive()))
 
 
-def _serve(channel: JobChannel, plan: JobPlan, clock: Clock) -> None:
+def _serve(channel: JobChannel, plan: JobPlan, job: JobContext) -> None:
     while batch := marshal.loads(channel.receive()):
         for code, encoded, seconds in batch:
             if code is not None:
-                program = LoadedProgram(code, plan, clock)
-                channel.send(reports.LOADED)
+                program = LoadedProgram(code, plan, job)
+                channel.send(reports.LOADED if program.reusable else reports.LOADED_FOR_ONE_CALL)
             channel.send(reports.frame(program.answer(encoded, seconds)))
 
 
@@ -50,15 +46,6 @@ def _compile(code: str) -> reports.Report:
     except Exception as error:
         return reports.refusal(error)
     return {"ending": "returned"}
-
-
-def silence() -> None:
-    """Send standard output and standard error nowhere."""
-    null = os.open(os.devnull, os.O_WRONLY)
-    os.dup2(null, 1)
-    os.dup2(null, 2)
-    os.close(null)
-    sys.stdout.reconfigure(errors="backslashreplace", write_through=False)  # type: ignore[union-attr]
 
 
 def _warm() -> None:

@@ -4,7 +4,9 @@ import __future__
 
 import ast
 import builtins
+import contextlib
 import functools
+import importlib
 import re
 import sys
 from types import CodeType, ModuleType
@@ -14,9 +16,12 @@ from .clock import Clock, TimeUp
 from .environment import RECURSION_LIMIT, implicit_names
 from .plan import JobPlan
 from .reports import FILENAME
+from .siblings import SiblingImporter
 from .toplevel import roles
 
 MODULE = "solution"
+FAILED_STAR_IMPORT = "__failed_star_import__"
+"""The global that holds the error of a `from x import *`. What that would bind cannot be told."""
 
 _OPTIONAL_CPU = 0.25
 _OPTIONAL_WALL = 0.75
@@ -36,18 +41,28 @@ def compiled(code: str) -> CodeType:
         sys.setrecursionlimit(RECURSION_LIMIT)
 
 
-def load(code: str, whole: CodeType, plan: JobPlan, clock: Clock) -> dict[str, Any]:
-    """Run the top level and return its names. Only a statement that is needed may raise."""
-    if not _STATEMENT.search(code):
-        # Only definitions: there is nothing to sort out unless one of them fails.
-        names = _new_module(plan)
-        try:
-            clock.limit(plan.load_cpu, lambda: exec(whole, names))
-        except Exception:
-            pass
-        else:
-            return names
-    return _load_by_statement(code, whole, plan, clock)
+def load(code: str, whole: CodeType, plan: JobPlan, clock: Clock) -> ModuleType:
+    """Run the top level and return the module. Only a statement that is needed may raise."""
+
+    def run_top_level(module: ModuleType) -> None:
+        names = vars(module)
+        names["__builtins__"] = _builtins(plan.leetcode)
+        if not _STATEMENT.search(code):
+            # Only definitions: there is nothing to sort out unless one of them fails.
+            blank = dict(names)
+            with contextlib.suppress(Exception):
+                return clock.limit(plan.load_cpu, lambda: exec(whole, names))
+            names.clear()
+            names.update(blank)
+        return _load_by_statement(code, whole, names, plan, clock)
+
+    if plan.siblings:
+        SiblingImporter(plan, run_top_level).install()
+        return importlib.import_module(plan.module)
+    module = sys.modules[MODULE] = ModuleType(MODULE)
+    module.__file__ = f"{MODULE}.py"
+    run_top_level(module)
+    return module
 
 
 def find(names: dict[str, Any], root: str) -> Any:
@@ -66,16 +81,10 @@ def _builtins(leetcode: bool) -> dict[str, Any]:
     return names
 
 
-def _new_module(plan: JobPlan) -> dict[str, Any]:
-    module = sys.modules[MODULE] = ModuleType(MODULE)
-    names = vars(module)
-    names.update(__builtins__=_builtins(plan.leetcode), __file__=f"{MODULE}.py")
-    return names
-
-
-def _load_by_statement(code: str, whole: CodeType, plan: JobPlan, clock: Clock) -> dict[str, Any]:
+def _load_by_statement(
+    code: str, whole: CodeType, names: dict[str, Any], plan: JobPlan, clock: Clock
+) -> None:
     """Run the top-level statements one by one, each as its `Role` says."""
-    names = _new_module(plan)
     body = [node for node in ast.parse(code.removeprefix("\ufeff")).body if not _is_inert(node)]
     flags = whole.co_flags & __future__.annotations.compiler_flag
     for node, role in zip(body, roles(body, plan.root), strict=True):
@@ -88,13 +97,14 @@ def _load_by_statement(code: str, whole: CodeType, plan: JobPlan, clock: Clock) 
                 clock.limit_waiting(_OPTIONAL_CPU, _OPTIONAL_WALL, work)
             else:
                 clock.limit(plan.load_cpu, work)
-        except (Exception, TimeUp):
+        except (Exception, TimeUp) as error:
             if role == "needed":
                 raise
+            if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
+                names[FAILED_STAR_IMPORT] = error
         except SystemExit:
             if role == "needed" or plan.root not in names:
                 raise
-    return names
 
 
 def _is_inert(node: ast.stmt) -> bool:

@@ -1,6 +1,7 @@
 """Record the lines that a program executes, and its basic blocks with their variables."""
 
 import ast
+import functools
 import re
 import reprlib
 import sys
@@ -70,9 +71,7 @@ class Observer:
             return self._follower(self._blocks)
         unseen = self._unseen.get(code)
         if unseen is None:
-            # A function's first line is its header, which raises no event of its own.
-            lines = {line for _, _, line in code.co_lines() if line}
-            unseen = self._unseen[code] = lines - {code.co_firstlineno} or lines
+            unseen = self._unseen[code] = set(_lines_of(code))
         return self._note if unseen else None
 
     def _note(self, frame: FrameType, event: str, arg: object) -> Any:
@@ -118,6 +117,13 @@ class Observer:
         ]
         kept = self._first if len(self._first) < KEPT_BLOCKS else self._last
         kept.append((*block, variables))
+
+
+@functools.lru_cache(maxsize=256)
+def _lines_of(code: CodeType) -> frozenset[int]:
+    """Return the lines that can raise an event. A function's header raises none."""
+    lines = frozenset(line for _, _, line in code.co_lines() if line)
+    return lines - {code.co_firstlineno} or lines
 
 
 class _Blocks:

@@ -4,8 +4,14 @@ from typing import NamedTuple, Protocol
 
 from . import nodes
 
+MARSHAL_VERSION = 2
+"""The last format without references, so that equal rows of an input never become one list."""
+
 Shapes = tuple[tuple[nodes.Shape, ...], nodes.Shape]
 """Of a function's parameters, and of its result."""
+
+Keywords = tuple[int, tuple[str, ...]]
+"""How many of a function's arguments go by position, and the names of those that follow."""
 
 
 class JobPlan(NamedTuple):
@@ -16,10 +22,18 @@ class JobPlan(NamedTuple):
     owner: str | None
     shapes: Shapes
     methods: dict[str, Shapes]
+    keywords: dict[str, Keywords]
+    """By name, for the entry point and the methods that have keyword-only parameters."""
+    module: str
+    """The name under which the file is imported, or "" if the code came without a file."""
+    siblings: dict[str, tuple[str, str]]
+    """The path and source of each local module by name, the program's own without a source."""
     leetcode: bool
     """Whether the program may rely on LeetCode's implicit imports."""
     load_cpu: float
     arguments: bool
+    effects: bool
+    keep_state: bool
     cover: bool
     trace: bool
 

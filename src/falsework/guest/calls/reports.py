@@ -10,6 +10,8 @@ FILENAME = "<program>"
 
 LOADED = b"loaded"
 """The frame that says the program's top level has run, so the first call begins."""
+LOADED_FOR_ONE_CALL = b"loaded for one call"
+"""The same, for a program whose state cannot be put back: its next call needs a new job."""
 
 Report = dict[str, Any]
 

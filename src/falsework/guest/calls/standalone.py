@@ -4,44 +4,62 @@ import atexit
 import builtins
 import contextlib
 import gc
+import os
 import random
 import sys
 import threading
 from pathlib import Path
 from types import CodeType, ModuleType
+from typing import NamedTuple
 
-from . import module_loader, reports
+from . import folder, module_loader, reports
 from .clock import Clock
 from .environment import implicit_names
 from .observer import Observer
 from .plan import JobPlan
+from .prompts import Prompts, with_printed_prompts
 from .reports import Report
+from .siblings import SiblingImporter
 
 
-def prepare(argv: tuple[str, ...] = (), files: dict[str, str] | None = None) -> None:
-    """Set the command line, and write the files that the program is to find."""
-    sys.argv[:] = ["solution.py", *argv]
-    random.seed(" ".join(argv))  # a generator that ignores its seed still varies with it
-    for name, text in (files or {}).items():
-        Path(name).write_text(text, errors="replace")
+class Request(NamedTuple):
+    """One run of a whole program, in types that `marshal` can carry."""
+
+    code: str
+    seconds: float
+    argv: tuple[str, ...]
+    files: dict[str, bytes]
+    """What it finds in its working folder."""
+    environment: dict[str, str]
 
 
-def run(code: str, plan: JobPlan, seconds: float, clock: Clock) -> Report:
+def run(request: Request, plan: JobPlan) -> Report:
+    """Run the program. The report says where its prompts lie, and which files it wrote."""
     try:
-        whole = module_loader.compiled(code)
+        whole = with_printed_prompts(request.code, module_loader.compiled(request.code))
     except Exception as error:
         return reports.refusal(error)
-    observer = Observer(code, plan.cover, plan.trace)
+    here = Path.cwd()
+    folder.write_files(here, request.files)
+    os.environ.update(request.environment)
+    sys.argv[:] = ["solution.py", *request.argv]
+    random.seed(" ".join(request.argv))  # a generator that ignores its seed still varies with it
+    clock, prompts = Clock(), Prompts()
+    observer = Observer(request.code, plan.cover, plan.trace)
     report: Report = {"ending": "returned"}
     try:
         with observer:
-            clock.limit(seconds, lambda: _run_as_main(whole, plan))
+            clock.limit(request.seconds, lambda: _run_as_main(whole, plan))
     except BaseException as error:
         report = reports.failure(error)
         if isinstance(error, SystemExit) and isinstance(error.code, int):
             report["error"] = f"it ended with exit status {error.code}"
     _flush()
-    return report | observer.take() | {"cpu": clock.spent}
+    report.update(cpu=clock.spent, prompts=prompts.spans)
+    if report["ending"] in ("returned", "raised"):
+        written = folder.changed_files(request.files, folder.read_files(here))
+        report["files"] = list(written.items())
+    return report | observer.take()
 
 
 def _run_as_main(whole: CodeType, plan: JobPlan) -> None:
@@ -50,6 +68,9 @@ def _run_as_main(whole: CodeType, plan: JobPlan) -> None:
     vars(module).update(implicit_names(True) if plan.leetcode else {})
     vars(module).update(__file__="solution.py", __builtins__=builtins)
     vars(builtins).update(exit=sys.exit, quit=sys.exit)
+    if plan.siblings:
+        module.__package__ = plan.module.rpartition(".")[0]
+        SiblingImporter(plan, lambda imported: exec(whole, vars(imported))).install()
     errors: list[BaseException] = []
 
     def note(failed: threading.ExceptHookArgs) -> None:

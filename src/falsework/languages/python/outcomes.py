@@ -1,7 +1,7 @@
 """Read a job's report into a `Behaviour`. Nothing that the job sent is trusted."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar, get_args
 
 from falsework.core.behaviour import Behaviour, Block, Diagnostic, Ending
@@ -23,12 +23,38 @@ class Drained(Behaviour):
     type: str = ""
 
 
+@dataclass(frozen=True)
+class Reduced(Behaviour):
+    """A call whose result is of a class such as `Counter`, and whose `value` is the plain data."""
+
+    shown: str = ""
+    """The result's `repr`, which is what doctest compares."""
+
+
 def from_frame(frame: bytes) -> Behaviour:
     """Return the behaviour in a report, or `GARBLED` if it is not well formed."""
     try:
         return _outcome(_checked(wire.loads(frame, Opaque), dict))
     except (ValueError, TypeError):
         return GARBLED
+
+
+def from_program(frame: bytes, stdout: bytes) -> Behaviour:
+    """Return the behaviour of a whole program, whose value is its output without the prompts."""
+    try:
+        report = _checked(wire.loads(frame, Opaque), dict)
+        outcome = _outcome(report)
+        answer, position = [], 0
+        for start, end in report.get("prompts", ()):
+            answer.append(stdout[position:start])
+            position = end
+        answer.append(stdout[position:])
+    except (ValueError, TypeError):
+        return GARBLED
+    if not outcome.returned:
+        return outcome
+    printed = stdout.decode("utf-8", "replace") if position else ""
+    return replace(outcome, value=b"".join(answer).decode("utf-8", "replace"), printed=printed)
 
 
 def diagnostic(frame: bytes) -> Diagnostic | None:
@@ -56,10 +82,19 @@ def _outcome(report: dict[str, Any]) -> Behaviour:
         lines=frozenset(map(_line, report.get("lines", ()))),
         trace=tuple(_block(*block) for block in report.get("trace", ())),
         calls=tuple((tuple(args), value) for args, value in report.get("calls", ())),
+        printed=_checked(report.get("printed", ""), str),
+        receiver=_checked(report["receiver"], dict) if "receiver" in report else None,
+        files=tuple(_file(*file) for file in report.get("files", ())),
     )
     if "drained" in report:
         return Drained(**vars(outcome), type=_printable(report["drained"])[:_LONGEST_ERROR])
+    if "shown" in report:
+        return Reduced(**vars(outcome), shown=_checked(report["shown"], str))
     return outcome
+
+
+def _file(name: object, text: object) -> tuple[str, str]:
+    return _printable(name), _checked(text, str)
 
 
 def _block(first: object, last: object, variables: Any) -> Block:

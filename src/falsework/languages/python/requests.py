@@ -7,7 +7,7 @@ from falsework.core.signature import Signature, Type
 from falsework.core.values import Args, Opaque
 from falsework.guest import wire
 from falsework.guest.calls import described_arguments, nodes
-from falsework.guest.calls.plan import JobPlan, Shapes
+from falsework.guest.calls.plan import MARSHAL_VERSION, JobPlan, Keywords, Shapes
 from falsework.languages.jobs import cpu_limits
 from falsework.languages.protocol import Conditions
 from falsework.sandbox import MB, Limits
@@ -18,7 +18,6 @@ LEAST_LOAD_CPU = 2.0
 _STACK = 512 * MB
 _OUTPUT = 32 * MB
 _OBSERVED = 3.0  # how much more CPU a program gets while it is watched
-_UNSHARED = 2  # the last marshal format without references, so equal rows never become one list
 
 
 def allowances(conditions: Conditions, count: int) -> list[float]:
@@ -45,9 +44,14 @@ def plan(entry: Signature, conditions: Conditions, seconds: Sequence[float]) -> 
         owner=entry.owner,
         shapes=_shapes(entry),
         methods={method.name: _shapes(method) for method in entry.methods},
+        keywords=_keywords(entry),
+        module=conditions.surroundings.module,
+        siblings={name: (path, text) for name, path, text in conditions.surroundings.modules},
         leetcode=entry.leetcode,
         load_cpu=max([LEAST_LOAD_CPU, *seconds]),
         arguments=conditions.arguments,
+        effects=conditions.effects,
+        keep_state=conditions.keep_state,
         cover=conditions.cover,
         trace=conditions.trace,
     )
@@ -55,11 +59,20 @@ def plan(entry: Signature, conditions: Conditions, seconds: Sequence[float]) -> 
 
 def encoded(args: Args) -> bytes:
     try:
-        return marshal.dumps(args, _UNSHARED)
+        return marshal.dumps(args, MARSHAL_VERSION)
     except ValueError:
         # Subclasses become their bases, and what is no data at all becomes its description.
         plain = wire.loads(wire.dumps(args), lambda name, state: repr(Opaque(name, state)))
-        return marshal.dumps(plain, _UNSHARED)
+        return marshal.dumps(plain, MARSHAL_VERSION)
+
+
+def _keywords(entry: Signature) -> dict[str, Keywords]:
+    found = {}
+    for function in (entry, *entry.methods):
+        names = tuple(each.name for each in function.parameters if each.keyword_only)
+        if names:
+            found[function.name] = (len(function.parameters) - len(names), names)
+    return found
 
 
 def _shapes(entry: Signature) -> Shapes:

@@ -11,8 +11,10 @@ from falsework.core.behaviour import Behaviour, Diagnostic
 from falsework.core.signature import Signature
 from falsework.core.task import Script
 from falsework.core.values import Args
+from falsework.guest.calls import standalone
 from falsework.guest.calls.plan import JobPlan
-from falsework.guest.calls.reports import LOADED
+from falsework.guest.calls.reports import LOADED, LOADED_FOR_ONE_CALL
+from falsework.languages import program_io
 from falsework.languages.jobs import GARBLED, from_exit, wall_limit
 from falsework.languages.protocol import Conditions
 from falsework.languages.python import outcomes, requests
@@ -21,6 +23,7 @@ from falsework.sandbox import Job, Sandbox, Worker
 _CALLS = Worker("falsework.guest.calls.main")
 _SCRIPTS = Worker("falsework.guest.scripts.main")
 
+_FINISHED = ("returned", "raised")
 _COMPILE_CPU = 10.0
 _BATCH_ITEMS = 128
 _BATCH_BYTES = 1 << 17
@@ -59,7 +62,8 @@ def run_many(
 ) -> Generator[Behaviour, None, None]:
     seconds = requests.allowances(conditions, len(codes))
     calls = [_Call(code, args, seconds[at]) for at, code in enumerate(codes)]
-    return _run_calls(sandbox, entry, calls, conditions)
+    # Each variant is called once, so there is no state to save.
+    return _run_calls(sandbox, entry, calls, replace(conditions, keep_state=True))
 
 
 def run_script(
@@ -67,7 +71,7 @@ def run_script(
 ) -> Behaviour:
     """Run a test against the program. One that is skipped returns the value "skipped"."""
     seconds = requests.allowances(conditions, 1)[0]
-    plan = requests.plan(entry, conditions, [seconds])
+    plan = requests.plan(entry, replace(conditions, keep_state=True), [seconds])
     limits = requests.limits(conditions, wall_limit(plan.load_cpu) + wall_limit(seconds))
     with ExitStack() as jobs:
         near, far = socket.socketpair()
@@ -75,8 +79,8 @@ def run_script(
             program = jobs.enter_context(sandbox.fork(_SCRIPTS, limits, peer=near))
             test = jobs.enter_context(sandbox.fork(_SCRIPTS, limits, peer=far))
         program.send(marshal.dumps((tuple(plan), seconds, code)))
-        if failure := _await_loading(program, plan):
-            return failure
+        if isinstance(loading := _await_loading(program, plan), Behaviour):
+            return loading
         subject = (script.source, script.function, script.doctest)
         test.send(marshal.dumps((tuple(plan), seconds, subject)))
         verdict = _outcome(test, test.receive(wall_limit(seconds), alongside=[program]), seconds)
@@ -118,23 +122,29 @@ def _run_calls(
 def _run_in_job(job: Job, plan: JobPlan, calls: list[_Call]) -> Iterator[tuple[Behaviour, bool]]:
     """Yield outcomes for one call or more, each with whether the job can still be used."""
     job.send(marshal.dumps(tuple(plan)))
-    done = 0
+    done, loaded = 0, LOADED
     for batch in _batches(calls):
         job.send(marshal.dumps(batch))
         for code, encoded, seconds in batch:
-            if code is not None and (failure := _await_loading(job, plan)):
-                for call in calls[done:]:
-                    if call.code != code:
-                        break
-                    yield failure, False
-                return
+            if code is not None:
+                loading = _await_loading(job, plan)
+                if isinstance(loading, Behaviour):
+                    for call in calls[done:]:
+                        if call.code != code:
+                            break
+                        yield loading, False
+                    return
+                loaded = loading
             frame = job.receive(wall_limit(seconds, len(encoded)))
             outcome = _outcome(job, frame, seconds)
-            done += 1
             # After a memory error, what the program still holds would starve the next call.
             spent = frame is None or outcome is GARBLED or outcome.ending == "memory-limit"
-            yield outcome, not spent
-            if spent:
+            reusable = not spent and loaded == LOADED
+            if plan.effects and outcome.arguments is None and outcome.ending in _FINISHED:
+                outcome = replace(outcome, arguments=calls[done].args)  # they are unchanged
+            done += 1
+            yield outcome, reusable
+            if not reusable:
                 return
 
 
@@ -161,30 +171,33 @@ def _batches(calls: list[_Call]) -> Iterator[list[tuple[str | None, bytes, float
 def _run_standalone(
     sandbox: Sandbox, plan: JobPlan, call: _Call, conditions: Conditions
 ) -> Behaviour:
-    given = call.args[0] if call.args else ""
-    stdin = given if isinstance(given, bytes) else str(given).encode("utf-8", "replace")
+    request = standalone.Request(
+        call.code,
+        call.seconds,
+        argv=call.args[1] if len(call.args) > 1 else (),
+        files=program_io.given_files(call.code, call.args),
+        environment={"OUTPUT_PATH": program_io.OUTPUT_PATH},
+    )
+    stdin = program_io.standard_input(call.args)
     with sandbox.fork(_CALLS, requests.limits(conditions, _UNLIMITED), stdin=stdin) as job:
         job.send(marshal.dumps(tuple(plan)))
-        job.send(marshal.dumps((call.code, call.seconds, *call.args[1:])))
+        job.send(marshal.dumps(tuple(request)))
         frame = job.receive(wall_limit(call.seconds))
         end = job.finish()
     if frame is not None and end.limit is None:
-        outcome = outcomes.from_frame(frame)
-    elif end.ok:  # it left by os._exit(0)
-        outcome = Behaviour("returned", cpu=end.cpu)
-    else:
-        outcome = from_exit(end, call.seconds)
-    return replace(
-        outcome, value=end.stdout.decode("utf-8", "replace") if outcome.returned else None
-    )
+        outcome = outcomes.from_program(frame, end.stdout)
+        return program_io.with_answer(outcome, dict(outcome.files), conditions.effects)
+    if end.ok:  # it left by os._exit(0)
+        return Behaviour("returned", end.stdout.decode("utf-8", "replace"), cpu=end.cpu)
+    return from_exit(end, call.seconds)
 
 
-def _await_loading(job: Job, plan: JobPlan) -> Behaviour | None:
-    """Wait for the program's top level to run. Return the failure if the job did not survive."""
+def _await_loading(job: Job, plan: JobPlan) -> bytes | Behaviour:
+    """Wait for the program's top level to run. Return the job's word on that, or its failure."""
     frame = job.receive(wall_limit(plan.load_cpu))
     if frame is None:
         return from_exit(job.finish(), plan.load_cpu)
-    return None if frame == LOADED else GARBLED
+    return frame if frame in (LOADED, LOADED_FOR_ONE_CALL) else GARBLED
 
 
 def _outcome(job: Job, frame: bytes | None, seconds: float) -> Behaviour:

@@ -60,21 +60,28 @@ def _function(code: str, item: Statement, owner: str | None) -> Signature:
     slots, returns = _read_header(code, item)
     documented = _documented_types(code, item)
     node_kind = _node_kind(code)
-    positional = list(slots)
+    passed = list(slots)
     names = [slot.name for slot in slots]
     if owner and not item.decorated("staticmethod") and _has_receiver(item, slots):
-        positional = positional[1:]
+        passed = passed[1:]
     elif owner and not item.decorated("staticmethod"):
         slots = [_Slot("self"), *slots]
     elif names[:1] == ["self"]:
-        positional = positional[1:]
+        passed = passed[1:]
     parameters = []
-    for slot in positional:
+    keyword_only = False
+    for slot in passed:
         if slot.name.startswith("*"):
-            break
-        if slot.name != "/":
-            kind = read_type(slot.annotation or documented.get(slot.name, ""), node_kind)
-            parameters.append(Parameter(slot.name, kind, required=not slot.default))
+            keyword_only = True
+        elif slot.name != "/":
+            parameter = Parameter(
+                slot.name,
+                read_type(slot.annotation or documented.get(slot.name, ""), node_kind),
+                required=not slot.default,
+                keyword_only=keyword_only,
+                default=slot.default,
+            )
+            parameters.append(parameter)
     result = read_type(returns or documented.get("", ""), node_kind)
     if not returns and re.match(r"(None|void)\b", result.spelled):
         result = Type("none", spelled="None")
