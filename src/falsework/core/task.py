@@ -1,7 +1,7 @@
 """What is to be debugged, and what it should do."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from falsework.core.constraints import Constraints
 from falsework.core.patch import Symbol
@@ -52,6 +52,19 @@ class Script:
     """The pytest function to call once `source` has run, as `test_x` or `TestClass.test_x`."""
     doctest: bool = False
     """`source` is an interactive session to be checked as `doctest` would."""
+    together: bool = False
+    """It runs in the program's own process, as it must to patch the program or share its files.
+
+    Otherwise it runs in another, where the program cannot see what is expected.
+    """
+    subject: Literal["entry", "helper", "other"] = "entry"
+    """What it tests: the entry point, a function that this uses, or another of the file's."""
+    folder: str = ""
+    """Where it lies among `files`."""
+    files: tuple[tuple[str, bytes], ...] = ()
+    """Each conftest.py that applies to it and each file of data that it names, by path."""
+    modules: tuple[tuple[str, str, str], ...] = ()
+    """The local modules that it imports, as in `Surroundings`."""
 
 
 Test: TypeAlias = Case | Script

@@ -118,4 +118,7 @@ class Language(Hashable, Protocol):
     def run_script(
         self, sandbox: Sandbox, code: str, entry: Signature, script: Script, conditions: Conditions
     ) -> Behaviour:
-        """Run a test in one process against the program in another. `returned` means a pass."""
+        """Run a test against the program. It has passed if it `returned` None.
+
+        The value of a test that proves nothing says why: "skipped" or "never-called".
+        """

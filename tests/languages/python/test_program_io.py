@@ -10,7 +10,7 @@ PROGRAM = Signature("main", kind="program")
     ("code", "answer", "printed"),
     [
         ("n = input('Größe: ')\nprint(n, input('n: '))", "4 5\n", "Größe: n: 4 5\n"),
-        ("print('Age?')\nn = int(input())\nprint('Age:')\nprint(n)", "Age:\n4\n", "Age?\nAge:\n4\n"),
+        ("print('Age?')\nn = input()\nprint('Age:')\nprint(n)", "Age:\n4\n", "Age?\nAge:\n4\n"),
         ("print('Case:')\nfor _ in 'ab': print(input(), end=' ')", "Case:\n4 5 ", ""),
     ],
 )  # fmt: skip

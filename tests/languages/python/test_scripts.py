@@ -64,7 +64,8 @@ async def later(x): return x
 @pytest.fixture
 def check(sandbox):
     def check(source, code=PROGRAM, entry=F, function=None, doctest=False, **conditions):
-        script = Script(dedent(source), function=function, doctest=doctest)
+        more = {name: conditions.pop(name) for name in ("together", "files") if name in conditions}
+        script = Script(dedent(source), function=function, doctest=doctest, **more)
         return run_script(sandbox, dedent(code), entry, script, Conditions(**conditions))
 
     return check

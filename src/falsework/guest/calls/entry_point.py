@@ -54,6 +54,7 @@ class LoadedProgram:
     """A program with its top level run, or with the reason why that failed."""
 
     def __init__(self, code: str, plan: JobPlan, job: JobContext) -> None:
+        self.code = code
         self.plan = plan
         self.job = job
         self.clock = job.clock

@@ -7,6 +7,7 @@ import importlib
 import resource
 import sys
 import threading
+import warnings
 from typing import Any
 
 from .nodes import CLASSES
@@ -23,6 +24,15 @@ _STARRED = (
 )
 _UNSTARRED = "time"
 _SORTED = ("SortedList", "SortedKeyList", "SortedDict", "SortedSet")
+
+
+def prepare_interpreter() -> None:
+    """Do what all jobs need. Call it at import, so that the fork server does it once."""
+    warnings.simplefilter("ignore")
+    sys.set_int_max_str_digits(0)
+    _unbind_cache_from_c_stack()
+    implicit_names(True)
+    implicit_names(False)
 
 
 @functools.cache
@@ -75,7 +85,7 @@ def grant_stack_requests() -> None:
     vars(threading)["stack_size"] = stack_size
 
 
-def unbind_cache_from_c_stack() -> None:
+def _unbind_cache_from_c_stack() -> None:
     """Give `lru_cache` its pure Python form on 3.12 and 3.13, which cap recursion through C."""
     if sys.version_info[:2] not in ((3, 12), (3, 13)):
         return

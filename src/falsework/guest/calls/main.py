@@ -7,8 +7,6 @@ comes the plan of another run.
 
 import contextlib
 import marshal
-import sys
-import warnings
 
 from . import environment, module_loader, reports, standalone
 from .entry_point import JobContext, LoadedProgram
@@ -48,12 +46,4 @@ def _compile(code: str) -> reports.Report:
     return {"ending": "returned"}
 
 
-def _warm() -> None:
-    warnings.simplefilter("ignore")
-    sys.set_int_max_str_digits(0)
-    environment.unbind_cache_from_c_stack()
-    environment.implicit_names(True)
-    environment.implicit_names(False)
-
-
-_warm()  # at import, since that is the one thing that the fork server does for all its jobs
+environment.prepare_interpreter()

@@ -46,7 +46,7 @@ def load(code: str, whole: CodeType, plan: JobPlan, clock: Clock) -> ModuleType:
 
     def run_top_level(module: ModuleType) -> None:
         names = vars(module)
-        names["__builtins__"] = _builtins(plan.leetcode)
+        names["__builtins__"] = (_shared_builtins if plan.with_test else _builtins)(plan.leetcode)
         if not _STATEMENT.search(code):
             # Only definitions: there is nothing to sort out unless one of them fails.
             blank = dict(names)
@@ -59,8 +59,10 @@ def load(code: str, whole: CodeType, plan: JobPlan, clock: Clock) -> ModuleType:
     if plan.siblings:
         SiblingImporter(plan, run_top_level).install()
         return importlib.import_module(plan.module)
-    module = sys.modules[MODULE] = ModuleType(MODULE)
-    module.__file__ = f"{MODULE}.py"
+    is_named = plan.with_test and plan.module and plan.module not in sys.modules
+    name = plan.module if is_named else MODULE
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = f"{name}.py"
     run_top_level(module)
     return module
 
@@ -79,6 +81,19 @@ def _builtins(leetcode: bool) -> dict[str, Any]:
     if leetcode:
         names.update(stdin=sys.stdin, stdout=sys.stdout, stderr=sys.stderr)
     return names
+
+
+def _shared_builtins(leetcode: bool) -> dict[str, Any]:
+    """Return the interpreter's own builtins, with the implicit names added."""
+    read_line = builtins.input
+
+    def read_or_go_on(prompt: object = "") -> str:
+        with contextlib.suppress(EOFError, OSError):  # the test has given it nothing to read
+            return read_line(prompt)
+        return ""
+
+    vars(builtins).update(_builtins(leetcode), input=read_or_go_on)
+    return vars(builtins)
 
 
 def _load_by_statement(

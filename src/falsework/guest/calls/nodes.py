@@ -83,6 +83,12 @@ def with_empties(value: Any, shape: Shape) -> Any:
     return type(value)(with_empties(item, shapes[at]) for at, item in enumerate(value))
 
 
+def is_node(value: Any) -> bool:
+    """Return whether an object has a node's attributes: a label and a link."""
+    links = ("next", "left", "children", "topLeft")
+    return _label(value) is not None and any(hasattr(value, link) for link in links)
+
+
 def notation(value: Any) -> Any:
     """Return a list or tree in LeetCode's notation, or NotImplemented for any other object."""
     label = None if isinstance(value, (type, enum.Enum)) else _label(value)

@@ -36,6 +36,8 @@ class JobPlan(NamedTuple):
     keep_state: bool
     cover: bool
     trace: bool
+    with_test: bool = False
+    """Whether a test runs in the same process, where it may patch the builtins and the module."""
 
     @property
     def root(self) -> str:

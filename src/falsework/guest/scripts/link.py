@@ -43,10 +43,12 @@ class Link:
         self.judges = judges
         self.lost = False
         self.operations = dict(OPERATIONS)
-        self.printed: Callable[[], str] = str
-        """Gives what this end has printed since the last message."""
-        self.show: Callable[[str], object] = len
-        """Takes what the other end has printed."""
+        self.printed: Callable[[], tuple[str, str]] = lambda: ("", "")
+        """Gives this end's standard output and standard error since the last message."""
+        self.show: Callable[[str, str], object] = _print
+        """Takes the other end's."""
+        self.constructed: set[str] = set()
+        """The names of the other end's classes that this end has called."""
         self._stream = stream
         self._mine: list[Any] = []
         self._numbers: dict[int, int] = {}
@@ -173,7 +175,7 @@ class Link:
             raise self._lose() from error
 
     def _send(self, kind: str, body: object) -> None:
-        data = wire.to_bytes([kind, body, self.printed()])
+        data = wire.to_bytes([kind, body, *self.printed()])
         try:
             self._stream.send(data)
         except OSError as error:
@@ -181,16 +183,21 @@ class Link:
 
     def _receive(self) -> tuple[str, Any]:
         try:
-            kind, body, printed = wire.loads(self._stream.receive(), "{}({})".format)
+            kind, body, stdout, stderr = wire.loads(self._stream.receive(), "{}({})".format)
         except (OSError, ValueError, TypeError, EOFError) as error:
             raise self._lose() from error
-        if printed:
-            self.show(str(printed))
+        if stdout or stderr:
+            self.show(str(stdout), str(stderr))
         return str(kind), body
 
     def _lose(self) -> Lost:
         self.lost = True
         return Lost()
+
+
+def _print(stdout: str, stderr: str) -> None:
+    sys.stdout.write(stdout)
+    sys.stderr.write(stderr)
 
 
 def _identities(container: Any) -> list[int]:

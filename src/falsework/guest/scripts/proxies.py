@@ -12,6 +12,7 @@ from ..snapshots import fields
 if TYPE_CHECKING:
     from .link import Link
 
+_STATELESS_CLASS = "Solution"  # a test builds one only to call its method
 _ARITHMETIC = "add sub mul matmul truediv floordiv mod pow and or xor lshift rshift"
 _BINARY = {name: getattr(operator, f"__{name}__") for name in f"{_ARITHMETIC} lt le gt ge".split()}
 _FORWARDED: dict[str, Callable[..., Any]] = {
@@ -27,7 +28,7 @@ OPERATIONS: dict[str, Callable[..., Any]] = {
     **_FORWARDED,
     **{f.__name__: f for f in (getattr, setattr, delattr, isinstance, issubclass, hash)},
     "contains": operator.contains,
-    "eq": operator.eq,
+    "eq": lambda one, other: bool(one == other),
     "exit": lambda target, error: target.__exit__(type(error) if error else None, error, None),
     "call": lambda target, args, keywords: target(*args, **dict(keywords)),
 }
@@ -56,6 +57,8 @@ class Proxy:
 
     def __call__(self, /, *args: Any, **keywords: Any) -> Any:
         result = self._link.ask("call", self, args, tuple(keywords.items()))
+        if self._is_class:
+            self._link.constructed.add(type(result).__name__)
         return _built_if(self._is_class or self._built, result)
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> Any:
@@ -135,7 +138,7 @@ for _name in _ARITHMETIC.split():
 
 
 def _same(first: Any, second: Any) -> bool:
-    """Return whether two values have equal state, without asking the program's `__eq__`."""
+    """Return whether two values are equal. An `__eq__` is asked only where `_may_judge`."""
     pairs = [(first, second)]
     compared: dict[tuple[int, int], object] = {}
     while pairs:
@@ -152,12 +155,26 @@ def _same(first: Any, second: Any) -> bool:
     return True
 
 
+def _may_judge(answer: Proxy, other: object) -> bool:
+    """Return whether an object's own `==` may decide, and so be shown `other`.
+
+    It may among the program's objects of one class, and if the test itself builds such values.
+    """
+    name = type(answer).__name__
+    if isinstance(other, Proxy) and type(other).__name__ == name:
+        return True
+    constructed = answer._link.constructed - {_STATELESS_CLASS}
+    return name in constructed and (not isinstance(other, Proxy) or other._built)
+
+
 def _parts(a: Any, b: Any) -> list[tuple[Any, Any]] | None:
     """Return the pairs that must be equal for `a` and `b` to be, or None if they differ."""
     if isinstance(a, Proxy):
         kind, state = a._link.ask("state", a)
         if kind == "plain":
             return [(state, b)]
+        if kind == "own":
+            return [] if _may_judge(a, b) and a._link.ask("eq", a, b) is True else None
         if kind != "fields" or type(a).__name__ != type(b).__name__:
             return None
         other = b._link.ask("state", b)[1] if isinstance(b, Proxy) else fields(b)

@@ -2,9 +2,10 @@
 
 import marshal
 import socket
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from falsework.core.behaviour import Behaviour, Diagnostic
@@ -14,16 +15,20 @@ from falsework.core.values import Args
 from falsework.guest.calls import standalone
 from falsework.guest.calls.plan import JobPlan
 from falsework.guest.calls.reports import LOADED, LOADED_FOR_ONE_CALL
+from falsework.guest.scripts.request import NEVER_CALLED, TestRequest
 from falsework.languages import program_io
 from falsework.languages.jobs import GARBLED, from_exit, wall_limit
 from falsework.languages.protocol import Conditions
 from falsework.languages.python import outcomes, requests
+from falsework.languages.python.runner_choice import imports_pytest, runner_for
 from falsework.sandbox import Job, Sandbox, Worker
 
 _CALLS = Worker("falsework.guest.calls.main")
 _SCRIPTS = Worker("falsework.guest.scripts.main")
+_PYTEST = Worker("falsework.guest.scripts.pytest_main")
 
 _FINISHED = ("returned", "raised")
+_SESSION_CPU = 1.0  # pytest's own work is not the test's
 _COMPILE_CPU = 10.0
 _BATCH_ITEMS = 128
 _BATCH_BYTES = 1 << 17
@@ -69,28 +74,56 @@ def run_many(
 def run_script(
     sandbox: Sandbox, code: str, entry: Signature, script: Script, conditions: Conditions
 ) -> Behaviour:
-    """Run a test against the program. One that is skipped returns the value "skipped"."""
-    seconds = requests.allowances(conditions, 1)[0]
+    """Run a test against the program. See `Language.run_script`."""
+    runner = runner_for(script)
+    seconds = requests.allowances(conditions, 1)[0] + (_SESSION_CPU if runner == "pytest" else 0)
     plan = requests.plan(entry, replace(conditions, keep_state=True), [seconds])
+    test = TestRequest(script.source, runner, script.function, script.folder, dict(script.files))
     limits = requests.limits(conditions, wall_limit(plan.load_cpu) + wall_limit(seconds))
+    fork = partial(sandbox.fork, _PYTEST if imports_pytest(script) else _SCRIPTS, limits)
+    if script.together:
+        modules = {name: (path, text) for name, path, text in script.modules}
+        plan = plan._replace(with_test=True, siblings=plan.siblings | modules)
+        outcome = _run_together(fork, plan, seconds, code, test)
+    else:
+        outcome = _run_apart(fork, plan, seconds, code, test)
+    if outcome.returned and script.subject != "entry" and not outcome.calls:
+        return replace(outcome, value=outcome.value or NEVER_CALLED)
+    return outcome
+
+
+def _run_together(
+    fork: Callable[..., Job], plan: JobPlan, seconds: float, code: str, test: TestRequest
+) -> Behaviour:
+    with fork() as job:
+        job.send(marshal.dumps((tuple(plan), seconds, code, tuple(test))))
+        if isinstance(loading := _await_loading(job, plan), Behaviour):
+            return loading
+        return _outcome(job, job.receive(wall_limit(seconds)), seconds)
+
+
+def _run_apart(
+    fork: Callable[..., Job], plan: JobPlan, seconds: float, code: str, test: TestRequest
+) -> Behaviour:
     with ExitStack() as jobs:
         near, far = socket.socketpair()
         with near, far:
-            program = jobs.enter_context(sandbox.fork(_SCRIPTS, limits, peer=near))
-            test = jobs.enter_context(sandbox.fork(_SCRIPTS, limits, peer=far))
-        program.send(marshal.dumps((tuple(plan), seconds, code)))
+            program = jobs.enter_context(fork(peer=near))
+            judge = jobs.enter_context(fork(peer=far))
+        program.send(marshal.dumps((tuple(plan), seconds, code, None)))
         if isinstance(loading := _await_loading(program, plan), Behaviour):
             return loading
-        subject = (script.source, script.function, script.doctest)
-        test.send(marshal.dumps((tuple(plan), seconds, subject)))
-        verdict = _outcome(test, test.receive(wall_limit(seconds), alongside=[program]), seconds)
-        test.finish()  # which is how the program learns that no more is asked
+        judge.send(marshal.dumps((tuple(plan), seconds, None, tuple(test))))
+        verdict = _outcome(judge, judge.receive(wall_limit(seconds), alongside=[program]), seconds)
+        judge.finish()  # which is how the program learns that no more is asked
         wait = wall_limit(0 if verdict.ending == "time-limit" else seconds)
         program_side = _outcome(program, program.receive(wait), seconds)
     # When the program breaks off, the test only knows that it has gone.
     cause = verdict if program_side.returned else program_side
+    idle = cause.returned and program_side.value == NEVER_CALLED
     return replace(
         cause,
+        value=cause.value or (NEVER_CALLED if idle else None),
         cpu=max(program_side.cpu, verdict.cpu),
         lines=program_side.lines,
         trace=program_side.trace,
