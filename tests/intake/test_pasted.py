@@ -46,7 +46,7 @@ def test_a_judge_that_quotes_nothing_is_read_by_the_signature():
     assert cases(task) == [(("101", 2), True)]
 
 
-@pytest.mark.parametrize("header", ["a, *, c=0", "a, b=0, c=0", "a, **more"])
+@pytest.mark.parametrize("header", ["a, *, b=0, c=0", "a, b=0, c=0", "a, **more"])
 def test_a_call_that_needs_its_keywords_is_run_as_written(header):
     (script,) = read_task(f"def f({header}): ...", description=">>> f(1, c='x')\n3").tests
     assert script.source == "assert candidate(1, c='x') == 3\n"

@@ -125,7 +125,8 @@ def test_doctests_count_beside_a_description_and_sessions_become_scripts():
     code = f'def f(n):\n    """\n{session}    """\n    return n\n'
     task = read_task(code, description="f(7) == 8")
     assert [case.args for case in task.spec.examples] == [(7,), (1,)]
-    assert task.tests[-1] == Script(">>> x = 4\n>>> f(x)\n5\n", "doctests", doctest=True)
+    session = ">>> _ = f(1)\n>>> x = 4\n>>> f(x)\n5\n"
+    assert task.tests[-1] == Script(session, "doctests", doctest=True, together=True)
 
 
 def test_what_a_doctest_prints_is_not_taken_for_a_result():

@@ -75,7 +75,7 @@ def test_a_copy_of_the_function_does_not_stand_in_for_it():
 
 
 def test_a_file_of_doctests_is_tests_too():
-    assert read(">>> add(1, 2)\n3\n") == (Case((1, 2), 3, "t, doctest 1"),)
+    assert read(">>> add(1, 2)\n3\n") == (Case((1, 2), 3, "t, doctest 1", verbatim=True),)
 
 
 @pytest.mark.parametrize(

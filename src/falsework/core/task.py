@@ -39,6 +39,8 @@ class Case:
     """Where it came from, such as `example 2` or `test_sum.py:14`."""
     exact: bool = False
     """The user wrote `==`, so the description's looser rules of comparison do not apply."""
+    verbatim: bool = False
+    """It is a doctest: the result must be shown as `expected` is, so `1.0` is not `1`."""
 
 
 @dataclass(frozen=True)
@@ -124,6 +126,7 @@ class Task:
     seed: int = 0
     warnings: tuple[str, ...] = ()
     """What could not be read, such as an example, for the user to see."""
+    surroundings: Surroundings = Surroundings()
     tests_unused: bool = False
     """The user gave examples or tests, but the code shows nothing that they could call."""
     suspect: Symbol | None = None

@@ -37,6 +37,8 @@ def bind(example: Example, signature: Signature, language: str) -> Case:
     )
     for (name, _), parameter in zip(example.arguments, signature.parameters, strict=False):
         _refuse_stand_in(name, parameter)
+    if example.verbatim and signature.returns.kind not in NODES:
+        return Case(args, example.expected, example.name, verbatim=True)
     expected = example.kept[1] if example.kept else coerce(example.expected, signature.returns)
     return Case(args, expected, example.name)
 

@@ -1,16 +1,14 @@
 """Read examples written as calls: doctests, and lines such as `f(1) => 2`."""
 
-import ast
 import re
 import textwrap
 from collections.abc import Collection
 
-from falsework.core.task import Script
 from falsework.core.values import Value
 from falsework.intake.examples import Example, FoundExamples
 from falsework.intake.literals import LiteralReader, UnreadableError
 
-_PROMPT = re.compile(
+PROMPT = re.compile(
     r"^(?P<indent>[ \t]*)>>>[ \t]*(?P<source>.*(?:\n[ \t]*\.\.\.(?: .*)?$)*)"
     r"(?P<want>(?:\n(?![ \t]*(?:>>>|$|\"\"\"|\*/)).*)*)",
     re.M,
@@ -40,38 +38,9 @@ _PAIR = re.compile(
 _SHOULD_BE = r",?[ \t]{0,80}+the (?:output|result|answer) (?:should be|is):?"
 
 
-def doctest_examples(
-    text: str, names: Collection[str], language: str, where: str, printing: Collection[str] = ()
-) -> FoundExamples:
-    """Return literal calls of `names` as examples, and the rest of the session as one script."""
-    findings = FoundExamples()
-    session, checks = [], False
-    for number, prompt in enumerate(_PROMPT.finditer(text), 1):
-        name = f"{where} {number}"
-        source = re.sub(r"\n[ \t]*\.\.\. ?", "\n", prompt["source"])
-        want = textwrap.dedent(prompt["want"]).strip("\n")
-        try:
-            example = _doctest(name, source, want, names, language)
-            if example.function in printing:
-                raise UnreadableError("it shows what is printed")
-            findings.examples.append(example)
-        except UnreadableError as reason:
-            statement = _statement(source) if language == "python" else None
-            if statement is None:
-                findings.skip(name, reason)
-                continue
-            if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Compare):
-                want = want or "True"
-            checks = checks or bool(want) or isinstance(statement, ast.Assert)
-            session.append(">>> " + source.replace("\n", "\n... ") + f"\n{want}".rstrip())
-    if checks:
-        findings.scripts.append(Script("\n".join(session) + "\n", f"{where}s", doctest=True))
-    return findings
-
-
 def call_examples(text: str, names: Collection[str], language: str, earlier: int) -> FoundExamples:
     """Return examples such as `f(1) == 2`, numbered after the text's `earlier` examples."""
-    text = _PROMPT.sub("", text)
+    text = PROMPT.sub("", text)
     findings, of_other_functions = FoundExamples(), FoundExamples()
     equations = []
     for call in _CALL.finditer(text):
@@ -115,7 +84,8 @@ def bare_pairs(text: str) -> FoundExamples:
     return findings
 
 
-def _doctest(name: str, source: str, want: str, names: Collection[str], language: str) -> Example:
+def plain_call(name: str, source: str, want: str, names: Collection[str], language: str) -> Example:
+    """Return one prompt of a session as an example, if it is a call with literal values."""
     reader = LiteralReader(source, language=language)
     call = reader.take(_CALL)
     # A method of a named object depends on what the session did to that object.
@@ -131,13 +101,6 @@ def _doctest(name: str, source: str, want: str, names: Collection[str], language
     if not reader.sees(r"[ \t]*(?:#.*)?(?:\Z|\n\s*(?!True|False|None)[A-Za-z])"):
         raise UnreadableError("its output is not one value")
     return Example(name, arguments, expected, call[1])
-
-
-def _statement(source: str) -> ast.stmt | None:
-    try:
-        return next(iter(ast.parse(source).body), None)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
 
 
 def _result(reader: LiteralReader) -> Value:

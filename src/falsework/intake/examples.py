@@ -58,6 +58,8 @@ class Example:
     """Where the example is written as a call."""
     kept: tuple[str, list[Value]] | None = None
     """For `2, nums = [1,2,_]`: the argument that is changed, and its items that count."""
+    verbatim: bool = False
+    """It is a doctest, which passes only if the result is shown just so."""
 
     @property
     def called(self) -> list[str] | None:

@@ -12,22 +12,23 @@ from falsework.core.values import show
 from falsework.errors import InputError
 from falsework.intake.answer_rules import read_answers
 from falsework.intake.bind_examples import bind, keyword_call, with_bare_strings
-from falsework.intake.call_examples import bare_pairs, call_examples, doctest_examples
+from falsework.intake.call_examples import bare_pairs, call_examples
 from falsework.intake.constraints import read_constraints
 from falsework.intake.described_arguments import with_conventions
 from falsework.intake.description import clean_description, plain_typography, without_code
+from falsework.intake.doctests import doctest_examples
 from falsework.intake.entry import choose_entry, named_entry
 from falsework.intake.examples import Example, FoundExamples, labelled_examples
 from falsework.intake.inference import with_nodes, with_types, with_variadics
 from falsework.intake.json_tests import doubts_about_keys, is_json, json_examples
 from falsework.intake.literals import UnreadableError
+from falsework.intake.own_tests import own_tests, stray_docstrings
 from falsework.intake.python_tests import parse_tests, python_tests
 from falsework.languages import Definition, Language, language_named
 from falsework.text.limits import check_count, is_too_deep, long_integers, too_deep
 from falsework.text.source import with_lf
 
 _MODULE_DOCSTRING = re.compile(r"(?:[ \t]*(?:#.*)?\n)*r?(\"\"\"|''')((?s:.*?))\1")
-_KEEPS_STATE = re.compile(r"\bself\.\w+(?::[^=\n]+)? *[-+*|]?=(?!=)|\bself\.\w+[.\[]")
 _RETURNS_VALUE = re.compile(r"\b(?:return[ \t]+(?!None\b)[^\s#;]|yield\b)")
 
 
@@ -68,12 +69,19 @@ class _File:
         texts = [definition.docstring for definition in found if definition]
         if module := _MODULE_DOCSTRING.match(self.code):
             texts.append(inspect.cleandoc(module[2]))
+        if self.language == "python":
+            texts += stray_docstrings(self.code)
         return [text for text in texts if text.strip()]
 
     def doctests(self, text: str, where: str) -> FoundExamples:
         bodies = {d.name: self.body(d) for d in self.definitions if "print" in d.mentions}
         printing = [name for name, body in bodies.items() if not _RETURNS_VALUE.search(body)]
-        return doctest_examples(text, self.names, self.language, where, printing)
+        own = "\n".join(self.docstrings(None)) if ">>>" in text else ""
+        is_own = self.language == "python" and all(x in own for x in re.findall(">>>.*", text))
+        found = doctest_examples(text, self.names, self.language, where, printing, is_test=is_own)
+        # The program can read its own docstrings, so there is nothing to hide from it.
+        found.scripts = [replace(script, together=is_own) for script in found.scripts]
+        return found
 
     @property
     def names(self) -> set[str]:
@@ -135,6 +143,8 @@ def read_task(
     answers = read_answers(wording, entry, examples + json_tests, bool(_RETURNS_VALUE.search(body)))
     shown = _bound(examples, entry, answers, language, found)
     given = [] if tests is None else _tests(file, tests, tests_name, json_tests, entry, answers)
+    if language == "python":
+        given += own_tests(code, name, entry, docstrings, answers.in_place is None)
     found.warnings += doubts_about_keys(json_tests, entry)
     cases = [*shown, *(test for test in given if isinstance(test, Case))]
     entry = with_types(entry, cases, returns=answers.in_place is None)
@@ -213,7 +223,9 @@ def _bound(
                 raise UnreadableError("it does not show the argument after the call")
             if answers.counted and not example.kept:
                 raise UnreadableError("it shows the count but not the items")
-            case = bind(example, entry, language)
+            # What the description says of order or precision overrules a doctest's text.
+            verbatim = example.verbatim and answers == Answers()
+            case = bind(replace(example, verbatim=verbatim), entry, language)
             case = case if example.function else with_bare_strings(case, entry)
             cases.setdefault(show((case.args, case.expected), None), case)
         except UnreadableError as reason:
@@ -237,7 +249,9 @@ def _tests(
             place = ", line ".join(example.name.rsplit(":", 1))
             raise InputError(f"{place} does not suit {entry.qualified}: {reason}.") from None
     if text.lstrip().startswith(">>>"):
-        session = doctest_examples(text, {entry.name}, file.language, f"{name}, doctest")
+        session = doctest_examples(
+            text, {entry.name}, file.language, f"{name}, doctest", is_test=file.language == "python"
+        )
         tests += [
             *_bound(session.examples, entry, answers, file.language, session),
             *session.scripts,
@@ -246,8 +260,7 @@ def _tests(
             raise InputError(session.warnings[0])
     elif not json_tests:
         literal = entry.kind == "function" and answers.in_place is None
-        stateless = not _KEEPS_STATE.search(file.code)
-        tests += python_tests(parse_tests(text, name), name, entry, literal, stateless)
+        tests += python_tests(parse_tests(text, name), name, entry, literal, file.code)
     check_count(len(tests), name)
     for test in tests[len(json_tests) :]:
         if isinstance(test, Case) and is_too_deep(test.expected, *test.args):

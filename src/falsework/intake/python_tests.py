@@ -21,6 +21,7 @@ from falsework.text.limits import check_count
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DECLARATIONS = (ast.Import, ast.ImportFrom, ast.ClassDef, *_FUNCTIONS)
 _HOOKS = re.compile("setup_function|setup_module|setUpModule|pytestmark|autouse")
+_KEEPS_STATE = re.compile(r"\bself\.\w+(?::[^=\n]+)? *[-+*|]?=(?!=)|\bself\.\w+[.\[]")
 _JSON_WORDS = {"true": True, "false": False, "null": None}
 
 
@@ -71,16 +72,16 @@ class _JsonWords(ast.NodeTransformer):
 
 
 def python_tests(
-    statements: Sequence[ast.stmt], file: str, entry: Signature, literal: bool, stateless: bool
+    statements: Sequence[ast.stmt], file: str, entry: Signature, literal: bool, code: str
 ) -> list[Test]:
-    """Return a file's tests. With `literal` false, every test stays a script."""
+    """Return a file's tests of `code`. With `literal` false, every test stays a script."""
     # A pasted copy of the code would be tested in the place of the code itself.
     statements = [s for s in statements if getattr(s, "name", None) != (entry.owner or entry.name)]
-    collected = {getattr(s, "name", "") for s in statements if _is_test(s) or _is_check(s)}
+    collected = {getattr(s, "name", "") for s in statements if is_test(s) or _is_check(s)}
     statements = [s for s in statements if not _runs_tests(s, collected) and not is_inert(s)]
     hooked = any(_HOOKS.search(ast.unparse(s)) for s in statements if not isinstance(s, ast.Assert))
     spellings = _spellings(statements, entry) if literal and not hooked else frozenset()
-    subject = AssertedFunction(entry, spellings, stateless)
+    subject = AssertedFunction(entry, spellings, stateless=not _KEEPS_STATE.search(code))
     for statement in statements:
         subject = subject.with_instance(statement) or subject
     return list(_TestsFile(file, statements, subject).tests())
@@ -95,9 +96,9 @@ class _TestsFile:
     def tests(self) -> Iterator[Test]:
         yield from self._loose_tests()
         for statement in self.statements:
-            if isinstance(statement, ast.ClassDef) and _is_test(statement):
+            if isinstance(statement, ast.ClassDef) and is_test(statement):
                 yield from self._class_tests(statement)
-            elif isinstance(statement, _FUNCTIONS) and _is_test(statement):
+            elif isinstance(statement, _FUNCTIONS) and is_test(statement):
                 yield from self._function_tests(statement, self.subject)
             elif isinstance(statement, ast.FunctionDef) and _is_check(statement):
                 yield from self._check_tests(statement)
@@ -128,11 +129,11 @@ class _TestsFile:
             if isinstance(member, ast.FunctionDef) and member.name in ("setUp", "setup_method"):
                 for statement in member.body:
                     subject = subject.with_instance(statement) if subject else None
-            elif not _is_test(member) and not is_inert(member):
+            elif not is_test(member) and not is_inert(member):
                 subject = None
         common = [member for member in group.body if not self._stands_apart(member)]
         for member in group.body:
-            if isinstance(member, _FUNCTIONS) and _is_test(member):
+            if isinstance(member, _FUNCTIONS) and is_test(member):
                 alone = copy.copy(group)
                 alone.body = sorted({*common, member}, key=lambda each: each.lineno)
                 yield from self._function_tests(member, subject, alone)
@@ -181,7 +182,7 @@ class _TestsFile:
 
     def _stands_apart(self, statement: ast.stmt) -> bool:
         """Return whether a statement is a test that nothing else in the file refers to."""
-        return _is_test(statement) and getattr(statement, "name", "") not in self._mentioned
+        return is_test(statement) and getattr(statement, "name", "") not in self._mentioned
 
     @cached_property
     def _mentioned(self) -> set[str]:
@@ -194,11 +195,11 @@ class _TestsFile:
         if isinstance(statement, _DECLARATIONS):
             return False
         calls = (node.func for node in ast.walk(statement) if isinstance(node, ast.Call))
-        return _can_fail(statement) or any(ast.unparse(func) in self._helpers for func in calls)
+        return can_fail(statement) or any(ast.unparse(func) in self._helpers for func in calls)
 
     @cached_property
     def _helpers(self) -> set[str]:
-        return {s.name for s in self.statements if isinstance(s, _FUNCTIONS) and _can_fail(s)}
+        return {s.name for s in self.statements if isinstance(s, _FUNCTIONS) and can_fail(s)}
 
     @cached_property
     def _tables(self) -> dict[str, ast.expr]:
@@ -241,10 +242,20 @@ def _spellings(statements: Sequence[ast.stmt], entry: Signature) -> frozenset[st
                 heads |= {f"{alias.asname or alias.name}.{head}" for alias in names}
             case ast.Assign([ast.Name(name)]) if name == head:
                 return frozenset()
+            case ast.Assign([ast.Attribute() | ast.Subscript()]) | ast.Expr(ast.Call()) if (
+                _may_set_up(statement)
+            ):
+                return frozenset()
     return frozenset(f"{head}().{entry.name}" if entry.owner else head for head in heads)
 
 
-def _is_test(statement: ast.stmt) -> bool:
+def _may_set_up(statement: ast.stmt) -> bool:
+    """Return whether a top-level statement may change what the tests' calls give."""
+    text = ast.unparse(statement)
+    return not text.startswith(("sys.", "print(")) and not can_fail(statement)
+
+
+def is_test(statement: ast.stmt) -> bool:
     if isinstance(statement, ast.ClassDef):
         return statement.name.startswith("Test") or any(
             "Test" in ast.unparse(base) for base in statement.bases
@@ -274,10 +285,10 @@ def _runs_tests(statement: ast.stmt, collected: set[str]) -> bool:
 
 
 def _asserts(statement: ast.stmt) -> bool:
-    return not isinstance(statement, _DECLARATIONS) and _can_fail(statement)
+    return not isinstance(statement, _DECLARATIONS) and can_fail(statement)
 
 
-def _can_fail(statement: ast.stmt) -> bool:
+def can_fail(statement: ast.stmt) -> bool:
     return any(
         isinstance(node, ast.Assert | ast.Raise)
         or (isinstance(node, ast.Attribute) and node.attr.startswith(("assert", "raises")))

@@ -63,10 +63,10 @@ class Printed(io.RawIOBase):
 
 def bounded_files(files: dict[str, str]) -> tuple[tuple[str, str], ...]:
     """Return the first `MOST_FILES` files, each cut to `LONGEST_TEXT` characters."""
-    return tuple((name, _bounded_text(text)) for name, text in list(files.items())[:MOST_FILES])
+    return tuple((name, bounded_text(text)) for name, text in list(files.items())[:MOST_FILES])
 
 
-def _bounded_text(text: str) -> str:
+def bounded_text(text: str) -> str:
     if len(text) <= LONGEST_TEXT:
         return text
     data = text.encode("utf-8", "replace")

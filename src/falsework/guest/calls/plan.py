@@ -1,5 +1,6 @@
 """What a job is told before anything runs, and the channel by which it is told."""
 
+from types import CodeType
 from typing import NamedTuple, Protocol
 
 from . import nodes
@@ -26,8 +27,8 @@ class JobPlan(NamedTuple):
     """By name, for the entry point and the methods that have keyword-only parameters."""
     module: str
     """The name under which the file is imported, or "" if the code came without a file."""
-    siblings: dict[str, tuple[str, str]]
-    """The path and source of each local module by name, the program's own without a source."""
+    siblings: dict[str, tuple[str, CodeType | str]]
+    """The path and code of each local module by name. The program's own is listed, empty."""
     leetcode: bool
     """Whether the program may rely on LeetCode's implicit imports."""
     load_cpu: float

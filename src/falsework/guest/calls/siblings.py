@@ -1,13 +1,12 @@
 """Import a program as a module of its package, with the modules beside it.
 
-A job cannot read the user's folders, so the sources come with the plan.
+A job cannot read the user's folders, so the modules come with the plan.
 """
 
-import functools
 import sys
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
-from types import CodeType, ModuleType
+from types import ModuleType
 
 from . import reports
 from .plan import JobPlan
@@ -38,19 +37,14 @@ class SiblingImporter:
 
     def exec_module(self, module: ModuleType) -> None:
         name = module.__name__
-        module.__file__, source = self._plan.siblings[name]
+        module.__file__, code = self._plan.siblings[name]
         if name == self._plan.module:
             self._run_program(module)
             return
         try:
-            exec(_compiled(source, module.__file__), vars(module))
+            exec(code, vars(module))
         except Exception as error:
             is_the_programs = reports.line_of(error) or type(error) is ImportError
             if is_the_programs or type(error) is ModuleNotFoundError:
                 raise
             raise ImportError(f"cannot load {name}: {reports.describe(error)}") from None
-
-
-@functools.cache
-def _compiled(source: str, file: str) -> CodeType:
-    return compile(source, file, "exec", dont_inherit=True)

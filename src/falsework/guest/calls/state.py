@@ -60,7 +60,8 @@ class SavedState:
             if issubclass(kind, base):
                 saved: Any = base(value)
                 self._restorers.append(partial(_refill, value, base, saved))
-                return saved.values() if base is dict else saved
+                members: Collection[Any] = saved.values() if base is dict else saved
+                return members
         if issubclass(kind, (tuple, frozenset)):
             return tuple(value)
         if kind is CellType:

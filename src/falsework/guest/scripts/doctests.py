@@ -76,8 +76,8 @@ class _Checker(doctest.OutputChecker):
         if options.get("file") is not None or type(sys.stdout).__module__ != "doctest":
             print(*values, **options)
             return
-        text = io.StringIO()
-        print(*values, **options | {"file": text})
+        options["file"] = text = io.StringIO()
+        print(*values, **options)
         self.show(text.getvalue())
 
     def check_output(self, want: str, got: str, optionflags: int) -> bool:

@@ -91,7 +91,8 @@ def _state(value: Any) -> tuple[str, Any]:
 
 def _compares_itself(value: Any) -> bool:
     """Return False for a method, and for a node with no `__eq__`, which is equal by its items."""
-    if type(value).__eq__ is not object.__eq__:
+    kind: Any = type(value)
+    if kind.__eq__ is not object.__eq__:
         return not inspect.ismethod(value)
     return not nodes.is_node(value)
 

@@ -56,9 +56,9 @@ class CallRecorder:
             sys.setprofile(None)
 
     def _wrap(self, holder: Any, name: str) -> None:
-        member = inspect.getattr_static(holder, name, None)
+        member: Any = inspect.getattr_static(holder, name, None)
         binding = type(member) if isinstance(member, (staticmethod, classmethod)) else None
-        function = member.__func__ if binding else member  # type: ignore[union-attr]
+        function = member.__func__ if binding else member
         if not isinstance(function, FunctionType) and not hasattr(function, "cache_clear"):
             return
         skipped = isinstance(holder, type) and binding is not staticmethod

@@ -4,6 +4,7 @@ import ast
 import threading
 import warnings
 from functools import lru_cache
+from types import CodeType
 from typing import Any
 
 from falsework.core.behaviour import Diagnostic
@@ -12,10 +13,10 @@ _REFUSALS = (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError
 _WARNING_FILTERS = threading.Lock()
 
 
-def _compile(code: str, flags: int = 0) -> Any:
+def _compile(code: str, flags: int = 0, path: str = "<program>") -> Any:
     with _WARNING_FILTERS, warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        return compile(code.removeprefix("\ufeff"), "<program>", "exec", flags, dont_inherit=True)
+        return compile(code.removeprefix("\ufeff"), path, "exec", flags, dont_inherit=True)
 
 
 @lru_cache(maxsize=256)
@@ -30,6 +31,14 @@ def diagnose(code: str) -> Diagnostic | None:
     except _REFUSALS as error:
         return Diagnostic(f"SyntaxError: {error}")
     return None
+
+
+def compiled(code: str, path: str) -> CodeType | None:
+    try:
+        module: CodeType = _compile(code, path=path)
+    except _REFUSALS:
+        return None
+    return module
 
 
 def parse(code: str) -> ast.Module | None:

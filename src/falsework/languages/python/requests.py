@@ -2,6 +2,8 @@
 
 import marshal
 from collections.abc import Sequence
+from functools import lru_cache
+from types import CodeType
 
 from falsework.core.signature import Signature, Type
 from falsework.core.values import Args, Opaque
@@ -10,6 +12,7 @@ from falsework.guest.calls import described_arguments, nodes
 from falsework.guest.calls.plan import MARSHAL_VERSION, JobPlan, Keywords, Shapes
 from falsework.languages.jobs import cpu_limits
 from falsework.languages.protocol import Conditions
+from falsework.languages.python.parser import compiled
 from falsework.sandbox import MB, Limits
 
 LEAST_LOAD_CPU = 2.0
@@ -46,7 +49,7 @@ def plan(entry: Signature, conditions: Conditions, seconds: Sequence[float]) -> 
         methods={method.name: _shapes(method) for method in entry.methods},
         keywords=_keywords(entry),
         module=conditions.surroundings.module,
-        siblings={name: (path, text) for name, path, text in conditions.surroundings.modules},
+        siblings=siblings(conditions.surroundings.modules),
         leetcode=entry.leetcode,
         load_cpu=max([LEAST_LOAD_CPU, *seconds]),
         arguments=conditions.arguments,
@@ -55,6 +58,17 @@ def plan(entry: Signature, conditions: Conditions, seconds: Sequence[float]) -> 
         cover=conditions.cover,
         trace=conditions.trace,
     )
+
+
+def siblings(modules: Sequence[tuple[str, str, str]]) -> dict[str, tuple[str, CodeType | str]]:
+    """Return local modules for a plan, compiled here once and not in each job."""
+    return {name: (path, _compiled(source, path)) for name, path, source in modules}
+
+
+@lru_cache(maxsize=1024)
+def _compiled(source: str, path: str) -> CodeType | str:
+    """Return the code, or the source if that does not compile: importing it raises the error."""
+    return compiled(source, path) or source
 
 
 def encoded(args: Args) -> bytes:

@@ -82,8 +82,8 @@ def run_script(
     limits = requests.limits(conditions, wall_limit(plan.load_cpu) + wall_limit(seconds))
     fork = partial(sandbox.fork, _PYTEST if imports_pytest(script) else _SCRIPTS, limits)
     if script.together:
-        modules = {name: (path, text) for name, path, text in script.modules}
-        plan = plan._replace(with_test=True, siblings=plan.siblings | modules)
+        siblings = plan.siblings | requests.siblings(script.modules)
+        plan = plan._replace(with_test=True, siblings=siblings)
         outcome = _run_together(fork, plan, seconds, code, test)
     else:
         outcome = _run_apart(fork, plan, seconds, code, test)

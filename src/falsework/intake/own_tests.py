@@ -1,0 +1,129 @@
+"""Read the tests that a Python file holds itself: test functions, and other functions' doctests.
+
+A fix must not break them. They are read from the original, so a fix cannot rewrite them either.
+"""
+
+import ast
+import inspect
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import Literal, TypeAlias
+
+from falsework.core.signature import Signature
+from falsework.core.task import Case, Script, Test
+from falsework.intake.doctests import calls_of, whole_session
+from falsework.intake.python_tests import can_fail, is_test, python_tests
+from falsework.languages.python.outline import outline
+from falsework.languages.python.parser import parse, parse_expression
+from falsework.languages.python.syntax import definitions
+
+_Subject: TypeAlias = Literal["entry", "helper", "other"]
+
+_HOLDS_CODE = re.compile(r"(?m)^\s*(?:def|class) \w+")
+_SUPPORTS_TESTS = re.compile(r"(?:setup|teardown)_(?:module|function)|(?:setUp|tearDown)Module")
+
+
+def stray_docstrings(code: str) -> list[str]:
+    """Return the strings with a doctest that stand between definitions, and document none."""
+    texts = []
+    for statement in outline(code)[1:] if ">>>" in code else ():
+        if statement.header.is_text:
+            match parse_expression(" ".join(statement.header.words)):
+                case ast.Constant(str(text)) if ">>>" in text and not _HOLDS_CODE.search(text):
+                    texts.append(inspect.cleandoc(text))
+    return texts
+
+
+def own_tests(
+    code: str, file: str, entry: Signature, read_already: Sequence[str], literal: bool
+) -> list[Test]:
+    """Return a file's tests, less the entry point's examples in the docstrings `read_already`.
+
+    With `literal` false, every test stays a script.
+    """
+    if ">>>" not in code and not re.search(r"\b(?:def test|class \w*Test)", code):
+        return []
+    helpers = _used_by(code, entry)
+    tests: list[Test] = [*_other_doctests(code, entry, helpers, read_already)]
+    for test in _test_functions(code, file, entry, literal):
+        if isinstance(test, Script):
+            test = replace(test, subject=_subject_of(test.source, entry, helpers))
+        tests.append(test)
+    return [test if isinstance(test, Case) else replace(test, together=True) for test in tests]
+
+
+def _used_by(code: str, entry: Signature) -> set[str]:
+    """Return the names of the file's definitions that the entry point reaches."""
+    mentions: dict[str, set[str]] = {}
+    for definition in definitions(code):
+        mentions.setdefault(definition.name, set()).update(definition.mentions)
+    reached: set[str] = set()
+    waiting = [entry.name]
+    while waiting:
+        found = (mentions.get(waiting.pop(), set()) & mentions.keys()) - reached
+        reached |= found
+        waiting += found
+    return reached - {entry.name}
+
+
+def _other_doctests(
+    code: str, entry: Signature, helpers: set[str], read_already: Sequence[str]
+) -> Iterator[Script]:
+    functions = {each.name for each in definitions(code) if each.kind == "function"}
+    for definition in definitions(code):
+        if ">>>" in definition.docstring and definition.docstring not in read_already:
+            name = ".".join(filter(None, [definition.owner, definition.name]))
+            subject: _Subject = "helper" if definition.name in helpers else "other"
+            for script in whole_session(definition.docstring, functions, f"the doctest of {name}"):
+                yield replace(script, subject=subject)
+    for text in read_already:
+        for name in sorted((functions - {entry.name}) & set(re.findall(r"(\w+)\(", text))):
+            subject = "helper" if name in helpers else "other"
+            for script in calls_of(text, {name}, f"the doctest of {name}"):
+                yield replace(script, subject=subject)
+
+
+def _test_functions(code: str, file: str, entry: Signature, literal: bool) -> list[Test]:
+    module = parse(code)
+    body = module.body if module else []
+    tests = [each for each in body if _is_own_test(each, entry, has_pytest="pytest" in code)]
+    if not tests:
+        return []
+    # All else that a test names is found in the program.
+    statements = [each for each in body if each in tests or _supports_tests(each)]
+    return python_tests(statements, file, entry, literal and entry.kind == "function", code)
+
+
+def _is_own_test(statement: ast.stmt, entry: Signature, has_pytest: bool) -> bool:
+    """Return whether a definition is a test. `test_prime(n)` is more likely the program's own."""
+    if not (is_test(statement) and can_fail(statement)):
+        return False
+    match statement:
+        case ast.ClassDef(name, bases):
+            is_group = bool(bases) or not any(_is_constructor(each) for each in statement.body)
+            return is_group and name != (entry.owner or entry.name)
+        case ast.FunctionDef(name, parameters) | ast.AsyncFunctionDef(name, parameters):
+            return name != entry.name and (has_pytest or not parameters.args)
+    return False
+
+
+def _is_constructor(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.FunctionDef) and statement.name == "__init__"
+
+
+def _supports_tests(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.FunctionDef(name, decorator_list=marks):
+            is_fixture = any("fixture" in ast.unparse(mark) for mark in marks)
+            return is_fixture or bool(_SUPPORTS_TESTS.fullmatch(name))
+        case ast.Assign([ast.Name("pytestmark")]):
+            return True
+    return False
+
+
+def _subject_of(source: str, entry: Signature, helpers: Collection[str]) -> _Subject:
+    words = set(re.findall(r"\w+", source))
+    if entry.name in words:
+        return "entry"
+    return "helper" if words.intersection(helpers) else "other"
