@@ -127,6 +127,10 @@ class Task:
     warnings: tuple[str, ...] = ()
     """What could not be read, such as an example, for the user to see."""
     surroundings: Surroundings = Surroundings()
+    other_tests: tuple[Script, ...] = ()
+    """The file's tests of its other functions. The pipeline settles them before any strategy."""
+    guards: tuple[Script, ...] = ()
+    """Those of them that the original passes. They vouch for no fix, but none may break them."""
     tests_unused: bool = False
     """The user gave examples or tests, but the code shows nothing that they could call."""
     suspect: Symbol | None = None

@@ -143,8 +143,8 @@ def read_task(
     answers = read_answers(wording, entry, examples + json_tests, bool(_RETURNS_VALUE.search(body)))
     shown = _bound(examples, entry, answers, language, found)
     given = [] if tests is None else _tests(file, tests, tests_name, json_tests, entry, answers)
-    if language == "python":
-        given += own_tests(code, name, entry, docstrings, answers.in_place is None)
+    own, other_tests = own_tests(code, name, language, entry, docstrings, answers)
+    given += own
     found.warnings += doubts_about_keys(json_tests, entry)
     cases = [*shown, *(test for test in given if isinstance(test, Case))]
     entry = with_types(entry, cases, returns=answers.in_place is None)
@@ -162,6 +162,7 @@ def read_task(
         language=language,
         name=name,
         warnings=tuple(dict.fromkeys(found.warnings)),
+        other_tests=other_tests,
     )
 
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import Literal, TypeAlias
 
 from falsework.core.signature import Signature
-from falsework.core.task import Case, Script, Test
+from falsework.core.task import Answers, Case, Script, Test
 from falsework.intake.doctests import calls_of, whole_session
 from falsework.intake.python_tests import can_fail, is_test, python_tests
 from falsework.languages.python.outline import outline
@@ -36,21 +36,30 @@ def stray_docstrings(code: str) -> list[str]:
 
 
 def own_tests(
-    code: str, file: str, entry: Signature, read_already: Sequence[str], literal: bool
-) -> list[Test]:
-    """Return a file's tests, less the entry point's examples in the docstrings `read_already`.
+    code: str,
+    file: str,
+    language: str,
+    entry: Signature,
+    read_already: Sequence[str],
+    answers: Answers,
+) -> tuple[list[Test], tuple[Script, ...]]:
+    """Return a file's tests of the entry point, and its tests of other functions.
 
-    With `literal` false, every test stays a script.
+    The entry point's examples in the docstrings `read_already` are left out.
     """
-    if ">>>" not in code and not re.search(r"\b(?:def test|class \w*Test)", code):
-        return []
+    if language != "python" or not re.search(r">>>|\bdef test", code):
+        return [], ()
     helpers = _used_by(code, entry)
-    tests: list[Test] = [*_other_doctests(code, entry, helpers, read_already)]
-    for test in _test_functions(code, file, entry, literal):
-        if isinstance(test, Script):
-            test = replace(test, subject=_subject_of(test.source, entry, helpers))
-        tests.append(test)
-    return [test if isinstance(test, Case) else replace(test, together=True) for test in tests]
+    tests: list[Test] = []
+    scripts = list(_other_doctests(code, entry, helpers, read_already))
+    for test in _test_functions(code, file, entry, literal=answers.in_place is None):
+        if isinstance(test, Case):
+            tests.append(test)
+        else:
+            scripts.append(replace(test, subject=_subject_of(test.source, entry, helpers)))
+    scripts = [replace(script, together=True) for script in scripts]
+    tests += [script for script in scripts if script.subject == "entry"]
+    return tests, tuple(script for script in scripts if script.subject != "entry")
 
 
 def _used_by(code: str, entry: Signature) -> set[str]:

@@ -34,14 +34,16 @@ def with_surroundings(
         if task.reference and task.reference.language == "python":
             programs.append(task.reference.code)
         task = replace(task, surroundings=Surroundings(modules.name, modules.needed_by(programs)))
-    if not task.tests or (task.spec.signature and task.spec.signature.kind == "program"):
+    is_program = task.spec.signature and task.spec.signature.kind == "program"
+    if is_program or not (task.tests or task.other_tests):
         return task
     setting = _TestSetting.around(task.code, path, tests)
     given = task.tests
     if tests and tests.suffix == ".py" and setting.affects_every_test:
         given = _as_scripts(task, tests)
     placed = (test if isinstance(test, Case) else setting.place(test) for test in given)
-    return replace(task, tests=tuple(placed))
+    other_tests = tuple(map(setting.place, task.other_tests))
+    return replace(task, tests=tuple(placed), other_tests=other_tests)
 
 
 def _as_scripts(task: Task, tests: Path) -> tuple[Test, ...]:

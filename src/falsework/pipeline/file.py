@@ -12,6 +12,7 @@ from falsework.pipeline.deliver import Debugged
 from falsework.pipeline.journal import Journal
 from falsework.pipeline.load import Subject
 from falsework.pipeline.missing_imports import refuse_if_incomplete
+from falsework.pipeline.other_tests import with_other_tests_settled
 from falsework.pipeline.regression_test import regression_test
 from falsework.pipeline.reread import with_tests_for
 from falsework.pipeline.run import Run
@@ -29,12 +30,18 @@ async def debug_file(
     workspace = workspace or FileWorkspace(task, run.sandbox, subject.source)
     with listening(journal):
         try:
+            if task.other_tests:
+                settle = partial(with_other_tests_settled, task, workspace.callee(task.focus))
+                task = await run.bounded(settle) or task
+                subject = replace(subject, task=task)
+                workspace = FileWorkspace(task, run.sandbox, subject.source)
             for warning in task.warnings:
                 emit(Notice(warning))
             # A failing sandbox fails here, before any request is paid for.
             report = await run.bounded(lambda: workspace.test(ORIGINAL))
-            if report and subject.source.path:
-                refuse_if_incomplete(subject.source.path, report)
+            if report:
+                callee = workspace.callee(task.focus)
+                await run.bounded(lambda: refuse_if_incomplete(callee, subject.source.path, report))
             attempt = await run.search(task, workspace, fixing=fixing)
             verdict = await assess_file(run, subject, attempt, workspace, fixing=fixing)
             result = word(verdict, subject.source)

@@ -1,7 +1,7 @@
 """Turn the caller's files and texts into a task."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,6 +13,7 @@ from falsework.errors import InputError
 from falsework.intake.helper_programs import with_headers
 from falsework.intake.program_task import read_either
 from falsework.intake.samples import folder_samples
+from falsework.intake.surroundings import with_surroundings
 from falsework.languages import LANGUAGES, language_named
 from falsework.pipeline.options import Options, Text
 from falsework.strategies.replies import read_proposal
@@ -45,7 +46,14 @@ def settings_for(options: Options) -> Settings:
     )
 
 
-def load(code: Text, spec: Text | None, options: Options, settings: Settings) -> Subject:
+def load(
+    code: Text,
+    spec: Text | None,
+    options: Options,
+    settings: Settings,
+    withheld: Collection[Path] = (),
+) -> Subject:
+    """Read the task. The code may import the files beside it, but for those `withheld`."""
     source = _source(code)
     language = language_named(options.get("language") or _language_of(code, "python"))
     tests = options.get("tests")
@@ -64,6 +72,13 @@ def load(code: Text, spec: Text | None, options: Options, settings: Settings) ->
     task = with_options(read(source.text), options, settings)
     if not task.tests and (task.spec.signature is None or task.warnings):
         task = _with_borrowed_entry(task, read)
+    supplied = [options.get("reference"), options.get("generator"), options.get("checker"), tests]
+    task = with_surroundings(
+        task,
+        source.path,
+        tests=Path(tests) if isinstance(tests, os.PathLike) and not folder else None,
+        withheld=[*withheld, *(Path(each) for each in supplied if isinstance(each, os.PathLike))],
+    )
     return Subject(source, task, read)
 
 

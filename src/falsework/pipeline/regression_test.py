@@ -87,7 +87,13 @@ def _call(entry: Signature, args: tuple[Value, ...], answers: Answers) -> list[s
         for p, v in zip(entry.parameters, args, strict=False)
     ]
     callee = f"load()[{entry.owner!r}]().{entry.name}" if entry.owner else f"load()[{entry.name!r}]"
-    lines = [f"arguments = [{', '.join(written)}]", f"answer = {callee}(*arguments)"]
+    passed = "*arguments"
+    if named := [
+        (at, p.name) for at, p in enumerate(entry.parameters[: len(args)]) if p.keyword_only
+    ]:
+        keywords = (f"{name}=arguments[{at}]" for at, name in named)
+        passed = ", ".join([f"*arguments[:{named[0][0]}]", *keywords])
+    lines = [f"arguments = [{', '.join(written)}]", f"answer = {callee}({passed})"]
     kind = entry.returns.kind
     if answers.in_place is not None:
         lines.append(f"answer = arguments[{answers.in_place}]{'[:answer]' * answers.counted}")

@@ -38,7 +38,9 @@ async def _as_script(task: Task, entry: Signature, sandbox: Sandbox) -> Behaviou
     if task.language != "python" or any(t.text in _NOT_GIVEN for t in language.tokens(task.code)):
         return None
     script = Signature("main", "program", owner=LEETCODE_CLASS if entry.leetcode else None)
-    runs = language.run(sandbox, task.code, script, [("",)], Conditions(_CPU))
+    runs = language.run(
+        sandbox, task.code, script, [("",)], Conditions(_CPU, surroundings=task.surroundings)
+    )
     outcome = (await asyncio.to_thread(lambda: list(runs)))[0]
     denied = outcome.error.startswith(("PermissionError", "OSError", "FileNotFoundError"))
     return None if denied else outcome

@@ -50,7 +50,10 @@ class Score:
     def strictly(self) -> "Score":
         """With an answer that may or may not be right counted as wrong."""
         doubted = (
-            replace(c, verdict="failed") if c.verdict == "undecided" else c for c in self.checks
+            replace(c, verdict="failed")
+            if c.verdict == "undecided" and isinstance(c.test, Case)
+            else c
+            for c in self.checks
         )
         return Score(tuple(doubted))
 

@@ -6,6 +6,7 @@ from falsework.core.behaviour import Behaviour
 from falsework.core.task import Case
 from falsework.workspace import answers
 from falsework.workspace.protocol import Callee, Check, TestResult
+from falsework.workspace.strict_answers import as_shown, shows_as
 
 _VERDICTS: dict[answers.Match, TestResult] = {
     "same": "passed",
@@ -17,9 +18,16 @@ _VERDICTS: dict[answers.Match, TestResult] = {
 async def check_case(case: Case, outcome: Behaviour, callee: Callee) -> Check:
     if not outcome.returned:
         return Check(case, outcome, "failed")
-    if case.exact:
+    if case.verbatim:
+        outcome = replace(outcome, value=as_shown(outcome, case.expected))
+        match: answers.Match = "same" if shows_as(case.expected, outcome.value) else "different"
+    elif case.exact:
         outcome = replace(outcome, value=answers.as_returned(outcome, case.expected))
         match = answers.match_exactly(case.expected, outcome.value)
     else:
         match = await callee.match(case.args, case.expected, outcome.value)
+        is_program = callee.signature is not None and callee.signature.kind == "program"
+        if match != "same" and is_program and outcome.printed:  # the sample may show the prompts
+            with_prompts = await callee.match(case.args, case.expected, outcome.printed)
+            match = "same" if with_prompts == "same" else match
     return Check(case, outcome, _VERDICTS[match])

@@ -8,7 +8,7 @@ from falsework.core.attempt import Suggestions
 from falsework.core.behaviour import Behaviour, Diagnostic
 from falsework.core.patch import ORIGINAL, Patch, Symbol
 from falsework.core.signature import Signature
-from falsework.core.task import Program, Test
+from falsework.core.task import Case, Program, Test
 from falsework.core.values import Args, Value
 from falsework.errors import InputError
 from falsework.sandbox import WarmJob
@@ -29,7 +29,7 @@ class Check:
     test: Test
     outcome: Behaviour
     verdict: TestResult
-    """Undecided: it was skipped, or gave another answer where several may be right."""
+    """Undecided: it was skipped or never ran the code, or another answer may be right too."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,9 @@ class Report:
 
     @property
     def passes_all(self) -> bool:
-        return self.diagnostic is None and 0 < self.passed == len(self.checks)
+        """It passes a test, and all others but scripts that were skipped or never called it."""
+        counted = [c for c in self.checks if c.verdict != "undecided" or isinstance(c.test, Case)]
+        return self.diagnostic is None and 0 < self.passed == len(counted)
 
 
 @dataclass(frozen=True)

@@ -252,8 +252,10 @@ def _dissolve(code: str, owner: str) -> str | None:
 def _delegate(code: str, found: Signature, entry: Signature) -> str:
     """Add an entry point that only calls the proposal's own."""
     unit = indent_unit(code) or "    "
-    required = [p.name for p in entry.parameters if p.required]
-    listed = ", ".join(required + ["*rest"] * (len(required) < len(entry.parameters)))
+    positional = [p for p in entry.parameters if not p.keyword_only]
+    required = [p.name for p in positional if p.required]
+    rest = ["*rest"] * (len(required) < len(positional))
+    listed = ", ".join(required + rest + ["**named"] * (len(positional) < len(entry.parameters)))
     callee = f"{found.owner}().{found.name}" if found.owner else found.name
     receiver = "self, " if entry.owner else ""
     added = f"def {entry.name}({receiver}{listed}):\n{unit}return {callee}({listed})"

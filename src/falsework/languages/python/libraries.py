@@ -5,7 +5,12 @@ import sys
 from difflib import get_close_matches
 
 _NO_MODULE = re.compile(r"No module named '([\w.]+)'")
-_COMMON_MODULES = ["abc", "argparse", "array", "bisect", "calendar", "cmath", "collections", "contextlib", "copy", "csv", "dataclasses", "datetime", "decimal", "enum", "fractions", "functools", "hashlib", "heapq", "io", "itertools", "json", "logging", "math", "operator", "os", "pathlib", "pprint", "queue", "random", "re", "statistics", "string", "sys", "textwrap", "threading", "time", "typing", "unittest"]
+_COMMON = (
+    "abc argparse array bisect calendar cmath collections contextlib copy csv dataclasses datetime "
+    "decimal enum fractions functools hashlib heapq io itertools json logging math operator os "
+    "pathlib pprint queue random re statistics string sys textwrap threading time typing unittest"
+)
+_COMMON_MODULES = _COMMON.split()
 _LIBRARY_PREFIXES = ("u", "c", "mp", "or", "r", "py", "simple")
 """Libraries are named after the module that they replace, as `ujson` is."""
 

@@ -84,12 +84,8 @@ def run_script(
     if script.together:
         siblings = plan.siblings | requests.siblings(script.modules)
         plan = plan._replace(with_test=True, siblings=siblings)
-        outcome = _run_together(fork, plan, seconds, code, test)
-    else:
-        outcome = _run_apart(fork, plan, seconds, code, test)
-    if outcome.returned and script.subject != "entry" and not outcome.calls:
-        return replace(outcome, value=outcome.value or NEVER_CALLED)
-    return outcome
+        return _run_together(fork, plan, seconds, code, test)
+    return _run_apart(fork, plan, seconds, code, test)
 
 
 def _run_together(

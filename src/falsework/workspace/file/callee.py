@@ -27,6 +27,7 @@ from falsework.workspace.case_check import check_case
 from falsework.workspace.file.collect_inputs import gather_inputs
 from falsework.workspace.file.user_programs import accepts
 from falsework.workspace.protocol import Check, Inputs, SearchBudget, Workspace
+from falsework.workspace.strict_answers import only_seems_equal
 
 Execute: TypeAlias = Callable[..., Awaitable[Any]]
 """Runs a blocking function with its arguments, as `asyncio.to_thread` does."""
@@ -81,7 +82,9 @@ class FileCallee:
         return True
 
     def prefilter(self) -> "FilePrefilter":
-        return FilePrefilter(self, self.task.code, self.task.tests)
+        helpers = [guard for guard in self.task.guards if guard.subject == "helper"]
+        goals = (*self.task.tests, *helpers) if self.task.tests else ()
+        return FilePrefilter(self, self.task.code, goals)
 
     async def inputs(self, suggestions: Suggestions) -> Inputs:
         key = _digest(suggestions)
@@ -126,6 +129,8 @@ class FileCallee:
             return answers.match_output(expected, actual, self._answers)
         if self._entry.leetcode and [expected, actual] in ([None, []], [[], None]):
             return "same"
+        if not self._entry.leetcode and only_seems_equal(expected, actual, self._answers):
+            return "different"
         return answers.match(expected, actual, self._answers)
 
     async def check(self, test: Test, outcome: Behaviour) -> Check:
@@ -134,11 +139,14 @@ class FileCallee:
             return await check_case(test, outcome, self)
         if not outcome.returned:
             return Check(test, outcome, "failed")
-        return Check(test, outcome, "undecided" if outcome.value == "skipped" else "passed")
+        return Check(test, outcome, "undecided" if outcome.value else "passed")
 
     def conditions(self, cpu: float, search: SearchBudget | None = None) -> Conditions:
         arguments = self._answers.in_place is not None
-        return Conditions(cpu=cpu, arguments=arguments, spare=search.spare if search else None)
+        spare = search.spare if search else None
+        return Conditions(
+            cpu=cpu, arguments=arguments, surroundings=self.task.surroundings, spare=spare
+        )
 
     async def run(
         self,
@@ -160,6 +168,7 @@ class FileCallee:
     async def run_script(self, patch: Patch, script: Script, conditions: Conditions) -> Behaviour:
         program = self.program(patch)
         run_script = language_named(program.language).run_script
+        conditions = replace(conditions, surroundings=self.task.surroundings)
         outcome: Behaviour = await self._execute(
             run_script, self._sandbox, program.code, self._entry, script, conditions
         )
@@ -170,9 +179,9 @@ class FileCallee:
     ) -> list[Behaviour]:
         language = language_named(self.task.language)
         if isinstance(test, Script):
+            alone = self.conditions(cpu)
             stream = (
-                language.run_script(self._sandbox, code, self._entry, test, Conditions(cpu=cpu))
-                for code in codes
+                language.run_script(self._sandbox, code, self._entry, test, alone) for code in codes
             )
             return await self._collect(stream, len(codes), deadline=search.deadline)
         conditions = self.conditions(cpu, search)

@@ -71,7 +71,8 @@ class FileWorkspace:
     async def _run_tests(self, patch: Patch, cover: bool) -> Report:
         focus, tests = self._focus, self._task.tests
         inputs = [test.args for test in tests if isinstance(test, Case)]
-        conditions = replace(focus.conditions(callee.TEST_CPU), cover=cover)
+        # pytest and doctest run a file's tests in one process, where each leaves its mark.
+        conditions = replace(focus.conditions(callee.TEST_CPU), cover=cover, keep_state=True)
         outcomes = await focus.run(patch, inputs, conditions, max_timeouts=1)
         # A program that has answered needs no process of its own to show that it compiles.
         if not any(outcome.ending in ("returned", "raised") for outcome in outcomes):
@@ -91,4 +92,14 @@ class FileWorkspace:
             if outcome.ending == "compile-error":
                 return Report(diagnostic=Diagnostic(outcome.error, outcome.line))
             checks.append(await focus.check(test, outcome))
+        if patch and not cover and not any(check.verdict == "failed" for check in checks):
+            checks += await self._broken_guard(patch)
         return Report(tuple(checks))
+
+    async def _broken_guard(self, patch: Patch) -> list[Check]:
+        """Return the first test of another function that the patch makes fail."""
+        for guard in self._task.guards:
+            outcome = await self._focus.run_script(patch, guard, Conditions(SCRIPT_CPU))
+            if not outcome.returned:
+                return [Check(guard, outcome, "failed")]
+        return []
