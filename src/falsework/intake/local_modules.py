@@ -3,13 +3,13 @@
 import ast
 import sys
 from collections.abc import Collection, Iterator
+from importlib.util import decode_source
 from pathlib import Path
 from typing import TypeAlias
 
 from falsework.errors import InputError
 from falsework.languages.python.lexer import logical_lines
 from falsework.languages.python.parser import parse
-from falsework.text.source import read_source
 
 Import: TypeAlias = ast.Import | ast.ImportFrom
 Module: TypeAlias = tuple[str, str, str]
@@ -95,7 +95,15 @@ class LocalModules:
         if file is None or name == self.name:
             return name, path, ""
         is_the_file = file.resolve() == self.path
-        return name, path, _ALIAS.format(self.name) if is_the_file else read_source(file).text
+        return name, path, _ALIAS.format(self.name) if is_the_file else read_module(file)
+
+
+def read_module(path: Path) -> str:
+    """Return a module's source as an import would decode it. It may well be empty."""
+    try:
+        return decode_source(path.read_bytes())
+    except (OSError, SyntaxError, UnicodeError) as error:
+        raise InputError(f"Cannot read {path}, which the code or its tests need: {error}") from None
 
 
 def imports_in(code: str) -> list[Import]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from falsework.core.task import Case, Script, Surroundings, Task, Test
-from falsework.intake.local_modules import Import, LocalModules, folders_up_to_here
+from falsework.intake.local_modules import Import, LocalModules, folders_up_to_here, read_module
 from falsework.intake.one_process import needs_one_process
 from falsework.intake.python_tests import parse_tests, python_tests
 from falsework.languages.python.syntax import definitions
@@ -73,7 +73,7 @@ class _TestSetting:
         folders = _folders_up_to_project(folder)
         files = [each / "conftest.py" for each in reversed(folders)]
         conftests = tuple(
-            (file.relative_to(folders[-1]).as_posix(), read_text(file, "conftest.py"))
+            (file.relative_to(folders[-1]).as_posix(), read_module(file))
             for file in files
             if file.is_file()
         )
