@@ -63,7 +63,7 @@ async def _tried(callee: FileCallee, patch: Patch) -> list[Behaviour]:
 def _refuse_failure(task: Task, path: Path | None, outcome: Behaviour) -> None:
     if path and (needed := _file_beside(path, outcome.error)):
         advice = _IN_A_PROJECT if path.suffix == ".py" else "Copy what it needs into the file."
-        raise InputError(f"{path} needs {needed}, which its sandbox does not hold. {advice}")
+        raise InputError(f"{path} needs {needed}, but a single file is run alone. {advice}")
     if missing := missing_from_surroundings(task, outcome):
         raise InputError(f"{path or 'The code'} cannot be checked: {missing}")
 

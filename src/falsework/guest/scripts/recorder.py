@@ -42,7 +42,8 @@ class CallRecorder:
     @property
     def calls(self) -> list[Any]:
         """Each input with its result, packed. A design class's input is all of one instance."""
-        return [*self._first, *self._last]
+        # The clock may have stopped the program before a call had its result.
+        return [record for record in (*self._first, *self._last) if len(record) == 2]
 
     def __enter__(self) -> None:
         sys.setprofile(self._notice)
