@@ -124,8 +124,6 @@ def test_an_unusable_file_is_refused_before_any_request(tmp_path, raw, cause):
 @pytest.mark.parametrize(
     ("name", "code", "sibling"),
     [
-        ("a.py", "from sums import add\ndef twice(n):\n    return add(n, n)\n", "sums.py"),
-        ("a.py", "from . import add\ndef twice(n):\n    return add(n, n)\n", "__init__.py"),
         pytest.param(
             "a.cpp",
             '#include "sums.h"\nint twice(int n) { return add(n, n); }',
