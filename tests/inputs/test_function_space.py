@@ -129,6 +129,12 @@ def test_large_inputs_have_the_stated_size_in_several_shapes():
     assert inputs.untried(large) == ()
 
 
+def test_a_limit_on_a_product_is_reached():
+    inputs = FunctionSpace(DOMAINS["grid"])
+    ((grid,),) = inputs.large(1)
+    assert inputs.is_largest((grid,)) and 450 <= len(grid) * len(grid[0]) <= 900
+
+
 def test_a_bound_on_items_states_no_size():
     assert not space(listed("0 <= xs[i] <= 9"), entry(xs=INTS)).states_largest
 

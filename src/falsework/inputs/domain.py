@@ -144,16 +144,20 @@ class Domain:
         return found
 
     def draw_under(
-        self, rules: Sequence[Rule], wanted: Iterable[Style], rng: Random, parts: int = 3000
+        self,
+        rules: Sequence[Rule],
+        wanted: Iterable[Style],
+        rng: Random,
+        budget: DrawBudget | None = None,
     ) -> Iterator[Args]:
         """Yield a valid input for each style that gives one, with every parameter of a function.
 
-        Drawing follows `rules` in place of the assumptions, but does not check them. `parts`
-        bounds the parts of one input that are drawn one by one.
+        Drawing follows `rules` in place of the assumptions, but does not check them. Without a
+        `budget` for all, each input has one that suits a small input.
         """
         plan = Plan(self.scope, (*self.constraints.rules, *rules), self.shown)
         for style in wanted:
-            args = self._draw(style, rng, DrawBudget(parts), plan)
+            args = self._draw(style, rng, budget or DrawBudget(3000), plan)
             if args is not None and self.valid(args):
                 yield args
 

@@ -1,27 +1,27 @@
 """The inputs on which to compare two functions or design classes."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from copy import deepcopy
 from functools import cached_property
 from itertools import combinations, islice
 from random import Random
 
-from falsework.core.constraints import Number, Place, Relation, Rule, Trait
+from falsework.core.constraints import Number, Place, Relation, Rule
 from falsework.core.signature import Parameter, literal_default
 from falsework.core.values import Args, Value, show
 from falsework.inputs import edge_cases, largest
 from falsework.inputs import style as styles
 from falsework.inputs.arguments import Named, calls, named
+from falsework.inputs.defaults import keeps_default, with_kept_defaults, with_omitted_defaults
 from falsework.inputs.domain import Domain
 from falsework.inputs.evaluate import checker
 from falsework.inputs.expectations import Expectation, expectations, words_of
 from falsework.inputs.mutator import Mutator, Vocabulary, is_mixed
 from falsework.inputs.parts import NUMBERS, Part, changed_at
-from falsework.inputs.plan import sides
+from falsework.inputs.repair import Repair
 from falsework.inputs.space import distinct, simplest_first
 from falsework.inputs.style import Style
-from falsework.inputs.terms import evaluator, indices, places, places_of
+from falsework.inputs.terms import places_of
 
 _SMALL = (Style(3, "small", ceiling=100), Style(2, "narrow", ceiling=100), Style(5, "small"))
 _MOST_AROUND = 240
@@ -48,7 +48,7 @@ class FunctionSpace:
         self._domain, self._description, self._strict = domain, description, strict
         self._signature = domain.signature
         self._is_design = self._signature.kind == "design"
-        self._fixed = {each.name for each in self._signature.parameters if _keeps_default(each)}
+        self._fixed = {each.name for each in self._signature.parameters if keeps_default(each)}
         self._parts = [
             part
             for name, type_ in domain.scope.types.items()
@@ -121,7 +121,7 @@ class FunctionSpace:
             return self._domain.large(count, seed)
         rules = [*self._domain.assumed, *self._expected_rules]
         drawn = largest.draw(self._domain, rules, self._size_limits, count, Random(seed))
-        return [self._with_defaults(args) for args in drawn]
+        return [self._with_defaults(args) for args in drawn] or self._domain.large(count, seed)
 
     def smaller(self, args: Args) -> Iterator[Args]:
         met = [each for each in self._expected if self._meets(args, each)]
@@ -181,6 +181,14 @@ class FunctionSpace:
         return [each.rule for each in self._expected if each.rule]
 
     @cached_property
+    def _repair(self) -> Repair:
+        return Repair([*self._expected_rules, *self._domain.constraints.rules])
+
+    @cached_property
+    def _repair_stated(self) -> Repair:
+        return Repair(self._domain.constraints.rules)
+
+    @cached_property
     def _vocabulary(self) -> Vocabulary:
         wording = f"{words_of(self._signature.name)}. {self._description}"
         return Vocabulary(self._parts, self._domain.shown, wording)
@@ -203,15 +211,10 @@ class FunctionSpace:
 
     def _named(self, args: Args) -> Named:
         """Return a function's arguments by name, with the defaults that the input leaves out."""
-        given = next(self._calls(args))
-        for parameter in self._signature.parameters[len(args) :]:
-            if not (default := literal_default(parameter)):
-                break
-            given[parameter.name] = default[0]
-        return given
+        return next(self._calls(with_omitted_defaults(self._signature, args)))
 
     def _as_inputs(self, proposals: Iterable[Named]) -> Iterator[Args]:
-        return (tuple(self._repaired(given).values()) for given in proposals)
+        return (tuple(self._repair(given).values()) for given in proposals)
 
     def _meets(self, args: Args, expectation: Expectation) -> bool:
         return all(map(expectation.holds, self._calls(args)))
@@ -222,25 +225,15 @@ class FunctionSpace:
         return self._domain.is_typical(args) if self._only_typical else self._domain.valid(args)
 
     def _with_defaults(self, args: Args) -> Args:
-        """Return the input with the parameters that are not varied at their defaults."""
-        values: list[Value] = []
-        for parameter, value in zip(self._signature.parameters, args, strict=False):
-            kept = literal_default(parameter) if parameter.name in self._fixed else (value,)
-            if not kept:
-                break
-            values += kept
-        return args if self._is_design else tuple(values)
+        return with_kept_defaults(self._signature, args)
 
     def _draws(self, rules: Sequence[Rule], wanted: Iterable[Style], rng: Random) -> Iterator[Args]:
-        """Yield valid inputs drawn under further rules. Half leave optional parameters out."""
-        required = sum(each.required for each in self._signature.parameters)
-        ruled = {place.name for rule in rules for place in places_of(rule)}
-        optional = self._signature.parameters[required:]
-        may_omit = not self._is_design and all(not each.required for each in optional)
+        """Yield valid inputs drawn under further rules. Some leave optional parameters out."""
+        parameters = self._signature.parameters
+        needed = max((at + 1 for at, each in enumerate(parameters) if each.required), default=0)
         for args in self._domain.draw_under(rules, wanted, rng):
-            is_needed = len(rules) < 3 and any(each.name in ruled for each in optional)
-            omit = may_omit and not is_needed and rng.random() < 0.4
-            yield self._with_defaults(args[:required] if omit else args)
+            omit = not self._is_design and rng.random() < 0.4
+            yield self._with_defaults(args[:needed] if omit else args)
 
     def _draw_where(self, rules: Sequence[Rule], rng: Random) -> list[Args]:
         """Draw an input that obeys the rules, and as many of the expectations as go with them."""
@@ -250,9 +243,7 @@ class FunctionSpace:
         ruled = {place for rule in rules for place in places_of(rule)}
         usual = [*self._domain.assumed, *self._expected_rules]
         elsewhere = [rule for rule in usual if ruled.isdisjoint(places_of(rule))]
-        for others in dict.fromkeys(
-            map(tuple, ([*elsewhere, *self._expected_rules], elsewhere, []))
-        ):
+        for others in ([*elsewhere, *self._expected_rules], elsewhere, []):
             for args in self._domain.draw_under([*others, *rules], _SMALL, rng):
                 if all(check(given) for given in self._calls(args) for check in checks):
                     return [self._with_defaults(args)]
@@ -310,8 +301,9 @@ class FunctionSpace:
                 if self._is_design:
                     args = self._changed_calls(parent, mutator, rng)
                 else:
-                    keep_order = self._strict or rng.random() > _DOUBTED_SHARE
-                    args = tuple(self._repaired(change(self._named(parent)), keep_order).values())
+                    keeps_order = self._strict or rng.random() > _DOUBTED_SHARE
+                    repair = self._repair if keeps_order else self._repair_stated
+                    args = tuple(repair(change(self._named(parent))).values())
             except (TypeError, ValueError, AttributeError, ArithmeticError):
                 continue  # such as a list for a dict's key
             text = show(args, None)
@@ -333,38 +325,3 @@ class FunctionSpace:
         else:
             made[at] = changed
         return [entry.name for entry, _ in made], [list(values) for _, values in made]
-
-    def _repaired(self, given: Named, keep_order: bool = True) -> Named:
-        """Return the arguments sorted where they must be, and with counts that follow lengths."""
-        stated = self._domain.constraints.rules
-        for rule in [*stated, *(self._expected_rules if keep_order else ())]:
-            if isinstance(rule, Trait) and rule.kind in ("ascending", "descending"):
-                value = None if rule.place.steps else given.get(rule.place.name)
-                if isinstance(value, list | tuple):
-                    with suppress(TypeError):
-                        items = sorted(value, reverse=rule.kind == "descending")
-                        given = given | {rule.place.name: type(value)(items)}
-        for rule in self._counts:
-            with suppress(LookupError, TypeError, ArithmeticError):
-                assert isinstance(rule.left, Place)
-                if rule.left.name in given:
-                    given = given | {rule.left.name: evaluator(rule.right)(given, {})}
-        return given
-
-    @cached_property
-    def _counts(self) -> list[Relation]:
-        """The stated rules by which a parameter equals a length, as `n == xs.length`."""
-        return [
-            rule
-            for rule in sides(self._domain.constraints.rules)
-            if rule.comparator == "==" and not indices(rule.right)
-            if isinstance(rule.left, Place) and rule.left == Place(rule.left.name)
-            if any(place.measure != "value" for place in places(rule.right))
-        ]
-
-
-def _keeps_default(parameter: Parameter) -> bool:
-    """Return whether an optional parameter is private, or of a type that cannot be drawn."""
-    part = Part(parameter.name, parameter.type)
-    unknown = part.kind in ("any", "none") and not is_mixed(part)
-    return not parameter.required and (unknown or parameter.name.startswith("_"))

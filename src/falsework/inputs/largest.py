@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 
-from falsework.core.constraints import Number, Place, Relation, Rule
+from falsework.core.constraints import Apply, Number, Place, Relation, Rule
 from falsework.core.values import Args
 from falsework.inputs.arguments import Named, named
 from falsework.inputs.domain import Domain
+from falsework.inputs.draw import DrawBudget
 from falsework.inputs.plan import sides
 from falsework.inputs.style import Style
 from falsework.inputs.terms import collector, evaluator, indices, places
@@ -26,8 +27,9 @@ _SHAPES = (
     replace(_LARGE, reach="bounds"),
 )
 _CELLS_IN_ALL = 500_000
-_PARTS = 40_000
-"""How many parts may be drawn one by one for one input."""
+_PARTS = 400_000
+"""How many parts may be drawn one by one, as rows that must differ are, for all the inputs."""
+_SPARE_PARTS = 5000
 
 
 def size_limits(domain: Domain) -> list[Relation]:
@@ -82,23 +84,27 @@ def draw(
     There are fewer where each is very large. Those that meet a limit come first.
     """
 
+    budget = DrawBudget(_PARTS)
+
     def is_largest(args: Args) -> bool:
         return reaches(limits, next(named(domain.signature, args)))
 
     def first_valid(shape: Style, rooms: Sequence[int], *more: Rule) -> tuple[Args, int] | None:
         for room in rooms:
+            budget.left = max(budget.left, _SPARE_PARTS)
             # A number that only bounds a length may be far above the room for items.
             style = replace(shape, size=room if room < MOST_CELLS else 10**18, cells=room)
-            for args in domain.draw_under([*rules, *more], [style], rng, _PARTS):
+            for args in domain.draw_under([*rules, *more], [style], rng, budget):
                 return args, room
         return None
 
     # A limit on a sum or a product is met by trying smaller inputs.
     tops = {int(rule.right.value) for rule in limits if isinstance(rule.right, Number)}
     smaller = {top // divisor for top in tops for divisor in (1, 4, 30, 300)}
-    rooms = sorted({MOST_CELLS} | {n for n in smaller | {1000} if 10 <= n < MOST_CELLS})[::-1]
+    most = min([MOST_CELLS, *_limits_on_products(limits)])
+    rooms = sorted({most} | {n for n in smaller | {1000} if 10 <= n < most}, reverse=True)
     found: list[Args] = []
-    fitting = rooms
+    fitting = [most] * len(_limits_on_products(limits)) + rooms  # a draw may miss by chance
     for shape in _SHAPES[: count + 1]:
         if len(found) >= count or sum(map(_cells, found)) > _CELLS_IN_ALL:
             break
@@ -111,6 +117,15 @@ def draw(
             if drawn := first_valid(_SHAPES[0], rooms[:2], at_limit):
                 found[-1] = drawn[0]
     return sorted(found, key=lambda args: not is_largest(args))
+
+
+def _limits_on_products(limits: Sequence[Relation]) -> list[int]:
+    return [
+        int(rule.right.value)
+        for rule in limits
+        if isinstance(rule.left, Apply) and rule.left.operator == "*"
+        if isinstance(rule.right, Number)
+    ]
 
 
 def _cells(args: Args) -> float:
