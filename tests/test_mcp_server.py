@@ -8,6 +8,7 @@ from mcp import Client
 from falsework.events import Progress, emit
 from falsework.mcp_server import build_server
 from tests.support.puzzles import STREAK, STREAK_BUGGY, STREAK_FIXED
+from tests.support.repositories import commit
 from tests.support.scripted_model import ScriptedModel
 
 
@@ -90,6 +91,20 @@ def test_no_argument_leaves_the_folder_or_sets_the_model(served):
     assert all(r.is_error and "leads outside" in r.content[0].text for r in results)
     offered = {name for tool in tools for name in tool.input_schema["properties"]}
     assert offered.isdisjoint({"model", "base_url", "python", "command", "sandbox", "max_cost"})
+
+
+def test_diff_is_a_tool_that_stays_inside_the_folder(served):
+    commit(served, {"inner/m.py": ""})
+    (served / "solution.py").write_text("def (")
+
+    def diff(folder, **arguments):
+        return converse(folder, lambda client: client.call_tool("diff", arguments))
+
+    result = diff(served)
+    assert result.structured_content["status"] == "unverified"
+    assert "does not parse" in result.content[0].text
+    assert "leads outside" in diff(served, patch="../fix.diff").content[0].text
+    assert "reaches outside" in diff(served / "inner").content[0].text
 
 
 def patch_to(code):

@@ -69,13 +69,21 @@ class Contrast:
         return self.kind in ("value", "effect") and bool(_PRIVATE.search(self.subject))
 
     @property
-    def place(self) -> str:
-        """Its subject, whatever the positions in it."""
-        return re.sub(r"\[\d+\]|_\d+\b", "", f"{self.kind} {self.subject}") + "[]" * self.is_part
+    def is_order(self) -> bool:
+        """Whether the two texts are made of the same characters, as two orders of a set are."""
+        return sorted(self.before) == sorted(self.after)
 
     @property
     def is_part(self) -> bool:
-        return self.kind == "value" and not self.subject.isidentifier()
+        """Whether something is left to compare if this is left out."""
+        is_inner = self.kind == "value" and self.subject.endswith("]")
+        return is_inner or self.is_order or self.kind == "effect" or "." in self.subject
+
+    @property
+    def place(self) -> str:
+        """Its subject, whatever the positions in it. Noise is known by its place."""
+        subject = re.sub(r"(?<=\[)\d+(?=\])|_\d+\b", "", self.subject)
+        return f"{self.kind} {subject}{' in order' if self.is_order else ''}"
 
 
 UNREADABLE = Observation("crashed", error="its report could not be read")
@@ -201,7 +209,8 @@ def _differing_parts(subject: str, before: str, after: str) -> Iterator[Contrast
 def _differing_values(subject: str, old: Value, new: Value) -> Iterator[Contrast]:
     """Yield the smallest parts that differ. Floats may differ by their rounding."""
     alike = type(old) is type(new)
-    if alike and isinstance(old, list | tuple) and len(old) == len(new):
+    in_step = alike and isinstance(old, list | tuple) and len(old) == len(new)
+    if in_step and (old == new or sorted(map(source_of, old)) != sorted(map(source_of, new))):
         for at, pair in enumerate(zip(old, new, strict=True)):
             yield from _differing_values(f"{subject}[{at}]", *pair)
     elif alike and isinstance(old, dict) and old.keys() == new.keys():

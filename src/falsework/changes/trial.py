@@ -6,7 +6,14 @@ from dataclasses import dataclass, field, replace
 from typing import cast
 
 from falsework.changes.find import Change, Mark
-from falsework.changes.observation import Contrast, Observation, contrasts, is_comparable, longest
+from falsework.changes.observation import (
+    UNREADABLE,
+    Contrast,
+    Observation,
+    contrasts,
+    is_comparable,
+    longest,
+)
 from falsework.changes.scripts import Script
 from falsework.changes.shrink import simpler_scripts, size
 from falsework.changes.sides import Focus, Sides
@@ -215,40 +222,33 @@ class Trial:
         shrunk = (await self._compare([(run.script,)], like=run)).difference
         run = self._runs[shrunk.args[0].code] if shrunk else run
         found = [contrast for contrast in self._contrasts(run) if not contrast.is_private]
-        steady, repeats = found, []
-        is_order = all(sorted(c.before) == sorted(c.after) for c in found[:1])
-        for seed in range(1, 1 + (_REPEATS_FOR_ORDER if is_order else _REPEATS)):
-            again = await self._both([run.script], fresh=True, seed=seed, cpu=_REPEAT_CPU)
-            repeats += again
-            repeated = [
-                c for r in again for c in contrasts(r.script, r.old, r.new, self.evidence.noise)
-            ]
+        steady, varying = found, (set[str](), set[str]())
+        most = _REPEATS_FOR_ORDER if any(contrast.is_order for contrast in found) else _REPEATS
+        is_exhausted = run.old.exhausted or run.new.exhausted
+        for seed in range(1, 2 if is_exhausted else 1 + most):
+            repeats = await self._both([run.script], fresh=True, seed=seed, cpu=_REPEAT_CPU)
+            again = repeats[0] if repeats else Run(run.script, UNREADABLE, UNREADABLE)
+            repeated = contrasts(run.script, again.old, again.new, self.evidence.noise)
             steady = [contrast for contrast in steady if contrast in repeated]
-            if not steady or run.old.exhausted or run.new.exhausted:
+            varying[0].update(c.place for c in contrasts(run.script, run.old, again.old))
+            varying[1].update(c.place for c in contrasts(run.script, run.new, again.new))
+            if not steady and {contrast.place for contrast in found} <= varying[0] & varying[1]:
                 break
         if steady:
-            self.evidence.difference = describe(
-                run.script, steady[0], repeats[0].old, repeats[0].new
-            )
+            self.evidence.difference = describe(run.script, steady[0], again.old, again.new)
             self.evidence.shared_with = [other for other in self._others if run.reaches(other)]
         elif "time" in (run.old.exhausted, run.new.exhausted):
             self._trusts_hangs = False  # it was only slow
         else:
-            self._note_noise(run, repeats)
+            self._note_noise(run, *varying)
         return bool(steady)
 
-    def _note_noise(self, run: Run, repeats: Sequence[Run]) -> None:
-        """Leave out from now on the parts of a result in which each version differs from itself."""
+    def _note_noise(self, run: Run, old: set[str], new: set[str]) -> None:
+        """Leave out the parts of a result in which each version differs from itself."""
         self._unsteady += 1
-        script = run.script
-        old = {c.place for again in repeats for c in contrasts(script, run.old, again.old)}
-        new = {c.place for again in repeats for c in contrasts(script, run.new, again.new)}
-        found = contrasts(script, run.old, run.new, self.evidence.noise)
-        parts = {c.place for c in found if c.is_part or c.kind == "effect"} & old & new
-        self.evidence.noise |= parts
-        left = contrasts(script, run.old, run.new, self.evidence.noise)
+        self.evidence.noise |= {c.place for c in self._contrasts(run) if c.is_part} & old & new
         # If neither varies, the difference came from what earlier scripts left in the process.
-        self.evidence.unsteady |= bool(left) and bool(old or new)
+        self.evidence.unsteady |= bool(self._contrasts(run)) and bool(old or new)
 
     def _count(self, runs: Sequence[Run], comparison: Comparison) -> None:
         evidence = self.evidence
