@@ -45,7 +45,9 @@ def plain(sandbox: Sandbox, task: Task) -> None:
     """Confined as well, since the programs are foreign; that adds about 10 ms a command."""
     if task.language == "cpp":
         found = toolchain.find(sandbox, toolchains())
-        program = cpp_unit.unit(task.code, ()).text.partition(f'#line 1 "{cpp_unit.DRIVER}"')[0]
+        program = cpp_unit.unit(task.code, (), task.code).text.partition(
+            f'#line 1 "{cpp_unit.DRIVER}"'
+        )[0]
         files = {"a.cpp": f"#include <bits/stdc++.h>\n{program}\nint main() {{}}\n"}
         commands = [[str(found.compiler), *found.flags, "a.cpp", "-o", "a"], ["./a"]]
     else:

@@ -59,6 +59,7 @@ public static void main(String[] words) throws Exception {
 } }
 """,
 }
+PROGRAMS["c"] = PROGRAMS["cpp"].replace("cstdio", "stdio.h")
 MAIN = Signature("main", "program")
 
 
@@ -95,6 +96,7 @@ def test_results_come_in_order_and_prints_do_not_disturb_them(subject):
 
 def test_text_crosses_unchanged(subject):
     word = 'a"\\n\\\n\t\x00é😀'
+    word = word.replace("\0", "") if subject.name == "c" else word  # it would end the string
     grid = [["a", '"'], []]
     assert subject.values("mirror", (grid, word, 0.5), ([], "", 1e-9)) == [
         ['a"', "", word, "big"],
@@ -113,6 +115,9 @@ def test_arguments_are_reported_as_the_call_left_them(subject):
     assert (outcome.value, outcome.arguments) == (None, ([2, 5],))
 
 
+@pytest.mark.parametrize(
+    "subject", [pytest.param(x, marks=needs(x)) for x in COUNTERS], indirect=True
+)
 def test_a_design_class_reports_each_result_as_it_was_then(subject):
     calls = ["Tally", "all", "add", "all"], [[[1]], [], [2], []]
     assert subject.values("Tally", calls, code=COUNTERS[subject.name]) == [
@@ -123,7 +128,7 @@ def test_a_design_class_reports_each_result_as_it_was_then(subject):
 def test_a_failure_names_its_line_and_later_inputs_still_run(subject):
     failed, fine = subject.run("pick", ([1], 1), ([7], 0))
     assert (failed.ending, failed.line, fine.value) == ("raised", subject.failing_line, 7)
-    assert "index" in failed.error.lower()
+    assert ("outside" if subject.name == "c" else "index") in failed.error.lower()
 
 
 def test_deep_recursion_works_and_endless_recursion_fails(subject):
@@ -196,7 +201,8 @@ def test_a_canary_file_can_be_neither_read_nor_written(subject, tmp_path):
     outcomes = subject.run("attempt", ("read", str(canary)), ("write", str(canary)))
     assert [outcome.ending for outcome in outcomes] == ["raised", "raised"]
     assert canary.read_text() == "secret"
-    assert subject.values("attempt", ("write", "own"), ("read", "own")) == ["done", "changed"]
+    own = ("write", "own"), ("read", "own")
+    assert subject.values("attempt", *own, keep_state=True) == ["done", "changed"]
 
 
 def test_a_loopback_listener_cannot_be_reached(subject):
@@ -223,7 +229,8 @@ def test_reading_agrees_on_signatures_definitions_and_tokens(subject):
         ("numbers", "list"),
         ("scale", "int"),
     ]
-    assert (entry.owner, subject.entry("flip").returns.kind) == ("Solution", "tree")
+    assert entry.owner == (None if subject.name == "c" else "Solution")
+    assert subject.entry("flip").returns.kind == "tree"
     (pick,) = (d for d in language.definitions(code) if d.name == "pick")
     assert pick.first_line < subject.failing_line <= pick.last_line
     texts = [[t.text for t in language.tokens(c)] for c in (code, code.replace("FAILS", "other"))]

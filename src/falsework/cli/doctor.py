@@ -13,7 +13,7 @@ from falsework.cli.terminal import console, inert
 from falsework.errors import SandboxError
 from falsework.storage import cache_folder, config_folder, state_folder
 
-_TOOLCHAINS = {"C++": ("g++", "clang++"), "Java": ("javac",)}
+_TOOLCHAINS = {"C++": ("g++", "clang++"), "Java": ("javac",), "C": ("g++", "clang++")}
 
 
 class _Row(NamedTuple):

@@ -7,11 +7,9 @@ with a reference that reads standard input.
 import re
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path
 
 from falsework.core.behaviour import Behaviour
 from falsework.core.values import Args
-from falsework.guest.calls import folder
 from falsework.guest.calls.effects import bounded_files
 
 OUTPUT_PATH = "answer.out"
@@ -52,11 +50,6 @@ def given_files(code: str, args: Args) -> dict[str, bytes]:
     if len(args) > 2:
         return {name: text.encode("utf-8", "replace") for name, text in args[2].items()}
     return dict.fromkeys(input_files(code), standard_input(args))
-
-
-def written_files(working_folder: Path, given: dict[str, bytes]) -> dict[str, str]:
-    """Return the text of each file that a finished job has made or changed, by relative path."""
-    return folder.changed_files(given, folder.read_files(working_folder))
 
 
 def with_answer(behaviour: Behaviour, written: dict[str, str], effects: bool) -> Behaviour:

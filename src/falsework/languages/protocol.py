@@ -58,6 +58,8 @@ class Conditions:
     surroundings: Surroundings = Surroundings()
     cover: bool = False
     trace: bool = False
+    sanitize: bool = True
+    """Build C and C++ with checks for undefined behaviour. Without, they start much sooner."""
     spare: WarmJob | None = None
     """Lets runs share one process. That is fast, but they can disturb each other: no evidence."""
 
@@ -71,7 +73,7 @@ class Language(Hashable, Protocol):
     """
 
     name: str
-    """`python`, `cpp` or `java`: also the tag of a code fence."""
+    """`python`, `cpp`, `java` or `c`: also the tag of a code fence."""
     title: str
     suffixes: tuple[str, ...]
 

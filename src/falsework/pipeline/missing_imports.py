@@ -11,6 +11,7 @@ from falsework.core.patch import ORIGINAL, Patch
 from falsework.core.task import Program, Task
 from falsework.errors import InputError
 from falsework.intake.local_modules import imports_in
+from falsework.languages.native import libraries
 from falsework.languages.python.libraries import missing_library
 from falsework.workspace.file.callee import FileCallee
 from falsework.workspace.protocol import Report
@@ -22,6 +23,7 @@ _MISSING = {
     r"cannot find symbol.*?\b(?:class|variable) (\w+)": ("{}.java",),
 }
 _IN_A_PROJECT = "Give a failing test with --pytest, or copy what it needs into the file."
+_COPY_IT = "Copy what it needs into the file."
 _NO_FIXTURE = re.compile(r"Failed: fixture '(\w+)' not found")
 _UNLOADABLE = re.compile(r"ImportError: cannot load ([\w.]+): (.*)")
 
@@ -62,16 +64,19 @@ async def _tried(callee: FileCallee, patch: Patch) -> list[Behaviour]:
 
 def _refuse_failure(task: Task, path: Path | None, outcome: Behaviour) -> None:
     if path and (needed := _file_beside(path, outcome.error)):
-        advice = _IN_A_PROJECT if path.suffix == ".py" else "Copy what it needs into the file."
+        advice = _IN_A_PROJECT if path.suffix == ".py" else _COPY_IT
         raise InputError(f"{path} needs {needed}, but a single file is run alone. {advice}")
     if missing := missing_from_surroundings(task, outcome):
         raise InputError(f"{path or 'The code'} cannot be checked: {missing}")
 
 
 def missing_from_surroundings(task: Task, outcome: Behaviour) -> str | None:
-    """Return what a Python program or its test lacks, with the remedy."""
+    """Return what a program or its test lacks, with the remedy."""
     if task.language != "python":
-        return None
+        needed = outcome.ending == "compile-error" and libraries.missing_library(
+            task.code, outcome.error
+        )
+        return f"it needs {needed}, which the compiler cannot find. {_COPY_IT}" if needed else None
     if module := missing_library(outcome.error):
         return (
             f"the module {module} is not installed. Install it beside Falsework, or give a failing "

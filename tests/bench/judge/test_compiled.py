@@ -1,4 +1,5 @@
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -34,13 +35,10 @@ def judges(data):
 
 
 @pytest.fixture
-def verdict(judges):
-    def of(language, code, slug="spread"):
-        # Each test has a cache of its own, and a suite reads its large tests from there.
-        judges[language]._examiners.clear()
-        return judges[language].judge(slug, code).verdict
-
-    return of
+def verdict(judges, data, monkeypatch):
+    """The tests that use it share one cache, so each problem's suite is built once."""
+    monkeypatch.setenv("FALSEWORK_CACHE_DIR", str(data.parent / "judge-cache"))
+    return lambda language, code, slug="spread": judges[language].judge(slug, code).verdict
 
 
 def cpp(body, head=None):
@@ -86,6 +84,12 @@ def test_cpp_is_built_as_leetcode_builds_it(verdict):
         cpp("return 1e30 * nums[0];"): "runtime-error",
     }
     assert {code: verdict("cpp", code) for code in expected} == expected
+
+
+@pytest.mark.skipif(not shutil.which("clang++"), reason="only clang++ makes that library")
+def test_cpp_programs_share_a_library_of_the_usual_templates(verdict, shared_toolchains):  # noqa: F811
+    assert verdict("cpp", cpp(RIGHT)) == "accepted"
+    assert list(shared_toolchains.glob("cpp-*/headers-*/linking.json"))
 
 
 def test_java_is_built_as_leetcode_builds_it(verdict):

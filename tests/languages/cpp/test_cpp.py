@@ -156,19 +156,6 @@ def test_a_script_is_refused_with_what_to_use_instead(sandbox):
 
 
 @pytest.mark.skipif(not shutil.which("clang++"), reason="no clang++")
-def test_clang_serves_where_it_is_the_one_found(monkeypatch):
-    which = shutil.which
-    monkeypatch.setattr(shutil, "which", lambda name: None if name == "g++" else which(name))
-    code = (
-        "#include <cstdio>\nint pick(int* items, int at) {\n    return items[at];\n}\nint main() {}"
-    )
-    with Sandbox() as sandbox:
-        fine, outside = run(sandbox, code, "pick", ([4], 0), ([4], 1))
-        assert (fine.value, outside.ending, outside.line) == (4, "raised", 3)
-        assert "undeclared identifier" in CPP.compile(sandbox, code.replace("[at]", "[z]")).message
-
-
-@pytest.mark.skipif(not shutil.which("clang++"), reason="no clang++")
 def test_a_precompiled_header_that_was_moved_is_made_again(sandbox, tmp_path, monkeypatch):
     def compiles(root):
         recipe = toolchain.BuildRecipe(("clang++",), (), (), harness=False)

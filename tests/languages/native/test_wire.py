@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from falsework.languages import language_named
+from falsework.languages import Conditions, language_named
 from falsework.languages.java.java_types import JAVA
 from falsework.languages.native import stores
 from falsework.languages.native.declarations import declarations
@@ -14,7 +14,7 @@ CODE = "class Solution { public ListNode f(ListNode head) { return head; } }"
 
 def outcome(report):
     entry = language_named("java").signatures(CODE)[0]
-    request = HarnessRequest.of(declarations(JAVA, CODE), entry, ([1],), False)
+    request = HarnessRequest.of(declarations(JAVA, CODE), entry, ([1],), Conditions())
     return request.outcome(report if isinstance(report, bytes) else json.dumps(report).encode())
 
 

@@ -47,7 +47,8 @@ class Problem:
         conditions = replace(conditions, arguments=in_place, keep_state=True)
         if self.caller and language.name in SUBMIT:
             submitted = Submission(code, self.caller, optimised)
-            return SUBMIT[language.name](sandbox, submitted, entry, inputs, conditions)
+            as_leetcode = replace(conditions, keep_state=True)
+            return SUBMIT[language.name](sandbox, submitted, entry, inputs, as_leetcode)
         root = entry.owner or entry.name
         program = submission.submitted(code, language.name, root, self.rule.driver)
         return language.run(sandbox, program, entry, inputs, conditions)

@@ -65,4 +65,5 @@ CPP = Dialect(
     ),
     supplied=_supplied,
     labelled_access=True,
+    probe="(__builtin_is_constant_evaluated() || fw_hit({}))",
 )

@@ -8,6 +8,7 @@ from falsework.languages.native.wire import printable
 from falsework.sandbox import Exit
 
 _PLACE = rf"{re.escape(PROGRAM)}:(\d+)(?::(\d+))?"
+_UNDEFINED = r"""(?:undefined (?:reference to|symbol:) [`']?|Undefined symbols.*\s+"_?)([^'"\n]*)"""
 _FAULTS = {
     "heap-buffer-overflow": "access outside an allocation",
     "stack-buffer-overflow": "access outside a local array",
@@ -25,7 +26,7 @@ def diagnostic(end: Exit, code: str) -> tuple[Diagnostic, bool]:
     if end.limit and end.limit != "output":
         return Diagnostic(f"The compiler went over its {end.limit} limit"), False
     said = end.stderr.decode("utf-8", "replace")
-    if missing := re.search(r"undefined (?:reference to|symbol:) [`']?([^'\n]*)", said):
+    if missing := re.search(_UNDEFINED, said):
         place = re.search(_PLACE, said)
         line = int(place[1]) if place else None
         return Diagnostic(printable(f"undefined reference to '{missing[1]}'"), line), False
@@ -57,6 +58,16 @@ def fault(said: str) -> Behaviour | None:
         return _raised(f"undefined behaviour: {message}", int(place[1]) if place else None)
     if found := re.search(r"throwing an instance of '(.*)'(?:\n\s*what\(\): *(.*))?", said):
         return _raised(f"{found[1]}: {found[2]}" if found[2] else f"{found[1]} was thrown")
+    if found := re.search(r"uncaught exception of type (.*)", said):  # libc++'s wording
+        return _raised(found[1] if ": " in found[1] else f"{found[1]} was thrown")
+    if found := re.search(
+        r"(?m)^Assertion failed: \((.*)\), function .*, line (\d+)", said
+    ):  # macOS's
+        return _raised(
+            f"assertion failed: {found[1]}", int(found[2]) if PROGRAM in found[0] else None
+        )
+    if found := re.search(r"(?m)[Aa]ssertion .* failed: (.*)", said):  # libc++'s own checks
+        return _raised(f"the standard library's check failed: {found[1]}")
     if found := re.search(r"Assertion [`'](.*)' failed", said):
         where = said[said.rfind("\n", 0, found.start()) + 1 : found.start()]
         if place := re.search(_PLACE, where):

@@ -1,11 +1,11 @@
-"""Compiling and running C++ in the sandbox. harness/ holds the other side."""
+"""Compiling and running C++ and C in the sandbox. harness/ holds the other side."""
 
 import itertools
 import shutil
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 from falsework.core.behaviour import Behaviour, Diagnostic
@@ -13,10 +13,11 @@ from falsework.core.signature import Signature
 from falsework.core.values import Args
 from falsework.errors import SandboxError
 from falsework.languages.cpp import messages, toolchain, unit
-from falsework.languages.cpp.cpp_types import CPP
 from falsework.languages.jobs import cpu_limits, from_exit, wall_limit
-from falsework.languages.native import runner, stores, wire
-from falsework.languages.native.declarations import Declarations, NativeFunction, declarations
+from falsework.languages.native import observations, runner, stores, wire
+from falsework.languages.native.coverage import Probes, with_probes
+from falsework.languages.native.declarations import Declarations, NativeFunction
+from falsework.languages.native.dialect import Dialect
 from falsework.languages.native.language import refused
 from falsework.languages.protocol import Conditions
 from falsework.sandbox import MB, Exit, Job, Profile, Sandbox
@@ -31,8 +32,21 @@ _SANITIZERS = (
 )
 
 
+@dataclass(frozen=True)
+class Build:
+    """What to compile, and how."""
+
+    code: str
+    """The program as the user wrote it."""
+    source: unit.CppUnit
+    recipe: toolchain.BuildRecipe = toolchain.CHECKED
+    mode: toolchain.Mode = "checked"
+    probes: Probes = ()
+
+
 @dataclass(eq=False)
 class _Binary:
+    build: Build
     path: Path
     tools: toolchain.Toolchain
     lines: dict[tuple[str, ...], int | None] = field(default_factory=dict)
@@ -47,18 +61,6 @@ class _Binary:
 class _CompileError:
     diagnostic: Diagnostic
     in_driver: bool
-
-
-@dataclass(frozen=True)
-class Build:
-    """What to compile, and how."""
-
-    code: str
-    """The program as the user wrote it."""
-    source: unit.CppUnit
-    recipe: toolchain.BuildRecipe = toolchain.CHECKED
-    fast: bool = False
-    """Optimised, and without the recipe's checks."""
 
 
 class _CppBuilds:
@@ -77,7 +79,7 @@ class _CppBuilds:
             tools = toolchain.find(self._sandbox, stores.toolchains(), recipe)
             self._toolchains[recipe] = tools
         with self._sandbox.scratch() as scratch:
-            end = tools.compile(self._sandbox, scratch, build.source, build.fast)
+            end = tools.compile(self._sandbox, scratch, build.source, build.mode)
             if not end.ok:
                 return _CompileError(*messages.diagnostic(end, build.code))
             # No job that runs it can write here, so no run can change it for the next.
@@ -87,49 +89,87 @@ class _CppBuilds:
                 path.chmod(0o500)
             except OSError as error:
                 raise SandboxError(f"Cannot keep a compiled program: {error}.") from None
-            return _Binary(path, tools)
+            return _Binary(build, path, tools)
 
 
 _BUILDS = stores.PerSandbox(_CppBuilds)
 
 
-def compile_program(sandbox: Sandbox, code: str) -> Diagnostic | None:
-    builds = _BUILDS[sandbox]
-    made = builds.build(_with_driver(code, unit.likely_entries(code)))
-    if isinstance(made, _CompileError) and made.in_driver:
-        made = builds.build(_with_driver(code, ()))
-    return _explained(made, code) if isinstance(made, _CompileError) else None
+@dataclass(frozen=True)
+class FrontEnd:
+    """Compiles and runs programs in one of the two languages, C++ and C."""
 
+    dialect: Dialect
+    declarations: Callable[[str], Declarations]
+    likely_entries: Callable[[str], tuple[NativeFunction, ...]]
+    unit: Callable[[str, Sequence[NativeFunction], str], unit.CppUnit]
 
-def run(
-    sandbox: Sandbox, code: str, entry: Signature, inputs: Sequence[Args], conditions: Conditions
-) -> Generator[Behaviour, None, None]:
-    builds, declared = _BUILDS[sandbox], declarations(CPP, code)
-    needed, functions = _needed(code, entry, inputs), unit.likely_entries(code)
-    made = builds.build(_with_driver(code, functions)) if set(needed) <= set(functions) else None
-    if made is None or (isinstance(made, _CompileError) and made.in_driver):
-        functions = needed
-        made = builds.build(_with_driver(code, functions))
-    if isinstance(made, _CompileError):
-        yield from refused(_explained(made, code), len(inputs))
-        return
-    program = _CppRunner(sandbox, made, conditions.memory)
-    allowances = cpu_limits(conditions, len(inputs))
-    with closing(runner.answers(program, declared, entry, inputs, conditions)) as outcomes:
-        for args, seconds, outcome in zip(inputs, allowances, outcomes, strict=False):
-            # The checks slow a program tenfold, so only a judge's kind of build can be too slow.
-            slow = outcome.ending == "time-limit" and "slept" not in outcome.error
-            fast = (
-                slow
-                and seconds >= _WORTH_OPTIMISING
-                and builds.build(_with_driver(code, functions, fast=True))
-            )
-            if isinstance(fast, _Binary):
-                again = replace(program, binary=fast), declared, entry, [args]
-                (second,) = runner.answers(*again, replace(conditions, cpu=seconds))
-                yield outcome if second.ending == "time-limit" else second
-            else:
+    def compile(self, sandbox: Sandbox, code: str) -> Diagnostic | None:
+        made = self._build(sandbox, code, self.likely_entries(code), "checked")
+        if isinstance(made, _CompileError) and made.in_driver:
+            made = self._build(sandbox, code, (), "checked")
+        return _explained(made, code) if isinstance(made, _CompileError) else None
+
+    def run(
+        self,
+        sandbox: Sandbox,
+        code: str,
+        entry: Signature,
+        inputs: Sequence[Args],
+        conditions: Conditions,
+    ) -> Generator[Behaviour, None, None]:
+        declared = self.declarations(code)
+        mode: toolchain.Mode = "checked" if conditions.sanitize else "plain"
+        needed = _needed(declared, entry, inputs)
+        functions = self.likely_entries(code) if conditions.sanitize else needed
+        made = self._build(sandbox, code, functions, mode) if {*needed} <= {*functions} else None
+        if made is None or (isinstance(made, _CompileError) and made.in_driver):
+            functions = needed
+            made = self._build(sandbox, code, functions, mode)
+        if isinstance(made, _CompileError):
+            yield from refused(_explained(made, code), len(inputs))
+            return
+        program = _CppRunner(sandbox, made, conditions)
+        timed = zip(inputs, cpu_limits(conditions, len(inputs)), strict=False)
+        with closing(runner.answers(program, declared, entry, inputs, conditions)) as outcomes:
+            for (args, seconds), outcome in zip(timed, outcomes, strict=False):
+                # The checks slow a program tenfold, so only an optimised build can be too slow.
+                is_slow = outcome.ending == "time-limit" and "slept" not in outcome.error
+                if is_slow and seconds >= _WORTH_OPTIMISING:
+                    fast = self._build(sandbox, code, functions, "fast")
+                    if isinstance(fast, _Binary):
+                        again = _CppRunner(sandbox, fast, replace(conditions, cpu=seconds))
+                        yield _retried(again, declared, entry, args, outcome)
+                        continue
                 yield outcome
+
+    def _build(
+        self,
+        sandbox: Sandbox,
+        code: str,
+        functions: Sequence[NativeFunction],
+        mode: toolchain.Mode,
+    ) -> _Binary | _CompileError:
+        """Build a program. A checked build has probes, so that one serves every kind of run."""
+        builds = _BUILDS[sandbox]
+        if mode == "checked" and (probed := with_probes(self.dialect, code)).lines:
+            source = self.unit(code, functions, probed.code)
+            made = builds.build(Build(code, source, probes=probed.lines))
+            if isinstance(made, _Binary):
+                return made
+        return builds.build(Build(code, self.unit(code, functions, code), mode=mode))
+
+
+def _retried(
+    program: "_CppRunner", declared: Declarations, entry: Signature, args: Args, first: Behaviour
+) -> Behaviour:
+    """Return what an optimised build does on an input for which the checked one was too slow."""
+    conditions = program.conditions
+    # Without the checks, reading an argument that the call has freed could crash.
+    has_pointers = any("*" in parameter.type.spelled for parameter in entry.parameters)
+    conditions = replace(conditions, effects=conditions.effects and not has_pointers)
+    (second,) = runner.answers(program, declared, entry, [args], conditions)
+    return first if second.ending == "time-limit" else replace(second, lines=first.lines)
 
 
 def run_build(
@@ -145,27 +185,34 @@ def run_build(
     if isinstance(made, _CompileError):
         yield from refused(_explained(made, build.code), len(inputs))
         return
-    program = _CppRunner(sandbox, made, conditions.memory)
+    program = _CppRunner(sandbox, made, conditions)
     yield from runner.answers(program, declared, entry, inputs, conditions)
 
 
-def _with_driver(code: str, functions: Sequence[NativeFunction], fast: bool = False) -> Build:
-    return Build(code, unit.unit(code, functions), fast=fast)
+@cache
+def _addr2line() -> str | None:
+    """Return the tool that turns a stack trace into lines. macOS has none."""
+    return shutil.which("addr2line")
 
 
 def _explained(error: _CompileError, code: str) -> Diagnostic:
-    """An open brace is noticed only at the end of the unit, which is in the driver."""
+    """Return the error, at the program's last line if it is an open brace.
+
+    The compiler notices that only at the end of the unit, which is in the driver.
+    """
     if error.in_driver and code.count("{") > code.count("}"):
         return Diagnostic("expected '}' at end of input", code.rstrip().count("\n") + 1)
     return error.diagnostic
 
 
-def _needed(code: str, entry: Signature, inputs: Sequence[Args]) -> tuple[NativeFunction, ...]:
-    declared = declarations(CPP, code)
+def _needed(
+    declared: Declarations, entry: Signature, inputs: Sequence[Args]
+) -> tuple[NativeFunction, ...]:
+    """Return the functions that the inputs call."""
     found: dict[NativeFunction, None] = {}
     for args in () if entry.kind == "program" else inputs:
         with suppress(wire.MissingError):
-            calls = wire.HarnessRequest.of(declared, entry, args, False).calls
+            calls = wire.HarnessRequest.of(declared, entry, args, Conditions()).calls
             found.update(dict.fromkeys(function for function, _ in calls))
     return tuple(function for function in declared.functions if function in found)
 
@@ -174,23 +221,30 @@ def _needed(code: str, entry: Signature, inputs: Sequence[Args]) -> tuple[Native
 class _CppRunner:
     sandbox: Sandbox
     binary: _Binary
-    memory: int
+    conditions: Conditions
+
+    @property
+    def code(self) -> str:
+        return self.binary.build.code
+
+    @property
+    def probes(self) -> Probes:
+        return self.binary.build.probes
 
     def target(self, function: NativeFunction, count: int) -> str:
         return unit.target(function, count)
 
-    def start(self) -> Job:
-        return self._spawn({}, runner.Launch())
+    def start(self) -> runner.Process:
+        return runner.Process(self.sandbox, partial(self._spawn, {}))
 
-    def release(self, job: Job) -> None:
-        with job:
-            pass
+    def release(self, process: runner.Process) -> None:
+        process.close()
 
-    def standalone(self, launch: runner.Launch, seconds: float) -> Behaviour:
-        with self._spawn({"FALSEWORK_MAIN_SECONDS": f"{seconds + 1e-3:f}"}, launch) as job:
+    def run_main(self, launch: runner.Launch, seconds: float) -> tuple[Behaviour, Exit]:
+        variables = {"FALSEWORK_MAIN_SECONDS": f"{seconds + 1e-3:f}", **runner.ENVIRONMENT}
+        with self._spawn(variables, launch) as job:
             end = job.wait(wall_limit(seconds + 0.2))
-        outcome = Behaviour("returned", cpu=end.cpu) if end.ok else self.explain(end, seconds)
-        return runner.printed(outcome, end)
+        return Behaviour("returned", cpu=end.cpu) if end.ok else self.explain(end, seconds), end
 
     def explain(self, end: Exit, seconds: float) -> Behaviour:
         said = end.stderr[-200_000:].decode("utf-8", "replace")
@@ -199,15 +253,17 @@ class _CppRunner:
 
     def _spawn(self, variables: dict[str, str], launch: runner.Launch) -> Job:
         options = {
-            "ASAN_OPTIONS": f"{_SANITIZERS}:max_allocation_size_mb={self.memory // MB}",
+            "ASAN_OPTIONS": f"{_SANITIZERS}:max_allocation_size_mb={self.conditions.memory // MB}",
             "UBSAN_OPTIONS": "print_stacktrace=1:symbolize=0:print_summary=0:color=never",
         }
+        if self.probes and (self.conditions.cover or not _addr2line()):
+            options["FALSEWORK_LINES"] = observations.LINES
         tools = self.binary.tools
         readable = (tools.folder,) if tools.recipe.library else ()
         if not all(map(Path.exists, readable)):
             raise SandboxError(f"{tools.folder} was removed while in use. Try again.")
         profile = Profile(readable, options | variables, memory_rule="resident")
-        limits = runner.limits(self.memory)
+        limits = runner.limits(self.conditions.memory)
         return self.sandbox.spawn(
             [self.binary.path, *launch.argv],
             profile=profile,
@@ -217,10 +273,10 @@ class _CppRunner:
         )
 
     def _line(self, said: str) -> int | None:
-        has_lines = self.binary.tools.recipe is toolchain.CHECKED
+        has_lines = self.binary.build.recipe is toolchain.CHECKED
         frames = messages.addresses(said) if has_lines else ()
         known = self.binary.lines
-        if frames and frames not in known and (tool := shutil.which("addr2line")):
+        if frames and frames not in known and (tool := _addr2line()):
             command = [tool, "-i", "-e", str(self.binary.path), *frames]
             end = self.sandbox.run(command, profile=Profile(readable=(self.binary.path,)))
             known[frames] = messages.first_line(end.stdout.decode("utf-8", "replace"))

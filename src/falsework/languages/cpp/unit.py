@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from falsework.core.signature import LEETCODE_CLASS, Type
 from falsework.languages.cpp.cpp_types import CPP
@@ -11,6 +12,7 @@ from falsework.languages.native.lexer import joined, lex
 from falsework.languages.native.outline import outline, walk
 from falsework.languages.native.provided import missing_names, provided_classes
 from falsework.languages.native.types import Words
+from falsework.languages.program_io import input_files
 
 PROGRAM = "program.cpp"
 DRIVER = "driver.cpp"
@@ -36,17 +38,21 @@ class CppUnit:
     headers: tuple[str, ...]
     """The standard headers that come first, and so can be compiled beforehand."""
     text: str
+    language: Literal["cpp", "c"] = "cpp"
 
 
-def unit(code: str, functions: Sequence[NativeFunction]) -> CppUnit:
-    """Return the unit for a program, with a driver for `functions`."""
+def unit(code: str, functions: Sequence[NativeFunction], compiled: str) -> CppUnit:
+    """Return the unit for a program, with a driver for `functions`.
+
+    `compiled` is the program's text, which may have probes.
+    """
     declared = declarations(CPP, code)
     leetcode = declared.leetcode(bool(re.search(r"(?m)^\s*#\s*include", code)))
     classes = provided_classes(code)
     prelude = "using namespace std;\n" if leetcode else "#include <vector>\n" * bool(classes)
     prelude += "".join(CPP.supplied(*pair) for pair in classes.items())
     prelude += apis(code) if leetcode else ""
-    text = assembled(prelude, code, driver(declared, code, functions))
+    text = assembled(prelude, compiled, driver(declared, code, functions))
     return CppUnit((EVERYTHING,) if leetcode else _leading_headers(code), text)
 
 
@@ -72,7 +78,7 @@ def likely_entries(code: str) -> tuple[NativeFunction, ...]:
     functions = declarations(CPP, code).functions
     if any(function.signature.owner == LEETCODE_CLASS for function in functions):
         functions = tuple(f for f in functions if f.signature.owner == LEETCODE_CLASS)
-    elif declarations(CPP, code).main and re.search(r"\b(?:cin|scanf|getchar|stdin)\b", code):
+    elif declarations(CPP, code).main and reads_input(code):
         return ()
     return tuple(
         function
@@ -81,6 +87,10 @@ def likely_entries(code: str) -> tuple[NativeFunction, ...]:
         and not (function.generic or function.is_main)
         and all(_is_known(parameter.type) for parameter in function.signature.parameters)
     )
+
+
+def reads_input(code: str) -> bool:
+    return bool(re.search(r"\b(?:cin|scanf|getchar|stdin|argv)\b", code) or input_files(code))
 
 
 def target(function: NativeFunction, count: int) -> str:

@@ -6,6 +6,9 @@ from falsework.core.signature import TypeKind
 from falsework.languages.native.dialect import Dialect
 from falsework.languages.native.lexer import word_set
 
+PROBES = "FalseworkLines"
+"""The class in which a program with probes records them. The harness knows it by this name."""
+
 _INTEGERS = {"byte": 8, "short": 16, "int": 32, "long": 64}
 _INTEGERS |= {"Byte": 8, "Short": 16, "Integer": 32, "Long": 64}
 _OTHERS: dict[TypeKind, str] = {
@@ -52,4 +55,5 @@ JAVA = Dialect(
     ),
     supplied=_supplied,
     labelled_access=False,
+    probe=PROBES + ".hit[{}] = 1",
 )

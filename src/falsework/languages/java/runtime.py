@@ -8,7 +8,7 @@ import threading
 from collections.abc import Generator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from falsework.core.behaviour import Behaviour, Diagnostic
@@ -17,9 +17,10 @@ from falsework.core.values import Args
 from falsework.errors import SandboxError
 from falsework.languages.java import toolchain
 from falsework.languages.java.java_types import JAVA
-from falsework.languages.java.unit import JavaUnit, unit
+from falsework.languages.java.unit import JavaUnit, probed_unit, unit
 from falsework.languages.jobs import GARBLED, from_exit, wall_limit
 from falsework.languages.native import runner, stores, wire
+from falsework.languages.native.coverage import Probes
 from falsework.languages.native.declarations import Declarations, NativeFunction, declarations
 from falsework.languages.native.language import refused
 from falsework.languages.protocol import Conditions
@@ -50,7 +51,7 @@ class _Jvms:
         self._compiling, self._lock = threading.Lock(), threading.Lock()
         self._compiler: Job | None = None
         self._compile_once = lru_cache(_MAX_BUILDS)(self._compile)
-        self._idle: list[tuple[object, Job]] = []
+        self._idle: list[tuple[object, runner.Process]] = []
         stack.callback(self._close)
 
     def build(self, sources: JavaUnit) -> _Classes | Diagnostic:
@@ -61,7 +62,9 @@ class _Jvms:
         """Start the harness in one of its modes: `compile`, `serve` or `main`."""
         if not self._toolchain.folder.exists():  # the cache was cleared meanwhile
             self._toolchain = toolchain.find(self._sandbox, stores.toolchains())
-        profile = Profile(readable=(self._toolchain.folder,), memory_rule="data")
+        profile = Profile(
+            readable=(self._toolchain.folder,), environment=runner.ENVIRONMENT, memory_rule="data"
+        )
         # The stack's limit would be the size of every thread that the JVM starts for itself.
         limits = replace(runner.limits(heap + toolchain.OVERHEAD), stack=8 * MB)
         command = self._toolchain.command(mode, heap, *flags)
@@ -69,17 +72,17 @@ class _Jvms:
             command, profile=profile, limits=limits, scratch=launch.folder, stdin=launch.stdin
         )
 
-    def take_idle(self, owner: object) -> Job | None:
+    def take_idle(self, owner: object) -> runner.Process | None:
         """Return a JVM that has already served this program, if one is idle."""
         with self._lock:
             at = next((at for at, (key, _) in enumerate(self._idle) if key == owner), None)
             return None if at is None else self._idle.pop(at)[1]
 
-    def keep_idle(self, owner: object, job: Job) -> None:
+    def keep_idle(self, owner: object, process: runner.Process) -> None:
         with self._lock:
-            self._idle.append((owner, job))
+            self._idle.append((owner, process))
             if len(self._idle) > _MAX_IDLE:
-                _end(self._idle.pop(0)[1])
+                self._idle.pop(0)[1].close()
 
     def _compile(self, sources: JavaUnit) -> _Classes | Diagnostic:
         job, self._compiler = self._compiler, None
@@ -97,8 +100,11 @@ class _Jvms:
         return _diagnostic(sources, *json.loads(answer))
 
     def _close(self) -> None:
-        for job in filter(None, [self._compiler, *(job for _, job in self._idle)]):
-            _end(job)
+        for _, process in self._idle:
+            process.close()
+        if self._compiler:
+            with suppress(SandboxError):
+                self._compiler.finish()
 
 
 _JVMS = stores.PerSandbox(_Jvms)
@@ -112,7 +118,10 @@ def compile_program(sandbox: Sandbox, code: str) -> Diagnostic | None:
 def run(
     sandbox: Sandbox, code: str, entry: Signature, inputs: Sequence[Args], conditions: Conditions
 ) -> Generator[Behaviour, None, None]:
-    return run_unit(sandbox, unit(code), declarations(JAVA, code), entry, inputs, conditions)
+    # Probes would slow the other runs, and make the compiler's messages point elsewhere.
+    covered = conditions.cover and isinstance(_JVMS[sandbox].build(probed_unit(code)), _Classes)
+    sources = probed_unit(code) if covered else unit(code)
+    yield from run_unit(sandbox, sources, declarations(JAVA, code), entry, inputs, conditions)
 
 
 def run_unit(
@@ -162,11 +171,6 @@ def _diagnostic(sources: JavaUnit, message: str, position: int) -> Diagnostic:
     return Diagnostic(text, before.count("\n") + 1, len(before) - before.rfind("\n"))
 
 
-def _end(job: Job) -> None:
-    with suppress(SandboxError):
-        job.finish()
-
-
 @dataclass(frozen=True)
 class _JavaRunner:
     sandbox: Sandbox
@@ -176,36 +180,45 @@ class _JavaRunner:
     memory: int
 
     @property
-    def flags(self) -> tuple[str, ...]:
-        return ("-ea",) if self.classes.unit.assertions else ()
+    def code(self) -> str:
+        return self.classes.unit.code
+
+    @property
+    def probes(self) -> Probes:
+        return self.classes.unit.probes
 
     def target(self, function: NativeFunction, count: int) -> str:
         return self.classes.unit.target(function)
 
-    def start(self) -> Job:
+    def start(self) -> runner.Process:
         """Return a JVM with the classes loaded anew, so that static fields start fresh."""
-        job = self.jvms.take_idle(self)
-        job = job or self.jvms.spawn("serve", self.memory, runner.Launch(), *self.flags)
-        job.send(self.classes.packed)
-        return job
+        process = self.jvms.take_idle(self) or runner.Process(
+            self.sandbox, partial(self._spawn, "serve")
+        )
+        process.job.send(self.classes.packed)
+        return process
 
-    def release(self, job: Job) -> None:
+    def release(self, process: runner.Process) -> None:
         """Keep the JVM for this program's next run, unless the program left a thread behind."""
         with suppress(SandboxError):
-            job.send(_REST)
-            if job.receive(_STARTING) == _REST:
-                self.jvms.keep_idle(self, job)
+            process.job.send(_REST)
+            if process.job.receive(_STARTING) == _REST:
+                self.jvms.keep_idle(self, process)
                 return
-        _end(job)
+        process.close()
+
+    def _spawn(self, mode: str, launch: runner.Launch) -> Job:
+        flags = ("-ea",) if self.classes.unit.assertions else ()
+        return self.jvms.spawn(mode, self.memory, launch, *flags)
 
     def explain(self, end: Exit, seconds: float) -> Behaviour:
         if end.stdout.startswith(b"Error occurred during initialization of VM"):
             stores.require(end, "start a JVM", "Run `falsework doctor`.")
         return from_exit(end, seconds)
 
-    def standalone(self, launch: runner.Launch, seconds: float) -> Behaviour:
+    def run_main(self, launch: runner.Launch, seconds: float) -> tuple[Behaviour, Exit]:
         assert self.main is not None
-        with self.jvms.spawn("main", self.memory, launch, *self.flags) as job:
+        with self._spawn("main", launch) as job:
             job.send(self.classes.packed)
             order = [seconds, self.target(self.main, 1), launch.argv]
             job.send(json.dumps(order, separators=(",", ":")).encode())
@@ -213,9 +226,9 @@ class _JavaRunner:
             end = job.finish()
         if report is None or end.limit:
             outcome = Behaviour("returned", cpu=end.cpu) if end.ok else self.explain(end, seconds)
-            return runner.printed(outcome, end)
+            return outcome, end
         try:
             ending, _, message, line = json.loads(report)
-            return replace(wire.failure(ending, message, line), cpu=end.cpu)
+            return replace(wire.failure(ending, message, line), cpu=end.cpu), end
         except (ValueError, TypeError, AttributeError, RecursionError):
-            return GARBLED
+            return GARBLED, replace(end, code=None)

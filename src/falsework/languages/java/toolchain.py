@@ -1,5 +1,6 @@
 """The JDK, with the harness and an archive of its classes that are built once and kept."""
 
+import os
 import shutil
 import zipfile
 from contextlib import suppress
@@ -7,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from falsework.errors import SandboxError
-from falsework.languages.native import stores
+from falsework.languages.native import apple, stores
 from falsework.sandbox import COMPILER, MB, Limits, Sandbox
 from falsework.storage import replacing
 
@@ -50,11 +51,8 @@ class Jdk:
 
 
 def find(sandbox: Sandbox, root: Path) -> Jdk:
-    """Return the JDK on PATH, and build the harness for it if `root` lacks it."""
-    found = shutil.which("javac")
-    if found is None:
-        raise SandboxError(f"javac is not on PATH. {_ADVICE}")
-    javac = Path(found).resolve()
+    """Return the JDK, and build the harness for it if `root` lacks it."""
+    javac = _javac()
     java = javac.with_name("java")  # the one on PATH may be another version, or have no compiler
     if not java.exists():
         raise SandboxError(f"There is no java beside {javac}. {_ADVICE}")
@@ -79,6 +77,17 @@ def find(sandbox: Sandbox, root: Path) -> Jdk:
 
     key = [stores.identity(java), *_FLAGS, _MANIFEST, *sources.values()]
     return Jdk(java, stores.built(root, "java", key, build))
+
+
+def _javac() -> Path:
+    """Return the real compiler: the one on PATH, unless there is none or it is macOS's stub."""
+    found = shutil.which("javac")
+    if found and not apple.is_stub(Path(found).resolve()):
+        return Path(found).resolve()
+    home = os.environ.get("JAVA_HOME") or (found and apple.java_home())
+    if not home or not Path(home, "bin", "javac").is_file():
+        raise SandboxError(f"javac is neither on PATH nor under JAVA_HOME. {_ADVICE}")
+    return Path(home, "bin", "javac").resolve()
 
 
 def _pack(classes: Path, jar: Path) -> None:

@@ -1,10 +1,12 @@
 """The sources that are compiled: the program with LeetCode's imports, and what it supplies."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from falsework.core.signature import LEETCODE_CLASS
-from falsework.languages.java.java_types import JAVA
+from falsework.languages.java.java_types import JAVA, PROBES
+from falsework.languages.native.coverage import Probes, with_probes
 from falsework.languages.native.declarations import NativeFunction, declarations
 from falsework.languages.native.outline import outline
 from falsework.languages.native.provided import missing_names, provided_classes
@@ -46,6 +48,7 @@ class JavaUnit:
     """Where text was put into the program, and how much."""
     assertions: bool = True
     """Run it with `assert` enabled."""
+    probes: Probes = ()
 
     def target(self, function: NativeFunction) -> str:
         """Return the class, the method and its parameters' classes, as reflection names them."""
@@ -63,6 +66,20 @@ class JavaUnit:
         return position
 
 
+def probed_unit(code: str) -> JavaUnit:
+    """Return the sources of a program with probes, and of the class in which they record."""
+    probed = with_probes(JAVA, code)
+    sources = unit(probed.code)
+    hit = f"static final byte[] hit = new byte[{len(probed.lines)}];"
+    recorder = f"{_package_line(sources.package)}class {PROBES} {{ {hit} }}"
+    return replace(sources, code=code, sources=(*sources.sources, recorder), probes=probed.lines)
+
+
+def _package_line(package: str) -> str:
+    return f"package {package}; " if re.fullmatch(r"\w+(?:\.\w+)*", package) else ""
+
+
+@lru_cache(maxsize=32)
 def unit(code: str) -> JavaUnit:
     """Return the sources to compile for a program."""
     items = outline(code)
@@ -91,6 +108,6 @@ def _supplied(code: str, package: str, imported: set[str]) -> list[str]:
     """Return the sources of the classes that the program uses and LeetCode would provide."""
     classes = [JAVA.supplied(*pair) for pair in provided_classes(code).items()]
     classes += [SUPPLIED[name] for name in sorted(missing_names(code) & SUPPLIED.keys() - imported)]
-    opening = f"package {package}; " if re.fullmatch(r"\w+(?:\.\w+)*", package) else ""
+    opening = _package_line(package)
     sources = [f"{opening}import java.util.*;\n{''.join(classes)}"] if classes else []
     return sources + [f"package javafx.util;{_PAIR}"] * ("javafx.util.Pair" in code)

@@ -1,1 +1,1 @@
-"""What C++ and Java have in common: reading, splicing, the wire and the loop over inputs."""
+"""What C, C++ and Java have in common: reading, splicing, the wire and the loop over inputs."""

@@ -64,24 +64,25 @@ def declarations(dialect: Dialect, code: str) -> Declarations:
     supplied = "".join(dialect.supplied(*pair) for pair in provided_classes(code).items())
     items = [item for text in (supplied, code) for _, item in walk(outline(text))]
     classes = {item.name: _fields(dialect, item) for item in items if item.kind == "class"}
-    scope = TypeScope(dialect, dict(filter(None, map(_alias, items))), classes)
+    scope = TypeScope(dialect, dict(alias for item in items for alias in _aliases(item)), classes)
     return Declarations(scope, tuple(_functions(scope, outline(code), ())))
 
 
 def signatures(dialect: Dialect, code: str) -> list[Signature]:
     """Return every possible entry point. Of overloads, the likeliest comes last."""
-    found = _signatures(dialect, declarations(dialect, code))
+    found = entry_points(dialect, declarations(dialect, code))
     # A misplaced comment mark may have swallowed them all.
     block_comments = [remark for remark in comments(code) if remark[0].startswith("/*")]
     for remark in reversed(block_comments[-3:]):
         if not found:
             freed = re.sub(r"(?m)^[ \t]*\*.*", "", remark[0][2:-2])
             text = code[: remark.start()] + freed + code[remark.end() :]
-            found = _signatures(dialect, declarations(dialect, text))
+            found = entry_points(dialect, declarations(dialect, text))
     return found
 
 
-def _signatures(dialect: Dialect, declared: Declarations) -> list[Signature]:
+def entry_points(dialect: Dialect, declared: Declarations) -> list[Signature]:
+    """Return the functions, the classes that can be called many times, and `main`."""
     found: list[Signature] = []
     for owner in dict.fromkeys(function.signature.owner for function in declared.functions):
         own = [f for f in declared.functions if f.signature.owner == owner and not f.is_main]
@@ -241,14 +242,31 @@ def _fields(dialect: Dialect, item: Declaration) -> dict[str, Words]:
     return fields
 
 
-def _alias(item: Declaration) -> tuple[str, Words] | None:
-    """Return the name and the meaning of a `typedef`, `using` or `#define`, if `item` is one."""
+def variable_names(dialect: Dialect, item: Declaration) -> list[str]:
+    """Return the names of the variables that a statement defines."""
+    words = item.words[:-1]
+    is_definition = item.kind == "statement" and len(words) > 1 and name_position(words) is None
+    if not is_definition or words[0] in ("typedef", "extern"):
+        return []
+    first, *others = split(words)
+    return [_variable(dialect, part, 0)[0] for part in (first, *(["int", *x] for x in others))]
+
+
+def _aliases(item: Declaration) -> Iterator[tuple[str, Words]]:
+    """Yield each name that a `typedef`, `using` or `#define` gives, with its meaning."""
     words = item.words
     if item.kind == "directive":
-        defined = re.match(r"#\s*define\s+(\w+)[ \t]+(.+)", words[0])
-        return (defined[1], tuple(x.text for x in lex(defined[2]))) if defined else None
-    if item.kind != "statement" or len(words) < 4:
-        return None
-    if words[0] == "typedef":
-        return words[-2], words[1:-2]
-    return (words[1], words[3:-1]) if words[0] == "using" and words[2] == "=" else None
+        if defined := re.match(r"#\s*define\s+(\w+)[ \t]+(.+)", words[0]):
+            yield defined[1], tuple(x.text for x in lex(defined[2]))
+    elif item.kind == "class" and words[0] == "typedef" and words[-1] == ";" and "}" in words:
+        # As in `typedef struct node { ... } Node, *List;`
+        is_tagged = item.name in item.header
+        meaning = (item.header[-2], item.name) if is_tagged else (item.name,)
+        for *stars, name in split(words[len(words) - words[::-1].index("}") : -1]):
+            if name != item.name:
+                yield name, (*meaning, *stars)
+    elif item.kind == "statement" and len(words) >= 4:
+        if words[0] == "typedef":
+            yield words[-2], words[1:-2]
+        elif words[0] == "using" and words[2] == "=":
+            yield words[1], words[3:-1]

@@ -1,4 +1,4 @@
-"""Where C++ and Java differ, as far as reading goes."""
+"""Where C, C++ and Java differ, as far as reading goes."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -20,3 +20,5 @@ class Dialect:
     """The source of one of LeetCode's classes, from its name and its fields' roles."""
     labelled_access: bool
     """Access goes by labels such as `public:`, and what a `class` leaves unlabelled is private."""
+    probe: str
+    """An expression that records that probe number `{}` has run."""

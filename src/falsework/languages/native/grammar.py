@@ -22,7 +22,7 @@ _LISTS_OF_NAMES = ("structured_binding_declarator", "inferred_parameters", "refe
 
 def first_error(language: str, code: str) -> Diagnostic | None:
     """Return the first place at which the grammar fails."""
-    node = _parse(language, code)
+    node = parse(language, code)
     if not node.has_error:
         return None
     while not node.is_missing:
@@ -39,17 +39,19 @@ def first_error(language: str, code: str) -> Diagnostic | None:
 
 def bound_names(language: str, code: str) -> set[str]:
     """Return the names of the variables, functions and classes that the code declares."""
-    return {_text(node) for node in _declared(_parse(language, code))}
+    return {_text(node) for node in _declared(parse(language, code))}
 
 
 @lru_cache(maxsize=1024)
 def declared_name(language: str, words: Sequence[str]) -> str | None:
     """Return the name that one parameter or field declares: empty if none, None if unreadable."""
-    before = "class A { void f("
-    root = _parse(language, f"{before}{joined(words)}) {{}} }};")
+    before, after = ("void f(", ") {}") if language == "c" else ("class A { void f(", ") {} };")
+    root = parse(language, before + joined(words) + after)
     if root.has_error:
         return None
-    return next((_text(node) for node in _declared(root) if node.start_byte >= len(before)), "")
+    inside = (node for node in _declared(root) if node.start_byte >= len(before))
+    # The tag in `struct node* head` is declared too.
+    return next((_text(node) for node in inside if node.type != "type_identifier"), "")
 
 
 def _declared(root: "Node") -> Iterator["Node"]:
@@ -73,7 +75,7 @@ def _text(node: "Node") -> str:
     return (node.text or b"").decode("utf-8", "replace")
 
 
-def _parse(language: str, code: str) -> "Node":
+def parse(language: str, code: str) -> "Node":
     from tree_sitter import Parser
 
     return Parser(_grammar(language)).parse(code.encode("utf-8", "replace")).root_node

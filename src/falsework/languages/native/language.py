@@ -1,4 +1,4 @@
-"""The part of the `Language` protocol that C++ and Java meet in the same way."""
+"""The part of the `Language` protocol that C, C++ and Java meet in the same way."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
@@ -10,7 +10,7 @@ from falsework.core.task import Script
 from falsework.core.values import Args
 from falsework.errors import InputError
 from falsework.languages.jobs import cpu_limits
-from falsework.languages.native import declarations, splice, syntax
+from falsework.languages.native import coverage, declarations, splice, syntax
 from falsework.languages.native.dialect import Dialect
 from falsework.languages.protocol import Conditions, Definition, Token
 from falsework.sandbox import Sandbox
@@ -34,6 +34,9 @@ class NativeLanguage(ABC):
     def tokens(self, code: str) -> list[Token]:
         return syntax.tokens(self.dialect, code)
 
+    def runnable_lines(self, code: str) -> frozenset[int]:
+        return coverage.runnable_lines(code)
+
     def splice(self, original: str, proposal: str, entry: Signature | None) -> str:
         return splice.splice(self.dialect, original, proposal, entry)
 
@@ -46,12 +49,6 @@ class NativeLanguage(ABC):
         inputs: Sequence[Args],
         conditions: Conditions,
     ) -> Generator[Behaviour, None, None]: ...
-
-    @abstractmethod
-    def run_tests(
-        self, sandbox: Sandbox, code: str, tests: str, conditions: Conditions
-    ) -> Behaviour:
-        """Run tests that are written in this language. They pass if their `main` returns."""
 
     def run_many(
         self,
@@ -67,14 +64,16 @@ class NativeLanguage(ABC):
     def run_script(
         self, sandbox: Sandbox, code: str, entry: Signature, script: Script, conditions: Conditions
     ) -> Behaviour:
-        main = declarations.declarations(self.dialect, script.source).main
-        if main and main.result in (("int",), ("void",)):
-            return self.run_tests(sandbox, code, script.source, conditions)
         raise InputError(
             f"{script.name or 'A test'} is Python that must be executed, which cannot be done "
             f"against {self.title}. Write it as `assert f(1, 2) == 3` with literal values, or as "
             'JSON Lines such as {"args": [1, 2], "expected": 3}.'
         )
+
+    def is_own_test(self, script: Script) -> bool:
+        """Return whether a test is a `main` in this language, which passes if it returns."""
+        main = declarations.declarations(self.dialect, script.source).main
+        return main is not None and main.result in (("int",), ("void",))
 
 
 def refused(diagnostic: Diagnostic, count: int) -> list[Behaviour]:

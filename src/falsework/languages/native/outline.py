@@ -83,7 +83,9 @@ def name_position(header: Sequence[str]) -> int | None:
             return at
         if word == "=" and not depth:
             return None
-        named = re.fullmatch(r"[^\W\d][\w$]*", word) and word not in KEYWORDS
+        # C has no `delete` or `new` of its own, and functions are often called so.
+        is_c_name = word in ("delete", "new") and at > 0
+        named = is_c_name or (re.fullmatch(r"[^\W\d][\w$]*", word) and word not in KEYWORDS)
         if named and not depth and header[at + 1] == "(" and header[at - 1 : at] != ("@",):
             return at
         depth = max(0, depth + (word in ("(", "<")) - (word in (")", ">")))
@@ -157,6 +159,8 @@ class _Outliner:
             kind, name = holder
             inner = () if depth > _MAX_DEPTH else self.items(brace + 1, close, depth + 1)
             after = self._after_class(close + 1, end)
+            if not name and header[0] == "typedef" and after > close + 2:
+                name = self.lexemes[close + 1].text  # as in `typedef struct { ... } Point;`
             return replace(self._make(kind, name, start, brace, after), members=tuple(inner))
         if named is not None:
             initialising = ":" in header[named:] and header[-1] not in (")", "}")

@@ -4,6 +4,7 @@ import re
 import textwrap
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 
 from falsework.core.behaviour import Diagnostic
 from falsework.languages.native import grammar
@@ -12,6 +13,7 @@ from falsework.languages.native.lexer import CLOSER, NativeLexeme, comments, lex
 from falsework.languages.native.outline import Declaration, name_position, outline, walk
 from falsework.languages.protocol import Definition, Token
 
+_PROTOTYPE = re.compile(r"\( (?:\)|(?:void|int|char|long|double|float)\b|\w+ \w)[^(]* ;$")
 _GAP = re.compile(r"[^\S\n]*+\n?[^\S\n]*+")
 
 
@@ -20,7 +22,7 @@ def diagnose(dialect: Dialect, code: str) -> Diagnostic | None:
     lexemes = lex(code)
     # Macros and conditions can make any text good C++, so then only brackets and quotes are judged.
     preprocessed = dialect.labelled_access and re.search(r"(?m)^[ \t]*#\s*(?:define|if)", code)
-    found = [_unclosed(code, lexemes)]
+    found = [unclosed(code, lexemes)]
     if not preprocessed:
         found.append(grammar.first_error(dialect.name, code))
     elif re.search(r"(?m)^[ \t]*#\s*el", code):
@@ -28,7 +30,7 @@ def diagnose(dialect: Dialect, code: str) -> Diagnostic | None:
     return next(filter(None, found), None)
 
 
-def _unclosed(code: str, lexemes: tuple[NativeLexeme, ...]) -> Diagnostic | None:
+def unclosed(code: str, lexemes: tuple[NativeLexeme, ...]) -> Diagnostic | None:
     """Return the first quote or bracket that lacks its partner."""
     pairs = pair_brackets(lexemes)
     paired = {*pairs, *pairs.values()}
@@ -107,6 +109,34 @@ def tokens(dialect: Dialect, code: str) -> list[Token]:
             renamable = lexeme.text in bound and (not selected or lexeme.text in members)
             found.append(Token(lexeme.text, lexeme.line, renamable))
     return found
+
+
+@lru_cache(maxsize=32)
+def has_state(code: str) -> bool:
+    """Return whether the code may have a global or static variable that can change."""
+    for owner, item in walk(outline(code)):
+        words = item.words
+        if item.kind == "function" and "static" in words[len(item.header) :]:
+            return True
+        is_global = owner is None or owner.kind == "namespace" or "static" in words
+        if item.kind == "class" and is_global and "typedef" not in item.header:
+            if words[-1] == ";" and words[-2] != "}":  # as in `struct { int n; } counter;`
+                return True
+        elif item.kind == "statement" and is_global and _is_variable(words):
+            return True
+    return False
+
+
+def _is_variable(words: tuple[str, ...]) -> bool:
+    if len(words) < 3 or words[0] in ("using", "typedef", "import", "package", "template"):
+        return False
+    if words[0] in ("struct", "class") and len(words) == 3:
+        return False
+    if "=" not in words and _PROTOTYPE.search(" ".join(words)):
+        return False
+    # Java's `final` leaves the items of an array or an object free to change.
+    is_constant = {"const", "constexpr"} & set(words) or ("final" in words and "new" not in words)
+    return not is_constant or bool({"{", "*"} & set(words))
 
 
 def _directive(text: str) -> str:

@@ -1,7 +1,8 @@
 """Requests to a harness and its reports, as JSON. Nothing in a report is trusted.
 
-A request is `[seconds, report arguments?, secret, objects, calls]`. An object is a flat list of
-field names and values, a pointer is an object's number, and a call is `[target, arguments]`.
+A request is `[seconds, report arguments?, secret, objects, calls, capture prints?]`. An object is a
+flat list of field names and values, a pointer is an object's number, and a call is
+`[target, arguments]`.
 
 A report is `["returned", cpu, parcels]`, with a parcel for each call and then one for the
 arguments, or `[ending, cpu, message, line]`. A parcel is `[value, objects]`, and its objects begin
@@ -30,6 +31,7 @@ from falsework.languages.native.nodes import (
     written,
 )
 from falsework.languages.native.types import Structure
+from falsework.languages.protocol import Conditions
 
 _LONGEST_ERROR = 1000
 
@@ -46,16 +48,19 @@ class HarnessRequest:
     args: Args
     calls: tuple[tuple[NativeFunction, Args], ...]
     arguments: bool
+    """Report the arguments as they are after the call."""
+    prints: bool
 
     @classmethod
     def of(
-        cls, declared: Declarations, entry: Signature, args: Args, asked: bool
+        cls, declared: Declarations, entry: Signature, args: Args, conditions: Conditions
     ) -> "HarnessRequest":
-        """Return the request for one input. `asked`: report the arguments after the call."""
+        """Return the request for one input."""
         if entry.kind != "design":
             function = find(declared, entry, len(args))
             void = function.signature.returns.kind == "none"
-            return cls(entry, args, ((function, args),), asked or void)
+            arguments = void or conditions.arguments or conditions.effects
+            return cls(entry, args, ((function, args),), arguments, prints=conditions.effects)
         names, lists = args
 
         @cache
@@ -65,7 +70,7 @@ class HarnessRequest:
         argument_lists = (tuple(given or ()) for given in lists)
         made = zip([entry.name, *names[1:]], argument_lists, strict=bool(names))
         calls = tuple((method(name, len(given)), given) for name, given in made)
-        return cls(entry, args, calls, False)
+        return cls(entry, args, calls, arguments=False, prints=conditions.effects)
 
     def frame(self, seconds: float, target: Callable[[NativeFunction, int], str]) -> bytes:
         """Return the request as a message. `target` gives the harness's name for a function."""
@@ -78,7 +83,7 @@ class HarnessRequest:
             calls.append([targets[key], arranged.values])
             secret = arranged.secret
         objects = [[part for pair in node.fields.items() for part in pair] for node in heap.nodes]
-        message = [seconds, self.arguments, secret, objects, calls]
+        message = [seconds, self.arguments, secret, objects, calls, self.prints]
         try:
             text = json.dumps(message, ensure_ascii=False, separators=(",", ":"), default=_number)
         except (TypeError, ValueError) as error:
@@ -115,8 +120,10 @@ class HarnessRequest:
             value = written(values[0], returns)
         if not self.arguments:
             return Behaviour("returned", value)
-        after = (_argument(*pair, value is None) for pair in zip(values[1], types, strict=False))
-        return Behaviour("returned", value, tuple(after))
+        is_answer = returns.kind == "none"
+        after = [_argument(*pair, is_answer) for pair in zip(values[1], types, strict=False)]
+        # What only describes the arguments, such as the position of a cycle, stays as it was.
+        return Behaviour("returned", value, (*after, *self.args[len(after) :]))
 
 
 def failure(ending: Any, message: Any, line: Any) -> Behaviour:

@@ -2,12 +2,15 @@
 // native/wire.py describes the messages.
 #include "harness.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
@@ -16,8 +19,6 @@
 #include <string>
 #include <unordered_map>
 #include <vector>
-
-extern "C" __attribute__((weak)) void __sanitizer_print_stack_trace();
 
 __attribute__((weak)) int main() { return 1; }
 
@@ -36,7 +37,8 @@ namespace {
 constexpr int CHANNEL = 3;
 
 struct Unfit { const char* wanted; };
-struct Pending { void* it; Action action; };
+struct Dangling {};
+struct Pending { void* it; Action action; void* context = nullptr; };
 struct Unfilled { const Value* source; void* it; Fill fill; };
 
 struct Input {
@@ -50,9 +52,41 @@ struct Input {
     std::vector<Pending> cleanups, reported, unwritten;
     std::string out;
     bool parcel_done = false;
+    bool has_result = false;
+    bool forgives_freed = false;
 };
 
 Input* now;
+
+// native/observations.py reads this record and the printed text from their files.
+struct Lines {
+    unsigned last_probe;
+    unsigned char hit[65532];
+};
+
+Lines unshared_lines;
+Lines* lines = &unshared_lines;
+int nowhere;
+
+// The sanitizers' functions are looked up, since a build may lack them, and Apple's linker refuses
+// a weak symbol that nothing defines.
+void (*print_stack_trace)();
+void* (*first_poisoned)(const void*, Size);
+
+// Runs before the program's globals are made, whose lines count too.
+__attribute__((constructor(101))) void prepare() {
+    print_stack_trace = reinterpret_cast<void (*)()>(
+        dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace"));
+    first_poisoned = reinterpret_cast<decltype(first_poisoned)>(
+        dlsym(RTLD_DEFAULT, "__asan_region_is_poisoned"));
+    if (const char* name = std::getenv("FALSEWORK_LINES")) {
+        int file = ::open(name, O_RDWR | O_CREAT, 0600);
+        if (file < 0 || ftruncate(file, sizeof(Lines))) return;
+        void* shared = mmap(nullptr, sizeof(Lines), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+        if (shared != MAP_FAILED) lines = static_cast<Lines*>(shared);
+        ::close(file);
+    }
+}
 
 std::string parse_text(const char*& at) {
     std::string text;
@@ -135,7 +169,7 @@ void send(const std::string& message) {
 }
 
 void out_of_time(int) {
-    if (__sanitizer_print_stack_trace) __sanitizer_print_stack_trace();
+    if (print_stack_trace) print_stack_trace();
     raise(SIGXCPU);
 }
 
@@ -160,6 +194,21 @@ void silence() {
     if (ftruncate(2, 0) == 0) lseek(2, 0, SEEK_SET);
 }
 
+void flush_prints() {
+    std::cout.flush();
+    std::fflush(nullptr);
+}
+
+void direct_prints(bool capture) {
+    static bool captured = false;
+    if (!capture && !captured) return;
+    flush_prints();
+    int file = capture ? ::open(".falsework-printed", O_WRONLY | O_CREAT | O_TRUNC, 0600) : nowhere;
+    dup2(file, 1);
+    if (capture) ::close(file);
+    captured = capture;
+}
+
 void separate() {
     if (!now->out.empty() && now->out.back() != '[') now->out += ',';
 }
@@ -176,14 +225,18 @@ void call(const fw_target* targets, const Value& order) {
     now->reported.clear();
     begin_parcel();
     targets->call();
+    now->has_result = now->parcel_done;
     if (!now->parcel_done) put_word("null,[]]");
 }
 
+// A function may free an argument. What is left of one must be whole only if it is the answer.
 void report_arguments() {
     begin_parcel();
     open();
+    now->forgives_freed = true;
     for (Pending& argument : now->reported) argument.action(argument.it);
     close();
+    now->forgives_freed = now->has_result;
     put_objects();
 }
 
@@ -194,6 +247,7 @@ std::string answer(const fw_target* targets, const Value& request) {
     input.objects = &request.items[3];
     input.made.resize(input.objects->items.size());
     silence();
+    direct_prints(request.items[5].whole);
     std::srand(1);
     double began = cpu();
     set_timer(request.items[0].real + 1e-3);
@@ -206,9 +260,13 @@ std::string answer(const fw_target* targets, const Value& request) {
         set_timer(0);
         return std::string("[\"raised\",0,\"the input does not suit the parameters: expected ") +
                error.wanted + "\",0]";
+    } catch (const Dangling&) {
+        set_timer(0);
+        return "[\"raised\",0,\"the answer leads to memory that was freed or never allocated\",0]";
     }
     double spent = cpu() - began;
     for (Size at = input.cleanups.size(); at--;) input.cleanups[at].action(input.cleanups[at].it);
+    if (request.items[5].whole) flush_prints();
     set_timer(0);
     return "[\"returned\"," + std::to_string(spent) + "," + input.out + "]";
 }
@@ -217,6 +275,13 @@ std::string answer(const fw_target* targets, const Value& request) {
 
 void unfit(const char* wanted) { throw Unfit{wanted}; }
 bool is_null(const Value& value) { return value.kind == Value::Null; }
+bool is_text(const Value& value) { return value.kind == Value::Text; }
+
+bool is_freed(const void* it, Size size) {
+    if (it && !(first_poisoned && first_poisoned(it, size))) return false;
+    if (!now->forgives_freed) throw Dangling{};
+    return true;
+}
 
 bool truth(const Value& value) {
     if (value.kind != Value::Truth && value.kind != Value::Integer) unfit("true or false");
@@ -330,11 +395,11 @@ void put_text(const char* text, Size size) {
 void put_text(const char* text) { put_text(text, std::strlen(text)); }
 
 // An object held in place shares its address with its first field, so it is never looked up.
-void put_object(const void* it, Action write_fields, bool in_place) {
+void put_object(const void* it, Action write_fields, bool in_place, void* context) {
     long long number = now->unwritten.size();
     if (!in_place) number = now->numbers.emplace(it, number).first->second;
     if (number == static_cast<long long>(now->unwritten.size())) {
-        now->unwritten.push_back({const_cast<void*>(it), write_fields});
+        now->unwritten.push_back({const_cast<void*>(it), write_fields, context});
     }
     put_word(("{\"node\":" + std::to_string(number) + "}").c_str());
 }
@@ -345,7 +410,7 @@ void put_objects() {
         Pending next = now->unwritten[at];
         open();
         put_integer(now->origins.count(next.it) ? now->origins[next.it] : -1);
-        next.action(next.it);
+        next.action(next.context ? next.context : next.it);
         close();
     }
     now->out += "]]";
@@ -360,9 +425,12 @@ bool fw_serve(const fw_target* targets) {
         return false;
     }
     std::ios_base::Init streams;  // this file's own globals are not made yet
-    dup2(::open("/dev/null", O_WRONLY), 1);
-    for (send("ready");;) {
+    nowhere = ::open("/dev/null", O_WRONLY);
+    dup2(nowhere, 1);
+    send("ready");
+    for (bool is_first = true;; is_first = false) {
         std::string message = receive();
+        if (!is_first && lines != &unshared_lines) std::memset(lines, 0, sizeof(Lines));
         const char* at = message.c_str();
         Value request;
         parse(at, request);
@@ -371,3 +439,8 @@ bool fw_serve(const fw_target* targets) {
 }
 
 }  // namespace falsework
+
+int fw_hit(int probe) {
+    falsework::lines->last_probe = probe + 1;
+    return falsework::lines->hit[probe] = 1;
+}

@@ -4,6 +4,9 @@
 // can do. The names that a driver uses begin with fw_, out of the way of the program's macros.
 struct fw_visitor {};
 
+// The probe of native/coverage.py. It returns true.
+extern "C" int fw_hit(int probe);
+
 namespace falsework {
 
 using Size = decltype(sizeof 0);
@@ -13,6 +16,7 @@ using Action = void (*)(void*);
 
 [[noreturn]] void unfit(const char* wanted);
 bool is_null(const Value&);
+bool is_text(const Value&);
 bool truth(const Value&);
 long long integer(const Value&, Size bytes);
 double real(const Value&);
@@ -38,7 +42,10 @@ void put_unsigned(unsigned long long);
 void put_real(double, int digits);
 void put_text(const char*, Size);
 void put_text(const char*);
-void put_object(const void*, Action, bool in_place);
+// The action writes the fields. It is given `context`, or else the object.
+void put_object(const void*, Action, bool in_place, void* context = nullptr);
+// Whether an argument leads to memory that the call has freed. In an answer, that fails the call.
+bool is_freed(const void*, Size);
 
 template <class A, class B> constexpr bool same = false;
 template <class A> constexpr bool same<A, A> = true;
@@ -202,10 +209,13 @@ inline void write_opaque() {
 template <class T> void write_pointer(const T* it) {
     if (!it) return put_word("null");
     if constexpr (Record<T>) {
-        put_object(it, write_fields<T>, false);
+        if (is_freed(it, sizeof(T))) put_word("null");
+        else put_object(it, write_fields<T>, false);
     } else if constexpr (same<T, char>) {
-        put_text(it);
+        if (is_freed(it, 1)) put_word("null");
+        else put_text(it);
     } else if (long long size = array_length(it); size >= 0) {
+        if (size && is_freed(it, 1)) return put_word("null");
         open();
         for (long long at = 0; at < size; ++at) falsework::write(it[at]);
         close();

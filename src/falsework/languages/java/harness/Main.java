@@ -26,13 +26,12 @@ public final class Main {
             new Runner(channel).runMain();
             return;
         }
-        PrintStream nowhere = new PrintStream(OutputStream.nullOutputStream());
-        System.setOut(nowhere);
-        System.setErr(nowhere);
+        System.setErr(new PrintStream(OutputStream.nullOutputStream()));
         if (words[0].equals("serve")) {
             new Runner(channel).serve();
             return;
         }
+        System.setOut(System.err);
         Compilation compilation = new Compilation();
         channel.send("ready");
         while (true) {

@@ -1,11 +1,13 @@
 package falsework;
 
 import java.io.IOException;
+import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 
 /** Runs a program on a thread with a deep stack, while another holds it to its CPU time. */
@@ -16,6 +18,7 @@ final class Runner {
     private final Channel channel;
     private final ThreadMXBean threads = ManagementFactory.getThreadMXBean();
     private Thread worker = Thread.currentThread();
+    private volatile Loader loader;
     private double began;
     private double deadline = Double.POSITIVE_INFINITY;
 
@@ -30,7 +33,7 @@ final class Runner {
     void serve() throws Exception {
         watch(new Work() {
             @Override
-            public void run() throws IOException {
+            public void run() throws Exception {
                 answerRequests();
             }
         });
@@ -38,7 +41,13 @@ final class Runner {
 
     /** Sends a report only on failure. The JVM then ends as usual, after the program's threads. */
     void runMain() throws Exception {
-        Loader loader = new Loader(channel.receive());
+        loader = new Loader(channel.receive());
+        Runtime.getRuntime().addShutdownHook(new Thread() {
+            @Override
+            public void run() {
+                loader.saveLines();
+            }
+        });
         List<?> order = (List<?>) Json.parse(channel.receive());
         Thread.setDefaultUncaughtExceptionHandler(new Thread.UncaughtExceptionHandler() {
             @Override
@@ -64,9 +73,8 @@ final class Runner {
         return threads.getThreadCpuTime(worker.getId()) / 1e9;
     }
 
-    private void answerRequests() throws IOException {
+    private void answerRequests() throws Exception {
         int ours = Thread.activeCount();
-        Loader loader = null;
         while (true) {
             byte[] message = channel.receive();
             if (message[0] == Loader.MARK) {
@@ -75,12 +83,18 @@ final class Runner {
             } else if (message[0] == REST) {
                 channel.send(new byte[] {Thread.activeCount() > ours ? 0 : REST});
             } else {
-                channel.send(answer(loader, (List<?>) Json.parse(message)));
+                List<?> request = (List<?>) Json.parse(message);
+                Printed.STREAM.direct((Boolean) request.get(5));
+                // A stream of its own for each call, since the last one may have been closed.
+                System.setOut(new PrintStream(Printed.STREAM, false, StandardCharsets.UTF_8));
+                String report = answer(request);
+                saveObservations();
+                channel.send(report);
             }
         }
     }
 
-    private String answer(Loader loader, List<?> request) {
+    private String answer(List<?> request) {
         startClock(request.get(0));
         try {
             String parcels = new Calls(loader, request).perform();
@@ -90,6 +104,17 @@ final class Runner {
         } finally {
             stopClock();
             Thread.interrupted();
+        }
+    }
+
+    private void saveObservations() {
+        if (loader != null) {
+            loader.saveLines();
+        }
+        try {
+            Printed.STREAM.direct(false);
+        } catch (IOException full) {
+            // The sandbox ends a job that writes too much.
         }
     }
 
@@ -127,6 +152,7 @@ final class Runner {
     }
 
     private void leave(String report) {
+        saveObservations();
         try {
             channel.send(report);
         } catch (IOException gone) {
