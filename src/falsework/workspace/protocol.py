@@ -106,6 +106,8 @@ class Inputs:
     """Names the kinds of input that are allowed and not among these, as "negative numbers"."""
     states_largest: bool = False
     is_largest: Callable[[Args], bool] = lambda _: False
+    screen: Callable[[Args], Args | None] = lambda args: args
+    """Makes an input from elsewhere valid, as all of these are, or returns None if it cannot."""
     failing: tuple[Args, ...] = ()
     """In a project, the calls that the failing test itself makes."""
 

@@ -25,7 +25,7 @@ from falsework.workspace import answers
 from falsework.workspace.answers import Match
 from falsework.workspace.case_check import check_case
 from falsework.workspace.file.collect_inputs import gather_inputs
-from falsework.workspace.file.user_programs import accepts
+from falsework.workspace.file.user_programs import check_answer
 from falsework.workspace.protocol import Check, Inputs, SearchBudget, Workspace
 from falsework.workspace.strict_answers import only_seems_equal
 
@@ -121,8 +121,10 @@ class FileCallee:
 
     async def match(self, args: Args, expected: Value, actual: Value) -> Match:
         if (checker := self.task.answer_checker) and expected != actual:
-            accepted = await self._execute(accepts, checker, args, expected, actual, self._sandbox)
-            return "same" if accepted else "different"
+            verdict: Match = await self._execute(
+                check_answer, checker, args, expected, actual, self._sandbox
+            )
+            return verdict
         if self._any_case:
             expected, actual = expected.lower(), actual.lower()
         if self._entry.kind == "program":

@@ -16,6 +16,7 @@ from falsework.inputs import Domain, FunctionSpace, InputSpace, constants_of, wi
 from falsework.intake.stdin_format import read_stdin_format
 from falsework.languages import Conditions, language_named
 from falsework.sandbox import Sandbox
+from falsework.workspace.file.screen_inputs import screened
 from falsework.workspace.file.user_programs import draw_inputs
 from falsework.workspace.protocol import ENOUGH, Inputs
 
@@ -34,6 +35,12 @@ def gather_inputs(
     task: Task, known: Sequence[Args], suggestions: Suggestions, sandbox: Sandbox
 ) -> Inputs:
     """Return the user's or the model's inputs, and those that types, examples and words give."""
+    return screened(_unscreened(task, known, suggestions, sandbox), task, known, sandbox)
+
+
+def _unscreened(
+    task: Task, known: Sequence[Args], suggestions: Suggestions, sandbox: Sandbox
+) -> Inputs:
     entry, constraints = task.spec.signature, task.spec.constraints
     if entry is None:
         return Inputs()
