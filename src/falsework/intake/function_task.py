@@ -22,7 +22,7 @@ from falsework.intake.examples import Example, FoundExamples, labelled_examples
 from falsework.intake.inference import with_nodes, with_types, with_variadics
 from falsework.intake.json_tests import doubts_about_keys, is_json, json_examples
 from falsework.intake.literals import UnreadableError
-from falsework.intake.own_tests import own_tests, stray_docstrings
+from falsework.intake.own_tests import own_test_names, own_tests, stray_docstrings
 from falsework.intake.python_tests import parse_tests, python_tests
 from falsework.languages import Definition, Language, language_named
 from falsework.text.limits import check_count, is_too_deep, long_integers, too_deep
@@ -201,7 +201,12 @@ def _entry(
         return named_entry(file.signatures, function, file.name), None
     if not (description or tests):
         examples = _examples(file, "\n\n".join(file.docstrings(None))).examples
-    return choose_entry(file.signatures, file.definitions, examples, description, tests, file.name)
+    own = own_test_names(file.code) if file.language == "python" else set()
+    signatures = [each for each in file.signatures if (each.owner or each.name) not in own]
+    if not signatures:
+        signatures, own = list(file.signatures), set()
+    definitions = [each for each in file.definitions if (each.owner or each.name) not in own]
+    return choose_entry(signatures, definitions, examples, description, tests, file.name)
 
 
 def _own_doctests(file: _File, entry: Signature, docstrings: Sequence[str]) -> FoundExamples:

@@ -18,19 +18,26 @@ Module: TypeAlias = tuple[str, str, str]
 MOST_MODULES = 400
 MOST_CHARACTERS = 8_000_000
 
-_ALIAS = "import sys, {0}\nsys.modules[__name__] = sys.modules[{0!r}]\n"
+_ALIAS = "import importlib, sys\nsys.modules[__name__] = importlib.import_module({!r})\n"
 
 
 class LocalModules:
     """The modules that one file can import. Those in `withheld` are never among them."""
 
-    def __init__(self, path: Path, code: str, withheld: Collection[Path]) -> None:
+    def __init__(
+        self, path: Path, code: str, withheld: Collection[Path], package_only: bool = False
+    ) -> None:
         self.path = path.resolve()
         self._withheld = {each.resolve() for each in withheld} - {self.path}
         levels = [getattr(node, "level", 0) for node in imports_in(code)]
         root = _import_root(self.path, max(levels, default=0))
         self.name = _module_name(self.path, root)
         self.roots = [root, self.path.parent, *folders_up_to_here(root)]
+        self.aliases: set[Path] = set()
+        """Other files for which this one stands."""
+        self._bound = root / self.name.partition(".")[0] if package_only else Path(root.anchor)
+        if package_only and not (self.path.parent / "__init__.py").is_file():
+            self._bound = self.path  # a relative import does not make its neighbours a package
 
     @property
     def package(self) -> str:
@@ -71,9 +78,15 @@ class LocalModules:
         for root in self.roots:
             base = root.joinpath(top, *rest)
             for file in (base / "__init__.py", base.with_name(f"{base.name}.py")):
-                if file.is_file() and file.resolve() not in self._withheld:
+                if file.is_file() and self._may_read(file.resolve()):
                     return file
         return None
+
+    def is_the_file(self, file: Path) -> bool:
+        return file.resolve() in {self.path, *self.aliases}
+
+    def _may_read(self, file: Path) -> bool:
+        return file.is_relative_to(self._bound) and file not in self._withheld
 
     def named_by(self, statement: Import, package: str) -> Iterator[str]:
         """Yield the local modules that one import statement loads."""
@@ -94,8 +107,7 @@ class LocalModules:
         path = name.replace(".", "/") + ("/__init__.py" if is_package else ".py")
         if file is None or name == self.name:
             return name, path, ""
-        is_the_file = file.resolve() == self.path
-        return name, path, _ALIAS.format(self.name) if is_the_file else read_module(file)
+        return name, path, _ALIAS.format(self.name) if self.is_the_file(file) else read_module(file)
 
 
 def read_module(path: Path) -> str:

@@ -42,7 +42,9 @@ def needs_one_process(
     words = {word for statement in used for word in _words(statement)}
     classes = {each.name for each in definitions(code) if each.kind == "class"} - {LEETCODE_CLASS}
     nodes = [node for statement in used for node in ast.walk(statement)]
-    bases = {word for node in nodes for base in getattr(node, "bases", ()) for word in _words(base)}
+    # A class statement runs whether or not this test uses the class.
+    defined = (each for each in (*statements, *nodes) if isinstance(each, ast.ClassDef))
+    bases = {word for each in defined for base in each.bases for word in _words(base)}
     return bool(
         words & _WORDS
         or bases & classes

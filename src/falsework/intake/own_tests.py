@@ -93,27 +93,33 @@ def _other_doctests(
                 yield replace(script, subject=subject)
 
 
-def _test_functions(code: str, file: str, entry: Signature, literal: bool) -> list[Test]:
-    module = parse(code)
+def own_test_names(code: str) -> set[str]:
+    """Return the names of a file's test functions and test classes."""
+    module = parse(code) if "def test" in code else None
     body = module.body if module else []
-    tests = [each for each in body if _is_own_test(each, entry, has_pytest="pytest" in code)]
-    if not tests:
+    has_pytest = "pytest" in code
+    return {getattr(each, "name", "") for each in body if _is_own_test(each, has_pytest)}
+
+
+def _test_functions(code: str, file: str, entry: Signature, literal: bool) -> list[Test]:
+    names = own_test_names(code) - {entry.owner or entry.name}
+    module = parse(code) if names else None
+    if module is None:
         return []
     # All else that a test names is found in the program.
-    statements = [each for each in body if each in tests or _supports_tests(each)]
+    statements = [s for s in module.body if getattr(s, "name", "") in names or _supports_tests(s)]
     return python_tests(statements, file, entry, literal and entry.kind == "function", code)
 
 
-def _is_own_test(statement: ast.stmt, entry: Signature, has_pytest: bool) -> bool:
+def _is_own_test(statement: ast.stmt, has_pytest: bool) -> bool:
     """Return whether a definition is a test. `test_prime(n)` is more likely the program's own."""
     if not (is_test(statement) and can_fail(statement)):
         return False
     match statement:
-        case ast.ClassDef(name, bases):
-            is_group = bool(bases) or not any(_is_constructor(each) for each in statement.body)
-            return is_group and name != (entry.owner or entry.name)
-        case ast.FunctionDef(name, parameters) | ast.AsyncFunctionDef(name, parameters):
-            return name != entry.name and (has_pytest or not parameters.args)
+        case ast.ClassDef(bases=bases):
+            return bool(bases) or not any(_is_constructor(each) for each in statement.body)
+        case ast.FunctionDef(args=parameters) | ast.AsyncFunctionDef(args=parameters):
+            return has_pytest or not parameters.args
     return False
 
 

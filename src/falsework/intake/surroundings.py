@@ -6,8 +6,15 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from falsework.core.signature import Signature
 from falsework.core.task import Case, Script, Surroundings, Task, Test
-from falsework.intake.local_modules import Import, LocalModules, folders_up_to_here, read_module
+from falsework.intake.local_modules import (
+    Import,
+    LocalModules,
+    folders_up_to_here,
+    imports_in,
+    read_module,
+)
 from falsework.intake.one_process import needs_one_process
 from falsework.intake.python_tests import parse_tests, python_tests
 from falsework.languages.python.syntax import definitions
@@ -20,37 +27,41 @@ _LARGEST_DATA = 4_000_000
 
 
 def with_surroundings(
-    task: Task, path: Path | None, tests: Path | None, withheld: Collection[Path]
+    task: Task,
+    path: Path | None,
+    tests: Path | None,
+    withheld: Collection[Path],
+    package_only: bool = False,
 ) -> Task:
     """Return the task of the file at `path`, ready to be run as it is where it lies.
 
-    `withheld` are files that the program must not import, such as the reference.
+    `withheld` are files that the program must not import, such as the reference. With
+    `package_only`, it may import nothing that lies outside its own package.
     """
     if task.language != "python":
         return task
-    modules = LocalModules(path, task.code, withheld) if path else None
+    modules = LocalModules(path, task.code, withheld, package_only) if path else None
     if modules:
         programs = [task.code, *task.candidates]
         if task.reference and task.reference.language == "python":
             programs.append(task.reference.code)
         task = replace(task, surroundings=Surroundings(modules.name, modules.needed_by(programs)))
-    is_program = task.spec.signature and task.spec.signature.kind == "program"
-    if is_program or not (task.tests or task.other_tests):
+    entry = task.spec.signature
+    if entry is None or entry.kind == "program" or not (task.tests or task.other_tests):
         return task
-    setting = _TestSetting.around(task.code, path, tests)
+    setting = _TestSetting.around(task.code, entry, path, tests)
     given = task.tests
     if tests and tests.suffix == ".py" and setting.affects_every_test:
-        given = _as_scripts(task, tests)
+        given = _as_scripts(task, entry, tests)
     placed = (test if isinstance(test, Case) else setting.place(test) for test in given)
     other_tests = tuple(map(setting.place, task.other_tests))
     return replace(task, tests=tuple(placed), other_tests=other_tests)
 
 
-def _as_scripts(task: Task, tests: Path) -> tuple[Test, ...]:
+def _as_scripts(task: Task, entry: Signature, tests: Path) -> tuple[Test, ...]:
     """Return the task's tests with no shortcut taken for those of the file `tests`."""
-    assert task.spec.signature is not None
     statements = parse_tests(read_text(tests, "tests file"), tests.name)
-    scripts = python_tests(statements, tests.name, task.spec.signature, False, task.code)
+    scripts = python_tests(statements, tests.name, entry, False, task.code)
     return (*(test for test in task.tests if not test.name.startswith(f"{tests.name}:")), *scripts)
 
 
@@ -66,7 +77,9 @@ class _TestSetting:
     """By path under `root`, outermost first."""
 
     @classmethod
-    def around(cls, code: str, path: Path | None, tests: Path | None) -> "_TestSetting":
+    def around(
+        cls, code: str, entry: Signature, path: Path | None, tests: Path | None
+    ) -> "_TestSetting":
         if path is None:
             return cls(code)
         folder = (tests or path).resolve().parent
@@ -79,6 +92,8 @@ class _TestSetting:
         )
         modules = LocalModules(path, code, withheld=())
         modules.roots += folders
+        if tests and tests.suffix == ".py":
+            modules.aliases = _other_versions(modules, read_module(tests), entry)
         return cls(code, modules, folder, folders[-1], conftests)
 
     @property
@@ -107,7 +122,7 @@ class _TestSetting:
         if self.modules is None:
             return False
         located = map(self.modules.locate, self.modules.named_by(statement, ""))
-        others = [file for file in located if file and file.resolve() != self.modules.path]
+        others = [file for file in located if file and not self.modules.is_the_file(file)]
         if isinstance(statement, ast.Import):
             packages_above = {each / "__init__.py" for each in self.modules.path.parents}
             return not packages_above.issuperset(others)
@@ -130,6 +145,18 @@ class _TestSetting:
     def _is_data(self, path: Path) -> bool:
         is_inside = path.is_file() and path.resolve().is_relative_to(self.root)
         return is_inside and path.stat().st_size <= _LARGEST_DATA
+
+
+def _other_versions(modules: LocalModules, tests: str, entry: Signature) -> set[Path]:
+    """Return the files that the tests were written for, if the file under test is not one.
+
+    Tests that import `cart` are meant for `cart_v2.py` too, and for each student's copy.
+    """
+    names = {name for statement in imports_in(tests) for name in modules.named_by(statement, "")}
+    files = {file.resolve() for file in map(modules.locate, names) if file}
+    defines_entry = re.compile(rf"(?m)^(?:async )?(?:def|class) {entry.owner or entry.name}\b")
+    versions = {file for file in files if defines_entry.search(read_module(file))}
+    return set() if modules.path in files else versions
 
 
 def _folders_up_to_project(folder: Path) -> list[Path]:

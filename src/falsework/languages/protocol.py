@@ -56,6 +56,8 @@ class Conditions:
     Otherwise each call starts from the globals and the files that the top level left.
     """
     surroundings: Surroundings = Surroundings()
+    hash_seed: int = 0
+    """Python's, for calls. Each seed starts an interpreter, and orders sets in its own way."""
     cover: bool = False
     trace: bool = False
     sanitize: bool = True

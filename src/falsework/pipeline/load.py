@@ -1,7 +1,7 @@
 """Turn the caller's files and texts into a task."""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -51,9 +51,10 @@ def load(
     spec: Text | None,
     options: Options,
     settings: Settings,
-    withheld: Collection[Path] = (),
+    *,
+    is_submission: bool = False,
 ) -> Subject:
-    """Read the task. The code may import the files beside it, but for those `withheld`."""
+    """Read the task. A submission, one file of many, can import only from its own package."""
     source = _source(code)
     language = language_named(options.get("language") or _language_of(code, "python"))
     tests = options.get("tests")
@@ -77,7 +78,8 @@ def load(
         task,
         source.path,
         tests=Path(tests) if isinstance(tests, os.PathLike) and not folder else None,
-        withheld=[*withheld, *(Path(each) for each in supplied if isinstance(each, os.PathLike))],
+        withheld=[Path(each) for each in supplied if isinstance(each, os.PathLike)],
+        package_only=is_submission,
     )
     return Subject(source, task, read)
 

@@ -54,7 +54,7 @@ class Launcher:
                 stdout=self._log,
                 stderr=self._log,
                 cwd="/",
-                env=ENVIRONMENT,
+                env={**ENVIRONMENT, "PYTHONHASHSEED": str(worker.hash_seed if worker else 0)},
                 start_new_session=True,
             )
 

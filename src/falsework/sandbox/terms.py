@@ -57,6 +57,7 @@ class Worker:
     module: str
     entry: str = "main"
     root: Path = Path(__file__).parents[2]
+    hash_seed: int = 0  # it decides the order of a set of strings
 
 
 @dataclass(frozen=True)

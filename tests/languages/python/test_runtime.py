@@ -5,6 +5,7 @@ import pytest
 from falsework.core.signature import Parameter, Signature, Type
 from falsework.core.values import Opaque
 from falsework.languages.protocol import Conditions
+from falsework.languages.python.parser import runnable_lines
 from falsework.languages.python.runtime import compile_program, run, run_many
 
 F = Signature("f")
@@ -282,6 +283,12 @@ def test_coverage_is_per_input_and_survives_failure(each):
     code = "K = 1\ndef f(x):\n    if x == 1:\n        return K / 0\n    while x:\n        x += 1\n    return 0"  # noqa: E501
     outcomes = each(code, [(0,), (1,), (2,)], cover=True, cpu=0.03)
     assert [sorted(o.lines) for o in outcomes] == [[1, 2, 3, 5, 7], [1, 2, 3, 4], [1, 2, 3, 5, 6]]
+
+
+def test_the_runnable_lines_are_those_that_coverage_can_report(each):
+    code = "def f(x):\n 'Doc.'\n if x:\n  return [\n   x]\n else:\n\n  pass"
+    outcomes = each(code, [(0,), (1,)], cover=True)
+    assert runnable_lines(code) == outcomes[0].lines | outcomes[1].lines == {1, 3, 4, 5, 8}
 
 
 def test_a_trace_holds_blocks_and_keeps_both_ends(each):

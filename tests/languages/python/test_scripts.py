@@ -57,6 +57,7 @@ def exact():
     return fractions.Fraction(1, 3), decimal.Decimal("0.10"), datetime.date(2020, 2, 29), Pair(1, 2)
 
 def greet(name): print("hello", name)
+def complain(): print("no", file=__import__("sys").stderr)
 async def later(x): return x
 """
 
@@ -64,8 +65,8 @@ async def later(x): return x
 @pytest.fixture
 def check(sandbox):
     def check(source, code=PROGRAM, entry=F, function=None, doctest=False, **conditions):
-        more = {name: conditions.pop(name) for name in ("together", "files") if name in conditions}
-        script = Script(dedent(source), function=function, doctest=doctest, **more)
+        together = conditions.pop("together", False)
+        script = Script(dedent(source), function=function, doctest=doctest, together=together)
         return run_script(sandbox, dedent(code), entry, script, Conditions(**conditions))
 
     return check
@@ -217,6 +218,33 @@ def test_prints(capsys):
     greet("you")
     assert capsys.readouterr().out == "hello you\\n"
 
+def test_complains(capsys):
+    complain()
+    assert capsys.readouterr() == ("", "no\\n")
+
+@pytest.mark.skipif("1 > 2", reason="a condition in a string is evaluated")
+@pytest.mark.xfail(strict=True)
+def test_should_fail():
+    f(1)
+
+@pytest.mark.xfail
+def test_does_fail():
+    f(-1)
+
+@pytest.fixture(scope="module")
+def shared():
+    return []
+
+@pytest.mark.parametrize("n", [1, 2])
+def test_scope(shared, n):
+    shared.append(n)
+    assert f(len(shared)) == 2 * n
+
+def test_plugin(mocker): ...
+
+async def test_later():
+    assert await later(1) == 2
+
 class TestPlain:
     def setup_method(self): self.x = 2
     @pytest.fixture
@@ -246,6 +274,12 @@ if __name__ == "__main__":
         ("test_no_error", "Failed: DID NOT RAISE Refused", None),
         ("test_skipped", "", "skipped"),
         ("test_prints", "", None),
+        ("test_complains", "", None),
+        ("test_should_fail", "Failed: [XPASS(strict)] ", None),
+        ("test_does_fail", "", "skipped"),
+        ("test_scope", "", None),
+        ("test_plugin", "Failed: fixture 'mocker' not found", None),
+        ("test_later", "AssertionError: assert await later(1) == 2, but 1 == 2 is false", None),
         ("TestPlain.test_right", "", None),
         ("Unit.test_right", "", None),
         ("Unit.test_wrong", "AssertionError: 4 != 5", None),
@@ -253,7 +287,7 @@ if __name__ == "__main__":
 )
 def test_test_functions_run_as_under_pytest(check, function, error, value):
     outcome = check(SUITE, function=function)
-    assert (outcome.error, outcome.value) == (error, value)
+    assert (outcome.error.strip(), outcome.value) == (error.strip(), value)
 
 
 def test_a_doctest_session_is_checked(check):
@@ -272,5 +306,47 @@ def test_a_doctest_session_is_checked(check):
     assert check(session, doctest=True).error == "Failed: f(2) gave 4, expected 5"
 
 
-def test_debug_prints_do_not_fail_a_doctest(check):
-    assert check(">>> f()\n1", "def f():\n    print('here')\n    return 1", doctest=True).returned
+@pytest.mark.parametrize(
+    ("source", "passes"),
+    [
+        ("assert Half(1, 2) == Half(2, 4) and Half(4, 2) == 2 and f() == Half(3, 6)", True),
+        ("assert Plain() == Plain()", False),
+    ],
+)
+def test_objects_that_the_test_builds_are_equal_as_their_class_says(check, source, passes):
+    code = """
+    class Half:
+        def __init__(self, a, b): self.a, self.b = a, b
+        def __eq__(self, other): return self.a / self.b == other
+    class Plain: pass
+    def f(): return Half(1, 2)
+    """
+    assert check(source, code).returned == passes
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_a_test_that_never_runs_the_program_says_so(check, together):
+    values = [check(s, together=together).value for s in ("assert f", "greet(1)", "f(1)")]
+    assert values == ["never-called", None, None]
+
+
+def test_a_test_beside_the_program_still_records_its_calls(check):
+    code = "def f(n, *, by=1): return n and by + f(n - 1, by=by)"
+    assert check("assert f(3, by=2) == 6", code, together=True).calls == (((3, 2), 6),)
+
+
+def test_a_program_beside_its_test_cannot_skip_it(check):
+    code = "import unittest\ndef f(): raise unittest.SkipTest"
+    assert check("f()", code, together=True).ending == "raised"
+
+
+def test_only_a_test_that_needs_pytest_waits_for_it(check):
+    source = "import sys\ndef test_it(): assert f(1) and '_py' + 'test' not in sys.modules"
+    assert check(source, function="test_it").returned
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_a_doctest_has_the_files_imports_and_overlooks_debug_prints(check, together):
+    code = "import fractions as fr\ndef f():\n    print('here')\n    return 1"
+    session = ">>> f()\n1\n>>> fr.Fraction(_, 2)\nFraction(1, 2)"
+    assert check(session, code, doctest=True, together=together).error == ""

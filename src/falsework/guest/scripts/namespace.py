@@ -87,7 +87,8 @@ class ProgramView:
     def _path_to_program(self, name: str, wanted: list[str]) -> list[str]:
         """Return the dotted name by which an import reaches the program, if it surely does."""
         parts = list(filter(None, name.split(".")))
-        if parts and parts[-1] in (self.stem or parts[-1], module_loader.MODULE):
+        is_named = parts and parts[-1] in (self.stem or parts[-1], module_loader.MODULE)
+        if is_named or (parts and self.plan.root in wanted and wanted != [self.stem]):
             return parts if self.plan.name not in set(wanted) - self.names else []
         return [*parts, self.stem] if parts and wanted == [self.stem] else []
 

@@ -41,6 +41,18 @@ def compiled(code: str, path: str) -> CodeType | None:
     return module
 
 
+def runnable_lines(code: str) -> frozenset[int]:
+    """Return the lines that `cover` can report: those for which there are instructions."""
+    module = compiled(code, "<program>")
+    waiting = [module] if module else []
+    lines: set[int] = set()
+    while waiting:
+        block = waiting.pop()
+        lines.update(line for _, _, line in block.co_lines() if line)
+        waiting += [each for each in block.co_consts if isinstance(each, CodeType)]
+    return frozenset(lines)
+
+
 def parse(code: str) -> ast.Module | None:
     try:
         tree: ast.Module = _compile(code, ast.PyCF_ONLY_AST)

@@ -138,7 +138,8 @@ def _run_calls(
     while done < len(calls):
         with ExitStack() as owned:
             job = conditions.spare.take() if conditions.spare else None
-            job = job or sandbox.fork(_CALLS, requests.limits(conditions, _UNLIMITED))
+            worker = replace(_CALLS, hash_seed=conditions.hash_seed)
+            job = job or sandbox.fork(worker, requests.limits(conditions, _UNLIMITED))
             for outcome, reusable in _run_in_job(owned.enter_context(job), plan, calls[done:]):
                 done += 1
                 if reusable and done == len(calls) and conditions.spare:

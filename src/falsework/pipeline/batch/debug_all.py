@@ -195,7 +195,7 @@ class _Batch:
     def _load(self, file: Path) -> Subject:
         if refusal := self._submissions.refused.get(file):
             raise refusal
-        return load(file, self._spec, self._options, self._run.settings)
+        return load(file, self._spec, self._options, self._run.settings, is_submission=True)
 
     def _new_run(self) -> Run:
         """Return a run with its own clock and its own count of requests."""

@@ -14,6 +14,7 @@ from falsework.text.source import Source
 from falsework.workspace.file import callee
 from falsework.workspace.file.callee import Execute, FileCallee
 from falsework.workspace.file.placement import place
+from falsework.workspace.file.set_order import failure_in_another_order
 from falsework.workspace.protocol import Check, Placement, Report, Workspace
 
 SCRIPT_CPU = 10.0
@@ -93,6 +94,8 @@ class FileWorkspace:
                 return Report(diagnostic=Diagnostic(outcome.error, outcome.line))
             checks.append(await focus.check(test, outcome))
         if patch and not cover and not any(check.verdict == "failed" for check in checks):
+            if unlucky := await failure_in_another_order(focus, patch):
+                checks = [unlucky if each.test is unlucky.test else each for each in checks]
             checks += await self._broken_guard(patch)
         return Report(tuple(checks))
 
