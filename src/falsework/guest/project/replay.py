@@ -7,7 +7,9 @@ import functools
 import importlib
 import inspect
 import io
+import os
 import random
+import re
 import runpy
 import sys
 import time
@@ -27,12 +29,36 @@ from .tracer import Tracer
 
 _MOST_ITEMS = 500
 """How much of an iterator is compared, since it may be endless."""
+_MOST_FILES, _LONGEST_FILE = 32, 10_000
+_INCIDENTAL_FILE = re.compile(r"\.pyc\b|/tmp[a-z0-9_]{8}[^/]*$")
 _CONTAINERS = (list, dict, set, bytearray)
 _KNOWN_TO_THE_WIRE = ("builtins", "collections", "decimal", "fractions", "pathlib", "uuid")
 
 
 class _Unobservable(Exception):
     """The result is something, such as a function, of which two cannot be compared."""
+
+
+class _WrittenFiles:
+    """Hears which files are opened for writing, wherever they are."""
+
+    def __init__(self) -> None:
+        self._paths: set[str] = set()
+        sys.addaudithook(self._heard)
+
+    def take(self) -> dict[str, str]:
+        """Return the start of each file that was written since the last time, by its name."""
+        paths, self._paths = sorted(self._paths), set()
+        files = {}
+        for path in map(Path, paths[:_MOST_FILES]):
+            if path.is_file() and not _INCIDENTAL_FILE.search(str(path)):
+                with contextlib.suppress(OSError), path.open(errors="backslashreplace") as file:
+                    files[path.name] = file.read(_LONGEST_FILE)
+        return files
+
+    def _heard(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
+            self._paths.update([] if isinstance(arguments[0], int) else [os.fsdecode(arguments[0])])
 
 
 def replay(request: dict[str, Any], work: Path) -> None:
@@ -46,13 +72,15 @@ def replay(request: dict[str, Any], work: Path) -> None:
     function = defined(path, request["function"])
     if function is None or loaded is None:
         return
+    written = _WrittenFiles()
     late, end = 0, time.process_time() + max(10 * request["cpu"], 2.0)
     for text in request["inputs"]:
         tracer = Tracer(str(work)) if request["cover"] else None
         began = time.process_time()
         result = _outcome(function, bytes.fromhex(text), request, str(work), tracer)
         lines = tracer.report()["lines"].get(request["path"], []) if tracer else []
-        send(kind="outcome", cpu=time.process_time() - began, lines=lines, **result)
+        cpu = time.process_time() - began
+        send(kind="outcome", cpu=cpu, lines=lines, files=written.take(), **result)
         late += result["ending"] == "time-limit"
         if late >= request["max_timeouts"] or time.process_time() > end:
             break
@@ -67,7 +95,8 @@ def _outcome(
             values = _values(function, wire.loads(data, _no_opaque))
             if tracer:
                 tracer.start()
-            return {"ending": "returned", "value": wire.to_bytes(_observe(function, values)).hex()}
+            seen = _observe(function, values)
+            return {"ending": "returned", **{k: wire.to_bytes(v).hex() for k, v in seen.items()}}
     except OutOfTime as error:
         return {"ending": "time-limit", "error": str(error)}
     except (_Unobservable, wire.Endless):
@@ -93,20 +122,29 @@ def _values(function: FunctionType, given: tuple[Any, ...]) -> dict[inspect.Para
     return values
 
 
-def _observe(function: FunctionType, values: dict[inspect.Parameter, Any]) -> Any:
-    """The result; and with it what the call printed and how it changed its arguments, if it did."""
+def _observe(function: FunctionType, values: dict[inspect.Parameter, Any]) -> dict[str, Any]:
+    """Return a call's `value`, what it `printed`, and its `arguments` afterwards, all packed.
+
+    The value is the answer. Printed text belongs to it, and so do changed objects, and containers
+    that are changed in place of a result.
+    """
     before = [_state(value) for value in values.values()]
     random.seed(0)
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         result = _call(function, values)
-        seen = {"returns": wire.pack(result, _view)}
+        answer = {"returns": wire.pack(result, _view)}
     if printed.getvalue():
-        seen["prints"] = printed.getvalue()
+        answer["prints"] = printed.getvalue()
+    after = [_state(value) for value in values.values()]
     for at, value in enumerate(values.values()):
         incidental = result is not None and type(value) in _CONTAINERS
-        if not incidental and (after := _state(value)) != before[at]:
-            seen[f"leaves argument {at + 1}"] = after
-    return seen["returns"] if len(seen) == 1 else {"dict": list(seen.items())}
+        if not incidental and after[at] != before[at]:
+            answer[f"leaves argument {at + 1}"] = after[at]
+    return {
+        "value": answer["returns"] if len(answer) == 1 else {"dict": list(answer.items())},
+        "printed": printed.getvalue(),
+        "arguments": after,
+    }
 
 
 def _call(function: FunctionType, values: dict[inspect.Parameter, Any]) -> Any:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from falsework.core.behaviour import Behaviour
 from falsework.core.values import Args, Opaque
@@ -106,25 +106,38 @@ async def replay(
         "max_timeouts": max_timeouts,
     }
     transcript = await copy.ask(request, overlay, _LOADING + 3 * cpu)
-    outcomes = [_outcome(message, function.module.name) for message in transcript.of("outcome")][
-        : len(inputs)
-    ]
+    reports = transcript.of("outcome")[: len(inputs)]
+    outcomes = [_outcome(message, function) for message in reports]
     if len(outcomes) < len(inputs) and not transcript.of("done"):
         outcomes.append(Behaviour("crashed", error=transcript.ending))
     return outcomes
 
 
-def _outcome(message: Message, path: str) -> Behaviour:
-    with suppress(ValueError, TypeError, KeyError):
+def _outcome(message: Message, function: Function) -> Behaviour:
+    with suppress(ValueError, TypeError, KeyError, AttributeError):
         if (ending := message["ending"]) in _ENDINGS:
-            returned = ending == "returned"
-            return Behaviour(
+            outcome = Behaviour(
                 ending,
-                wire.loads(bytes.fromhex(message["value"]), Opaque) if returned else None,
                 error=str(message.get("error", "")).partition("\n")[0][:300],
                 line=next(map(int, message.get("line", ())), None),
-                path=path,
+                path=function.module.name,
                 cpu=float(message["cpu"]),
                 lines=frozenset(map(int, message["lines"])),
+                files=tuple((name, str(text)) for name, text in message["files"].items()),
             )
+            return _with_result(outcome, message, function) if outcome.returned else outcome
     return Behaviour("crashed", error="its answer could not be read")
+
+
+def _with_result(outcome: Behaviour, message: Message, function: Function) -> Behaviour:
+    value, printed, arguments = (
+        wire.loads(bytes.fromhex(message[key]), Opaque) for key in ("value", "printed", "arguments")
+    )
+    receiver = None
+    if has_receiver(function) and arguments:
+        state, *arguments = arguments
+        # An object is reported as its fields under the name of its class.
+        receiver = next(iter(state.values()), None) if isinstance(state, dict) else None
+    return replace(
+        outcome, value=value, printed=str(printed), arguments=tuple(arguments), receiver=receiver
+    )
