@@ -13,7 +13,7 @@ from random import Random
 from falsework.changes.definitions import Definition
 from falsework.changes.guess import guessed_type
 from falsework.changes.hints import Hints, tested_types
-from falsework.changes.scripts import Call, Code, Script, children, parts_of, source_of
+from falsework.changes.scripts import Call, Code, Script, children, parts_of, read_value, source_of
 from falsework.changes.signatures import Parameter, Signatures
 from falsework.changes.vary import other_float, other_integer, other_length, other_text
 from falsework.core.values import Value
@@ -26,14 +26,22 @@ _SEQUENCES = ("list", "sequence", "mutablesequence", "collection", "iterable", "
 _MAPPINGS = ("dict", "mapping", "mutablemapping")
 _WRAPPERS = ("optional", "union", "annotated", "final")
 _FUNCTIONS = ("lambda x: x", "lambda x: bool(x)", "lambda x: len(str(x))", "lambda *values: values")
-_LIBRARY: dict[str, tuple[str, Call]] = {
-    "Decimal": ("decimal", Call("Decimal", ("12.50",))),
-    "Fraction": ("fractions", Call("Fraction", (1, 3))),
-    "date": ("datetime", Call("date", (2020, 2, 28))),
-    "datetime": ("datetime", Call("datetime", (2020, 2, 28, 11, 30, 15))),
-    "time": ("datetime", Call("time", (11, 30, 15))),
-    "timedelta": ("datetime", Call("timedelta", (1, 30))),
-    "Path": ("pathlib", Call("Path", ("notes.txt",))),
+_LIBRARY = {
+    "Decimal": "decimal.Decimal('12.50')",
+    "Fraction": "fractions.Fraction(1, 3)",
+    "date": "datetime.date(2020, 2, 28)",
+    "datetime": "datetime.datetime(2020, 2, 28, 11, 30, 15)",
+    "time": "datetime.time(11, 30, 15)",
+    "timedelta": "datetime.timedelta(1, 30)",
+    "Path": "pathlib.Path('notes.txt')",
+}
+_TIME_FIELDS = {
+    "year": (1970, 2000, 2020, 2023, 2100),
+    "month": (1, 2, 3, 6, 12),
+    "day": (1, 2, 15, 28, 29, 30, 31),
+    "hour": (0, 1, 11, 12, 13, 23),
+    "minute": (0, 1, 30, 59),
+    "second": (0, 1, 30, 59),
 }
 _ANY_TYPE = ("int", "str", "list[int]", "list[str]", "dict[str, int]", "float", "list[list[int]]")
 
@@ -164,6 +172,8 @@ class Arguments:
                 return replace(
                     value, args=tuple(rng.choice((a, rng.randint(0, 6))) for a in value.args)
                 )
+            case Call(name="date" | "datetime", receiver=Code("datetime")) if value.args:
+                return self._vary_date(value)
             case Call() if value.name not in ("loads", "compile"):
                 return self.vary_call(value)
         return self._recalled(place) if place in self._seen else value
@@ -229,6 +239,21 @@ class Arguments:
         named = isinstance(key, str) and rng.random() < 0.5
         other = self._text() if named else self.vary(key, (place, "key"))
         return rng.choice((value, rest)) | {other: value[key]} if _is_hashable(other) else {}
+
+    def _vary_date(self, call: Call) -> Call:
+        rng = self._rng
+        zoned = any("tz" in word or "utc" in word.lower() for word in self._hints.words)
+        if call.name == "datetime" and zoned and rng.random() < 0.4:
+            zone = f"datetime.timezone(datetime.timedelta(hours={rng.choice((-12, 0, 2, 14))}))"
+            return replace(call, kwargs={"tzinfo": Code(zone)})
+        at = rng.randrange(min(len(call.args), len(_TIME_FIELDS)))
+        other = rng.choice(list(_TIME_FIELDS.values())[at])
+        return replace(call, args=(*call.args[:at], other, *call.args[at + 1 :]))
+
+    def _from_library(self, expression: str) -> Value:
+        module = expression.partition(".")[0]
+        self.setup[module] = f"import {module}"
+        return read_value(ast.parse(expression, mode="eval").body)
 
     def _note(self, place: Hashable, value: Value, setup: Mapping[str, str]) -> None:
         seen = self._seen.setdefault(place, {})
@@ -350,9 +375,7 @@ class Arguments:
             if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
                 return self._of_type(node.value, parameter, depth)
         if name in _LIBRARY:
-            module, example = _LIBRARY[name]
-            self.setup[name] = f"from {module} import {name}"
-            return example
+            return self._from_library(_LIBRARY[name])
         place = (parameter.callee, parameter.name)
         if place in self._seen:
             return self._recalled(place)

@@ -1,7 +1,7 @@
 """A Python file as its definitions, each in a form that ignores comments, docstrings and layout."""
 
 import ast
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, TypeAlias
@@ -50,8 +50,16 @@ class Statement:
 
     @cached_property
     def parts(self) -> list[ast.AST]:
-        """Its nodes, without those of the blocks under it."""
-        return list(_own_nodes(self.node))
+        """Its nodes, without those of the blocks under it and of idle annotations."""
+        parts, waiting = [self.node], _children(self.node, _BLOCKS + self._idle_fields)
+        while waiting:
+            parts.append(waiting.pop())
+            waiting += _children(parts[-1], self._idle_fields)
+        return parts
+
+    @property
+    def _idle_fields(self) -> tuple[str, ...]:
+        return ("ctx",) if self.annotated else ("ctx", "annotation", "returns")
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -253,13 +261,10 @@ def _has_fields(node: ast.stmt) -> bool:
     return isinstance(node, ast.ClassDef) and bool(node.decorator_list or node.bases)
 
 
-def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
-    yield node
-    for name, value in ast.iter_fields(node):
-        if name not in _BLOCKS:
-            children = value if isinstance(value, list) else [value]
-            for child in children:
-                yield from ast.walk(child) if isinstance(child, ast.AST) else ()
+def _children(node: ast.AST, without: Collection[str]) -> list[ast.AST]:
+    values = [getattr(node, name, None) for name in node._fields if name not in without]
+    listed = (child for value in values for child in (value if type(value) is list else [value]))
+    return [child for child in listed if isinstance(child, ast.AST)]
 
 
 def _dump(node: ast.AST, *, annotations: bool) -> str:

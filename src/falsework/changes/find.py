@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias
 from falsework.changes.definitions import Definition, FunctionNode, Statement
 from falsework.changes.tree import SourceTree, Unreadable
 from falsework.workspace.bounds import is_test_file
+from falsework.workspace.project.functions import bound_by
 
 Side: TypeAlias = Literal["old", "new"]
 How: TypeAlias = Literal["changed", "added", "removed", "renamed", "moved"]
@@ -191,9 +192,17 @@ def _readers(value: Definition, tree: SourceTree) -> list[Definition]:
     if value.kind == "statements":
         return []
     if value.kind == "import":
-        return [user for user in tree.users(value) if user.path == value.path]
+        beside = [user for user in tree.users(value) if user.path == value.path]
+        return [user for user in beside if not _imports_itself(user, value.short_name)]
     members = [other for other in siblings if other.owner is value and other.kind == "function"]
     return [*tree.users(value), *members]
+
+
+def _imports_itself(function: Definition, name: str) -> bool:
+    imports = (
+        s.node for s in function.statements if isinstance(s.node, ast.Import | ast.ImportFrom)
+    )
+    return any(name in bound_by(statement) for statement in imports)
 
 
 def _stands_alone(change: Change, changes: Sequence[Change]) -> bool:

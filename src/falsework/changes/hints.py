@@ -33,16 +33,21 @@ class Hints:
     """The names that the edited statements use."""
 
 
-def read_hints(edited: Sequence[Statement], around: Iterable[Definition]) -> Hints:
-    """`around` holds the changed definition's versions, and what it reads or is read by."""
+def read_hints(
+    edited: Sequence[Statement], around: Iterable[Definition], computed: Sequence[Value] = ()
+) -> Hints:
+    """`around` holds the changed definition's versions, and what it reads or is read by.
+
+    `computed` holds numbers and texts from tables that the code builds as it is imported.
+    """
     nearby = [value for d in around for value in _constants(d.statements)]
     own = _constants(edited)
     one_sided = [value for value in own if own.count(value) == 1]
     one_sided += _differing_parts([text for text in one_sided if isinstance(text, str)])
     weight = 1 + len(nearby) // (1 + len(own))
-    constants = [*nearby, *own * weight, *one_sided * weight]
+    constants = [*nearby, *computed, *own * weight, *one_sided * weight]
     texts = [value for value in constants if isinstance(value, str)]
-    parsed = {text: _pattern(text) for text in set(texts)}
+    parsed = {text: parsed_pattern(text) for text in set(texts)}
     return Hints(
         numbers=[value for value in constants if type(value) in (int, float)],
         texts=texts,
@@ -120,7 +125,8 @@ def _differing_parts(texts: Sequence[str]) -> list[str]:
     return [part for part in parts if part]
 
 
-def _pattern(text: str) -> Any:
+def parsed_pattern(text: str) -> Any:
+    """Return a text as a parsed regular expression, or None if it does not look like one."""
     if not re.search(r"\\[dwsDWS.]|\[.+\]|\(.*\|.*\)|[.)][*+?]|^\^|\$$", text):
         return None
     try:

@@ -1,21 +1,25 @@
 """Search for a script on which one change shows, and say what the search found."""
 
+import ast
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from random import Random
 
 from falsework.changes.definitions import Definition
 from falsework.changes.find import Change
 from falsework.changes.hints import read_hints
 from falsework.changes.mutate import Mutator, Specimen, is_entry, specimen_of
+from falsework.changes.observation import literal_value
 from falsework.changes.recording import Recording
-from falsework.changes.scripts import Origin, Script, Step
+from falsework.changes.scripts import Origin, Script, Step, parts_of, read_script
 from falsework.changes.sides import Focus, Sides, spans_of
 from falsework.changes.signatures import Signatures
 from falsework.changes.tree import SourceTree
 from falsework.changes.trial import Evidence, Run, Trial
+from falsework.core.values import Value
 from falsework.workspace.project.copy import Overlay
 from falsework.workspace.project.functions import first_line, last_line
 
@@ -60,15 +64,14 @@ class Hunt:
             ground.known_error,
         )
         self._signatures = Signatures(self._tree, [*self._callers, *self._nested()])
-        hints = read_hints(change.edited, self._surroundings())
         self._seeds = self._recorded()
-        module = f"from {self._tree.module_name(change.definition.path)} "
-        beside = [s for s in ground.recording.scripts if module in s.code][:_SEEDS]
-        self._mutator = Mutator(self._signatures, hints, {}, [*self._seeds, *beside], self._rng)
+        self._mutator = self._new_mutator([])
         self._altered = {c.definition.short_name for c in ground.callers if not c.keeps_signature}
         self._routes: Counter[object] = Counter()
         self._reaching: list[tuple[Specimen, Run]] = []
         self._near: list[Specimen] = []
+        self._promising: set[Script] = set()
+        """These leave private state differently, so a visible difference may be near."""
 
     @property
     def evidence(self) -> Evidence:
@@ -82,6 +85,8 @@ class Hunt:
 
     async def run(self, suggested: Sequence[Script] = ()) -> None:
         """Go through the public callers. Only if they lead nowhere, call private code itself."""
+        if not self._routes and (computed := await self._computed_constants()):
+            self._mutator = self._new_mutator(computed)
         await self._search(suggested, _ROUNDS)
         definition = self._change.definition
         if definition.kind == "constant" and not self.evidence.difference:
@@ -103,6 +108,35 @@ class Hunt:
             if not await self._attempt(self._offspring()):
                 break
             mutator.arguments.guesses_widely = not self._reaching
+
+    def _new_mutator(self, computed: Sequence[Value]) -> Mutator:
+        hints = read_hints(self._change.edited, self._surroundings(), computed)
+        module = f"from {self._tree.module_name(self._change.definition.path)} "
+        beside = [script for script in self._ground.recording.scripts if module in script.code]
+        return Mutator(self._signatures, hints, {}, [*self._seeds, *beside[:_SEEDS]], self._rng)
+
+    async def _computed_constants(self) -> list[Value]:
+        """Return what is in those constants nearby that are computed, as `[10**n for ...]` is."""
+        constants = [d for d in self._surroundings() if d.kind == "constant" and not d.parent]
+        texts = [
+            f"from {self._tree.module_name(d.path)} import {d.name}\nresult = {d.name}"
+            for d in constants
+            if any(
+                isinstance(p, ast.BinOp | ast.Call | ast.comprehension)
+                for p in d.statements[0].parts
+            )
+        ]
+        scripts = [
+            script for text in texts if (script := read_script(text, {}, Origin("signature")))
+        ]
+        sides = self._ground.sides
+        facts = [
+            seen.facts.get("result", "") for seen in await sides.run(sides.new, scripts, Focus())
+        ]
+        values = [value for text in facts for value in literal_value(text)]
+        return [
+            part for value in values for part in islice(parts_of(value), _SEEDS // 5) if part != ""
+        ]
 
     def _recorded(self) -> list[Script]:
         """Return recorded scripts: those that may reach the change, and some that use its class."""
@@ -135,6 +169,8 @@ class Hunt:
         for specimen, run in self._reaching:
             rarity = 1 / len(self._reaching) + sum(1 / hits[m] for m in marks if run.hits(m))
             quality = 0.2 if run.new.is_accident or specimen.script.origin.doubtful else 1.0
+            quality *= 1 if specimen.script.origin.varied else 3
+            quality *= 4 if specimen.script in self._promising else 1
             weights.append(
                 rarity * quality / (1 + len(specimen.script.code) / 300 + 300 * run.new.cpu)
             )
@@ -154,14 +190,16 @@ class Hunt:
                 or "compile-error" in (run.old.ending, run.new.ending)
             ):
                 continue
-            specimen = specimen_of(run.script, run.new.facts)
+            hidden = self._trial.contrasts(run)
+            specimen = specimen_of(run.script, run.new.facts, hidden)
             origin = run.script.origin
-            route = (run.old.route, run.new.route, run.new.exception, origin.doubtful)
+            route = (run.old.route, run.new.route, run.new.exception, origin.doubtful, not hidden)
             self._routes[route] += 1
             if not origin.varied or self._routes[route] <= _PER_ROUTE:
                 self._mutator.note(specimen)
                 if run.reaches(self._change):
                     self._reaching.append((specimen, run))
+                    self._promising.update([run.script] if hidden else [])
                 elif run.new.lines_by_path or run.old.lines_by_path or specimen.objects:
                     self._near.append(specimen)
         return bool(fresh)

@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from random import Random
+from typing import Any
 
 from falsework.changes.arguments import Arguments
 from falsework.changes.definitions import Definition
-from falsework.changes.hints import Hints
+from falsework.changes.hints import Hints, matching_text, parsed_pattern
+from falsework.changes.observation import Contrast, literal_value
 from falsework.changes.scripts import Call, Code, Origin, Script, Step, mapped, parts_of, unused
 from falsework.changes.signatures import Signatures
 from falsework.core.values import Value
@@ -28,13 +30,17 @@ class Specimen:
     script: Script
     objects: Mapping[str, str]
     """For each variable that holds an object or a function, the name of its class."""
+    patterns: Sequence[Any] = ()
+    """Regular expressions that it makes the versions build differently, parsed."""
 
 
-def specimen_of(script: Script, facts: Mapping[str, str]) -> Specimen:
+def specimen_of(script: Script, facts: Mapping[str, str], hidden: Sequence[Contrast]) -> Specimen:
+    """`hidden` holds the differences in private state that the script leaves."""
     texts = {step.variable: facts.get(step.variable, "") for step in script.steps}
-    return Specimen(
-        script, {name: t[1:-1] for name, t in texts.items() if re.fullmatch(r"<\w+>", t)}
-    )
+    objects = {name: text[1:-1] for name, text in texts.items() if re.fullmatch(r"<\w+>", text)}
+    values = [v for c in hidden[:3] for text in (c.before, c.after) for v in literal_value(text)]
+    patterns = [parsed_pattern(value) for value in values if isinstance(value, str)]
+    return Specimen(script, objects, list(filter(None, patterns)))
 
 
 class Mutator:
@@ -100,6 +106,8 @@ class Mutator:
             ways += [self._rearrange] * 2
         if specimen.objects:
             ways += [lambda script: self._add_call(script, specimen.objects)] * 5
+        if specimen.patterns:
+            ways += [lambda script: self._match(script, rng.choice(specimen.patterns))] * 6
         for _ in range(rng.choice((1, 1, 1, 2, 2, 3, 5))):
             steps = rng.choice(ways)(script)
             script = script.varied(steps, self.arguments.setup, self.arguments.doubtful)
@@ -125,6 +133,14 @@ class Mutator:
             return new if type(leaf) is type(old) and leaf == old else leaf
 
         return tuple(Step(step.variable, mapped(step.value, replaced)) for step in script.steps)
+
+    def _match(self, script: Script, pattern: Any) -> tuple[Step, ...]:
+        """Replace one of the last step's texts by one that a pattern matches."""
+        last = script.steps[-1]
+        texts = [part for part in parts_of(last.value) if isinstance(part, str)]
+        old, new = self._rng.choice(texts or [""]), matching_text(pattern, self._rng)
+        value = mapped(last.value, lambda leaf: new if texts and leaf is old else leaf)
+        return (*script.steps[:-1], Step(last.variable, value))
 
     def _cross(self, script: Script, other: Script) -> tuple[Step, ...]:
         """Give the last call an argument of the other script's."""

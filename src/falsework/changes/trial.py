@@ -113,7 +113,7 @@ class Trial:
     async def attempt(self, scripts: Sequence[Script]) -> list[Run]:
         """Compare the versions on these scripts, add to the evidence, and return the runs."""
         runs = sorted(await self._run(scripts), key=_preference)
-        await self._excuse([run for run in runs if self._contrasts(run)])
+        await self._excuse([run for run in runs if self.contrasts(run)])
         batch = [(run.script,) for run in runs]
         comparison = await self._compare(batch)
         while comparison.difference and self._unsteady < _MOST_UNSTEADY:
@@ -162,7 +162,7 @@ class Trial:
     def _judge(self, run: Run) -> Match:
         if not self._counts(run):
             return "undecided"
-        found = self._contrasts(run)
+        found = self.contrasts(run)
         if found and run.script.code not in self._excused:
             return "undecided" if all(contrast.is_private for contrast in found) else "different"
         # A function that was returned and never called has shown nothing.
@@ -180,7 +180,8 @@ class Trial:
             return run.reaches(self._change)
         return run.reaches(self._change) or bool(contrasts(run.script, run.old, run.new))
 
-    def _contrasts(self, run: Run) -> list[Contrast]:
+    def contrasts(self, run: Run) -> list[Contrast]:
+        """Return in what the versions differ on a run, if it bears on the change."""
         if not self._counts(run):
             return []
         return contrasts(run.script, run.old, run.new, self.evidence.noise)
@@ -214,14 +215,15 @@ class Trial:
         undone = await self._sides.run(self._sides.new, scripts, focus, self._reverted)
         for run, without in zip(shared, undone, strict=False):
             found = contrasts(run.script, without, run.new, self.evidence.noise)
-            if all(contrast.is_private for contrast in found):
+            shows = not all(contrast.is_private for contrast in self.contrasts(run))
+            if not found or (shows and all(contrast.is_private for contrast in found)):
                 self._excused.add(run.script.code)
 
     async def _settle(self, run: Run) -> bool:
         """Shrink a difference, and accept it if it is the same in several fresh interpreters."""
         shrunk = (await self._compare([(run.script,)], like=run)).difference
         run = self._runs[shrunk.args[0].code] if shrunk else run
-        found = [contrast for contrast in self._contrasts(run) if not contrast.is_private]
+        found = [contrast for contrast in self.contrasts(run) if not contrast.is_private]
         steady, varying = found, (set[str](), set[str]())
         most = _REPEATS_FOR_ORDER if any(contrast.is_order for contrast in found) else _REPEATS
         is_exhausted = run.old.exhausted or run.new.exhausted
@@ -246,9 +248,9 @@ class Trial:
     def _note_noise(self, run: Run, old: set[str], new: set[str]) -> None:
         """Leave out the parts of a result in which each version differs from itself."""
         self._unsteady += 1
-        self.evidence.noise |= {c.place for c in self._contrasts(run) if c.is_part} & old & new
+        self.evidence.noise |= {c.place for c in self.contrasts(run) if c.is_part} & old & new
         # If neither varies, the difference came from what earlier scripts left in the process.
-        self.evidence.unsteady |= bool(self._contrasts(run)) and bool(old or new)
+        self.evidence.unsteady |= bool(self.contrasts(run)) and bool(old or new)
 
     def _count(self, runs: Sequence[Run], comparison: Comparison) -> None:
         evidence = self.evidence
@@ -263,7 +265,7 @@ class Trial:
                 evidence.hit.update(filter(run.hits, self._change.marks))
             elif self._judge(run) != "different":
                 evidence.dropped += 1
-                evidence.private = evidence.private or next(iter(self._contrasts(run)), None)
+                evidence.private = evidence.private or next(iter(self.contrasts(run)), None)
         evidence.failure = evidence.failure or next((run.new.error for run in runs), "")
 
 

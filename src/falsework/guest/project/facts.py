@@ -6,6 +6,7 @@ literal, or else a description in angle brackets.
 
 from __future__ import annotations
 
+import enum
 import hashlib
 import importlib
 import inspect
@@ -90,6 +91,9 @@ class Observer:
         kind = type(value)
         if isinstance(value, type):
             self.facts[f"{expression}.__name__"] = repr(value.__name__)
+        elif isinstance(value, enum.Enum):
+            self.facts[expression] = f"<{kind.__name__}>"
+            self.facts[f"str({expression})"] = repr(str(value))
         elif inspect.isroutine(value) or kind.__module__ == "functools":
             self.facts[expression] = FUNCTION
         elif inspect.iscoroutine(value) or inspect.isasyncgen(value):
