@@ -4,7 +4,8 @@
 
 The commits and the flags are those of fix_commits.py. Every test function that the commit added or
 changed is removed, and so are the examples of every docstring that it changed. A difference that
-only a test shows is not counted. No model is used. A second run goes on where the first stopped.
+only a test shows is not counted, nor one in `__version__` or `__all__`.
+ No model is used. A second run goes on where the first stopped.
 """
 
 import argparse
@@ -80,7 +81,8 @@ def measure(fix: FixCommit, clones: Path, python: Path) -> Row:
 
 
 def is_found(row: Row) -> bool:
-    found = [change["counterexample"] for change in row["changes"] if change["counterexample"]]
+    changes = [change for change in row["changes"] if not change["name"].startswith("__")]
+    found = [change["counterexample"] for change in changes if change["counterexample"]]
     return any(difference["source"] != "the project's tests" for difference in found)
 
 
