@@ -6,11 +6,11 @@ The projects and the flags are those of fix_commits.py.
 
 Real refactorings: commits since 2019 whose subject has a word of REFACTORING_WORDS, whose message
 has no word of a fix, and that change one or two definitions and no test. Each project gives its
-newest in turn, until there are 30. Such a commit may really differ: read the calls that are printed.
+newest in turn, until there are 30. One may really differ: read the calls that are printed.
 
 Mechanical rewrites: in each project, five functions of three statements or more, drawn with a
 fixed seed whether or not a test reaches them, each with one rewrite of rewrites.py. A project's
-five are compared in one run. Each counts as `no-difference-found` if all its definitions are `same`.
+five are compared in one run. Each counts as `no-difference-found` if its definitions are `same`.
 """
 
 import ast
@@ -63,7 +63,7 @@ def measure_real(item: tuple[Path, str], python: Path) -> Row:
         return run_diff(folder, python)
 
 
-def rewrite_functions(folder: Path, rng: Random) -> list[tuple[str, str, str]]:
+def rewrite_functions(folder: Path, rng: Random, count: int) -> list[tuple[str, str, str]]:
     """Rewrite functions in place, and return each one's path, its name and its rewrite."""
     tree = SourceTree(Versions(folder, {}, {}, ()), {})
     paths = [p for p in tree.paths if not NOT_THE_LIBRARY.match(p) or p == f"{folder.name}.py"]
@@ -75,7 +75,7 @@ def rewrite_functions(folder: Path, rng: Random) -> list[tuple[str, str, str]]:
         if isinstance(definition.function, ast.FunctionDef) and len(definition.statements) > 3
     ]
     done = []
-    chosen = rng.sample(functions, A_PROJECT)
+    chosen = rng.sample(functions, count)
     for definition in sorted(chosen, key=lambda definition: -definition.nodes[0].lineno):
         node = ast.parse(ast.unparse(definition.nodes[0])).body[0]
         rewrite = next(each for each in rng.sample(REWRITES, len(REWRITES)) if each(node))
@@ -95,7 +95,7 @@ def measure_mechanical(item: tuple[Path, str], python: Path) -> Row:
         folder = Path(name, clone.name)
         fix_commits.export(clone, head, folder)
         commit_all(folder)
-        rewritten = rewrite_functions(folder, Random(clone.name))
+        rewritten = rewrite_functions(folder, Random(clone.name), A_PROJECT)
         return run_diff(folder, python) | {"rewritten": rewritten}
 
 

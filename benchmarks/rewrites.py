@@ -63,7 +63,8 @@ def for_as_while(function: Function) -> bool:
     for block in _blocks(function):
         for at, node in enumerate(block):
             if isinstance(node, ast.For) and not node.orelse:
-                step = f"try:\n {ast.unparse(node.target)} = next(rest_of)\nexcept StopIteration:\n break"
+                target = ast.unparse(node.target)
+                step = f"try:\n {target} = next(rest_of)\nexcept StopIteration:\n break"
                 loop = ast.While(ast.Constant(True), [*_parsed(step), *node.body], [])
                 block[at : at + 1] = [*_parsed(f"rest_of = iter(({ast.unparse(node.iter)}))"), loop]
                 return True
