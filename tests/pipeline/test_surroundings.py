@@ -80,10 +80,9 @@ def test_fixture_of_conftest(order):
 def test_data_beside_the_tests():
     assert read(__file__.rpartition("/")[0] + "/" + "four.txt") == int(open("tests/four.txt").read()) + 5
 
-class Dear(Item):
-    price = 4
-
 def test_subclass():
+    class Dear(Item):
+        price = 4
     assert cost(Dear()) == 9
 """  # noqa: E501
 CONFTEST = """
