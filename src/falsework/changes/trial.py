@@ -24,7 +24,8 @@ from falsework.core.diff_result import Difference
 from falsework.core.patch import Patch, Symbol
 from falsework.core.values import Args, Value
 from falsework.guest.project.facts import FUNCTION
-from falsework.verify.compare import Comparison, Policy, compare
+from falsework.verify.compare import compare
+from falsework.verify.comparison import Comparison, Policy
 from falsework.workspace.answers import Match
 from falsework.workspace.project.copy import Overlay
 from falsework.workspace.protocol import Inputs

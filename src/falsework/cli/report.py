@@ -34,6 +34,8 @@ def print_result(result: Result, debugged: Debugged, notes: list[str], *, hint: 
     out = console()
     hinting = hint and result.status == "fixed"
     title, style = _HEADLINES["bug-found" if hinting else result.status]
+    if result.status == "unverified" and not debugged.edits:
+        title = "Unverified"
     rewrite = " with a rewrite" if result.rewrite and not hint else ""
     if console(stderr=True).is_terminal:
         console(stderr=True).print()
@@ -64,6 +66,8 @@ def _rows(result: Result, debugged: Debugged, hint: bool) -> list[tuple[str, str
     if result.status in ("fixed", "no-bug-found", "unverified") and not (hint and result.lines):
         label = f"{result.evidence}. " if result.evidence else ""
         rows.append(("Evidence", label + result.summary))
+    if result.checked.text and not (hint and result.lines):
+        rows.append(("Tried", result.checked.text))
     rows += [("Doubt", doubt.text) for doubt in result.doubts]
     if result.stopped:
         rows.append(("Stopped", f"{_STOPS[result.stopped]}, so this is the best result so far."))

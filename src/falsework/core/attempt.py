@@ -42,6 +42,12 @@ class Attempt:
     unminimised: Patch | None = None
     original_code: str = ""
     """What `code` gives for the empty patch."""
+    by_small_model: bool = False
+
+    @property
+    def is_credible(self) -> bool:
+        """Whether it is the user's or a capable model's, and so worth showing even unproven."""
+        return self.origin in ("candidate", "integration") and not self.by_small_model
 
     @property
     def code(self) -> str:

@@ -12,9 +12,17 @@ Status: TypeAlias = Literal[
     "fixed", "no-bug-found", "unverified", "bug-found", "not-fixed", "error"
 ]
 Evidence: TypeAlias = Literal["cross-checked", "tested", "compiles"]
+Aspect: TypeAlias = Literal["value", "exception", "printed", "arguments", "receiver", "files"]
 Stop: TypeAlias = Literal["interrupted", "timeout", "max-cost"]
 
 FORMAT_VERSION = 1
+
+_VERBS: dict[Aspect, str] = {
+    "printed": "prints",
+    "arguments": "leaves its arguments as",
+    "receiver": "leaves its object as",
+    "files": "writes",
+}
 
 
 @dataclass(frozen=True)
@@ -34,26 +42,37 @@ class Counterexample:
     program: Literal["original", "result"] = "original"
     path: str = ""
     """In a project, the file that `line` is in."""
+    aspect: Aspect = "value"
+    """Which part of the call's behaviour `expected` and `actual` are."""
+    earlier: tuple[Args, ...] = ()
+    """Calls that must come first, where the fault is in state that is kept between calls."""
+    caveat: str = ""
+    """Why it may prove nothing. It is among the result's doubts too."""
 
     def describe(self) -> str:
         """One sentence, for a person or a model."""
         file = f" of {self.path}" if self.path else ""
         where = f" at line {self.line}{file}" if self.line else ""
-        wanted = f"; expected {show(self.expected)} ({self.source})" if self.source else ""
+        expected = f"it to raise {self.expected}" if self.aspect == "exception" else None
+        wanted = (
+            f"; expected {expected or show(self.expected)} ({self.source})" if self.source else ""
+        )
         match self.kind:
             case "syntax-error":
                 return f"It does not compile{where}: {self.error}"
             case "failed-test":
                 return f"{self.source} fails{where}: {self.error}"
             case "wrong-answer":
-                return f"{self.call} gives {show(self.actual)}{wanted}"
+                return f"{self.call} {_VERBS.get(self.aspect, 'gives')} {show(self.actual)}{wanted}"
             case "too-slow":
                 return f"{self.call} is too slow: {self.error}"
             case "error":
                 return f"{self.call} fails{where} with {self.error}{wanted}"
 
     def to_dict(self) -> dict[str, Any]:
-        values = {name: to_json(getattr(self, name)) for name in ("args", "expected", "actual")}
+        values = {
+            name: to_json(getattr(self, name)) for name in ("args", "expected", "actual", "earlier")
+        }
         return {**vars(self), **values}
 
 
@@ -79,6 +98,21 @@ class ChangedFile:
     path: str
     code: str | None
     """The whole new file, or None if it is deleted."""
+
+
+@dataclass(frozen=True)
+class Checked:
+    """The generated inputs on which the resulting program ran, beyond the user's tests."""
+
+    inputs: int = 0
+    distinct_answers: int = 0
+    dropped: int = 0
+    """Further inputs that counted for nothing, as when the reference had no answer."""
+    unreached_lines: tuple[int, ...] = ()
+    largest_input: int = 0
+    """The length of the longest argument, or the largest integer where none has a length."""
+    text: str = ""
+    """The same in a line."""
 
 
 @dataclass(frozen=True)
@@ -108,6 +142,7 @@ class Result:
     exit_code: int = 0
     files: tuple[ChangedFile, ...] = ()
     """Every file that the diff changes. `code` and `lines` are of the first."""
+    checked: Checked = Checked()
 
     @classmethod
     def failure(cls, error: FalseworkError) -> "Result":
@@ -128,4 +163,5 @@ class Result:
             "usage": asdict(self.usage) | {"seconds": self.seconds},
             "warnings": list(self.warnings),
             "files": [asdict(file) for file in self.files],
+            "checked": to_json(asdict(self.checked)),
         }

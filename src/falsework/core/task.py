@@ -98,6 +98,8 @@ class Spec:
     examples: tuple[Case, ...] = ()
     constraints: Constraints = Constraints()
     answers: Answers = Answers()
+    time_limit: float | None = None
+    """Seconds for one input, where the statement gives a limit."""
 
 
 @dataclass(frozen=True)

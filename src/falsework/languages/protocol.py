@@ -90,6 +90,9 @@ class Language(Hashable, Protocol):
     def tokens(self, code: str) -> list[Token]:
         """Return the tokens, block structure included. Equal tokens mean equal behaviour."""
 
+    def runnable_lines(self, code: str) -> frozenset[int]:
+        """Return the lines that `Conditions.cover` can report."""
+
     def splice(self, original: str, proposal: str, entry: Signature | None) -> str:
         """Put proposed code, be it a whole file or one function, into the original file."""
 

@@ -6,16 +6,17 @@ from typing import Any
 from falsework.core.attempt import Attempt, Reference
 from falsework.core.patch import ORIGINAL, Patch
 from falsework.core.result import Counterexample
-from falsework.core.task import Task
-from falsework.core.values import show
+from falsework.core.task import Case, Task
+from falsework.core.values import Args
 from falsework.events import Finished, Started, emit
-from falsework.pipeline.verdict import Refusal, Support, Verdict
-from falsework.verify.compare import Policy, compare
+from falsework.pipeline.doubtful_examples import doubtful_example
+from falsework.pipeline.support import support_of
+from falsework.pipeline.verdict import Refusal, Verdict
+from falsework.verify.compare import compare
 from falsework.verify.convict import Examiner
-from falsework.workspace.counterexamples import from_check
+from falsework.workspace.case_check import check_case
+from falsework.workspace.counterexamples import from_check, plainest_failure
 from falsework.workspace.protocol import Report, Workspace, file_edits
-
-_SIFTING = Policy(shrink=False, old_cpu=0.1, least_cpu=0.1)
 
 
 class Assessment:
@@ -24,30 +25,51 @@ class Assessment:
     def __init__(self, task: Task, attempt: Attempt, workspace: Workspace, *, fixing: bool) -> None:
         self.verdict = Verdict(task, attempt, fixing, file_edits(workspace, attempt.patch))
         self._task, self._attempt, self._workspace = task, attempt, workspace
-        self._examiner = Examiner(workspace, task.focus, attempt.suggestions)
+        self._examiner = Examiner(task, workspace, attempt.suggestions)
         self._references: dict[Patch, Reference] = {}
+        """Those that fail no test, by their stand-ins."""
 
     async def complete(self) -> Verdict:
-        patch = self._attempt.patch
+        patch, examiner = self._attempt.patch, self._examiner
         before = await self._workspace.test(ORIGINAL)
-        self._note(before=before)
+        offered = self._offered_references()
+        doubtful = await doubtful_example(examiner, before, list(offered))
+        self._note(before=before, doubtful_example=doubtful, earlier=await self._earlier(before))
         after = await self._workspace.test(patch)
         self._note(after=after, refusals=self._refusals(after))
         if self.verdict.is_viable:
             suite = await self._whole_suite(after)
             self._note(suite=suite, refusals=self._refusals(suite))
-        if before.clean or self.verdict.is_viable:
-            self._references = await self._usable_references()
+        for stand_in in offered if before.clean or self.verdict.is_viable else ():
+            if (await self._workspace.test(stand_in)).clean:
+                self._references[stand_in] = offered[stand_in]
         if before.clean:
-            await self._seek_conviction(before)
+            await self._seek_conviction()
         if not self.verdict.failure:
-            self._note(original_support=await self._support(ORIGINAL))
-        if self.verdict.is_offered and self._examiner.callee.confines(patch):
-            self._note(attempt_support=await self._support(patch))
+            support = await support_of(examiner, ORIGINAL, ORIGINAL, self._references)
+            self._note(original_support=support)
+        if self.verdict.is_offered and examiner.callee.confines(patch):
+            draft = self._attempt.unminimised or patch
+            self._note(attempt_support=await support_of(examiner, patch, draft, self._references))
+        if self.verdict.is_offered and not self.verdict.failure:
+            self._note(departure=await examiner.dispute(ORIGINAL, patch))
         return self.verdict
 
     def _note(self, **facts: Any) -> None:
         self.verdict = replace(self.verdict, **facts)
+
+    async def _earlier(self, before: Report) -> tuple[Args, ...]:
+        """Return the calls of the cases before the failing one, if it passes when run alone."""
+        case = plainest_failure(before).test if before.failures else None
+        cases = [check.test for check in before.checks if isinstance(check.test, Case)]
+        entry, callee = self._task.spec.signature, self._examiner.callee
+        if not isinstance(case, Case) or case is cases[0] or not entry or entry.kind == "program":
+            return ()
+        alone = await callee.call(ORIGINAL, [case.args], cpu=0.5, max_timeouts=1)
+        passes = [
+            (await check_case(case, outcome, callee)).verdict == "passed" for outcome in alone
+        ]
+        return tuple(each.args for each in cases[: cases.index(case)]) if any(passes) else ()
 
     async def _whole_suite(self, near: Report) -> Report:
         if not near.goals:
@@ -66,28 +88,29 @@ class Assessment:
         changed = self._task.focus.name if confined else ", ".join(self._attempt.patch.paths)
         return (Refusal(changed, from_check(report.failures[0], None)),)
 
-    async def _usable_references(self) -> dict[Patch, Reference]:
-        """Return the references that fail no test, by their stand-ins.
+    def _offered_references(self) -> dict[Patch, Reference]:
+        """Return every reference by its stand-in, whether or not it passes the tests.
 
         A strategy that executes nothing has not used the user's, but is checked like any other.
         """
         references = list(self._attempt.references)
         if self._task.reference and not any(reference.supplied for reference in references):
             references.append(Reference(self._task.reference, supplied=True))
-        usable: dict[Patch, Reference] = {}
+        offered: dict[Patch, Reference] = {}
         for reference in references:
-            stand_in = self._examiner.callee.stand_in(reference.program)
-            if (await self._workspace.test(stand_in)).clean:
-                usable.setdefault(stand_in, reference)
-        return usable
+            offered.setdefault(self._examiner.callee.stand_in(reference.program), reference)
+        return offered
 
-    async def _seek_conviction(self, before: Report) -> None:
+    async def _seek_conviction(self) -> None:
         if self.verdict.is_viable and (found := await self._majority_counterexample()):
             self._note(conviction=found, escapes_conviction=True)
-        elif found := await self._confirmed_failure(before):
+        elif found := await self._confirmed_failure():
             self._note(conviction=found)
-            if self.verdict.is_viable:
-                self._note(escapes_conviction=await self._is_free_of_crash(found))
+            if self.verdict.is_viable and found.args is not None:
+                self._note(
+                    escapes_conviction=await self._escapes(found, found.args),
+                    shares_conviction=await self._does_the_same(found.args),
+                )
 
     async def _majority_counterexample(self) -> Counterexample | None:
         """Return an input on which the attempt and a reference that it did not copy agree against
@@ -99,55 +122,23 @@ class Assessment:
                 return found
         return None
 
-    async def _confirmed_failure(self, before: Report) -> Counterexample | None:
-        # In `fix`, a program that passes the user's tests outranks their reference.
-        believe_user = not (self.verdict.fixing and before.checks)
+    async def _confirmed_failure(self) -> Counterexample | None:
         for stand_in, reference in self._references.items():
-            if (reference.supplied and believe_user) and (
-                found := await self._examiner.dispute(ORIGINAL, stand_in)
-            ):
+            if reference.supplied and (found := await self._examiner.dispute(ORIGINAL, stand_in)):
                 return found
         return await self._examiner.conviction(ORIGINAL, list(self._references))
 
-    async def _is_free_of_crash(self, failure: Counterexample) -> bool:
-        """Return whether the failure is a crash, and the attempt crashes neither there nor else."""
+    async def _escapes(self, failure: Counterexample, args: Args) -> bool:
+        """Return whether the failure is a crash or a stated limit, and the attempt has neither."""
+        patch, examiner = self._attempt.patch, self._examiner
+        if failure.source or await examiner.crash(patch) or await examiner.over_the_limit(patch):
+            return False
+        return all(outcome.returned for outcome in await examiner.callee.call(patch, [args]))
+
+    async def _does_the_same(self, args: Args) -> bool:
         patch = self._attempt.patch
-        is_crash = failure.kind == "error" and not failure.source
-        if not is_crash or failure.args is None or await self._examiner.crash(patch):
-            return False
-        outcomes = await self._examiner.callee.call(patch, [failure.args])
-        return all(outcome.returned for outcome in outcomes)
-
-    async def _support(self, patch: Patch) -> Support:
-        examiner = self._examiner
-        if not self._references:
-            return Support(dispute=await examiner.crash(patch))
-        versions = {patch, self._attempt.unminimised or patch} if patch else {patch}
-        support = Support()
-        difference = slow = None
-        for stand_in, reference in self._references.items():
-            comparison = await examiner.against(patch, stand_in)
-            difference, slow = difference or comparison.difference, slow or comparison.slow
-            independent = reference.blind and all(examiner.distinct(v, stand_in) for v in versions)
-            confirms = independent and comparison.conclusive
-            support = Support(
-                cross_check=support.cross_check or (comparison if confirms else None),
-                agreed=max(support.agreed, len(comparison.agreed)),
-                independent=support.independent or independent,
-            )
-        if difference:
-            return replace(support, cross_check=None, dispute=examiner.counterexample(difference))
-        only_in_test = bool(support.cross_check) and await self._bug_shows_only_in_test(patch)
-        dispute = examiner.counterexample(slow, slow=True)
-        return replace(support, dispute=dispute, bug_shows_only_in_test=only_in_test)
-
-    async def _bug_shows_only_in_test(self, patch: Patch) -> bool:
-        """Return whether a project's fix changes nothing but the failing test's own calls."""
-        inputs = await self._examiner.callee.inputs(self._attempt.suggestions)
-        if not inputs.failing:
-            return False
-        tested = {show(args, None) for args in inputs.failing}
-        others = [args for args in inputs.usual if show(args, None) not in tested]
-        policy = replace(_SIFTING, suggestions=self._attempt.suggestions, batches=[others])
-        comparison = await compare(self._workspace, patch, ORIGINAL, self._task.focus, policy)
-        return comparison.difference is None
+        policy = replace(self._examiner.policy(patch, ORIGINAL), batches=[[args]], in_turn=None)
+        rules = replace(policy.rules, stated=None)
+        policy = replace(policy, rules=rules, shrink=False)
+        same = await compare(self._workspace, ORIGINAL, patch, self._task.focus, policy)
+        return bool(same.agreed)

@@ -17,7 +17,7 @@ from falsework.pipeline.regression_test import regression_test
 from falsework.pipeline.reread import with_tests_for
 from falsework.pipeline.run import Run
 from falsework.pipeline.top_level_code import top_level_of
-from falsework.pipeline.verdict import Verdict, label
+from falsework.pipeline.verdict import Verdict
 from falsework.pipeline.word import word
 from falsework.workspace.file.workspace import FileWorkspace
 
@@ -63,6 +63,6 @@ async def assess_file(
     if task is not subject.task:
         workspace = FileWorkspace(task, run.sandbox, subject.source)
     verdict = await run.assess(task, attempt, workspace, fixing=fixing)
-    if label(verdict).status != "no-bug-found":
+    if verdict.before is None or verdict.failure or verdict.is_offered:
         return verdict
     return replace(verdict, top_level=await run.bounded(lambda: top_level_of(task, run.sandbox)))

@@ -38,6 +38,10 @@ def regression_test(path: Path, source: Source, task: Task, failure: Counterexam
         if task.language != "python":
             return _through_falsework(target, task, None)
         return _file(target, [], [], ['compile(SOURCE.read_bytes(), str(SOURCE), "exec")'])
+    if failure.kind == "error" and failure.args is None:  # the file fails as a script
+        return _file(
+            target, ["import runpy"], [], ['runpy.run_path(str(SOURCE), run_name="__main__")']
+        )
     if entry is None or not _stands_alone(task, entry, failure):
         return _through_falsework(target, task, failure)
 
@@ -46,13 +50,17 @@ def regression_test(path: Path, source: Source, task: Task, failure: Counterexam
     support = [parts.NODES[kind] for kind in _NODES if any(t.kind == kind for t in types)]
     names = ", ".join(parts.NODE_CLASSES[k] for k in _NODES if any(t.kind == k for t in types))
     support.append(parts.load(leetcode=leetcode, names=names))
-    body = _call(entry, failure.args or (), task.spec.answers)
-    if any(isinstance(t, Case) and t.exact and t.name == failure.source for t in task.tests):
+    body = _calls(entry, failure, task.spec.answers)
+    if failure.aspect != "value":
+        body = _observing(body, failure)
+    elif any(isinstance(t, Case) and t.exact and t.name == failure.source for t in task.tests):
         body.append(f"assert answer == {show(failure.expected, None)}")
     elif failure.source:
         body.append(_assertion(failure.expected, task.spec.answers))
     support += [text for name, text in parts.COMPARISONS.items() if f"{name}(" in body[-1]]
-    return _file(target, ["import runpy"], support, body)
+    needed = [f"import {name}" for name in ("contextlib", "io", "os", "runpy", "tempfile")]
+    text = "\n".join([*support, *body])
+    return _file(target, [line for line in needed if f"{line[7:]}." in text], support, body)
 
 
 def _stands_alone(task: Task, entry: Signature, failure: Counterexample) -> bool:
@@ -74,11 +82,39 @@ def _has_nodes(declared: Type) -> bool:
     return declared.kind in (*_NODES, "nary-tree") or any(map(_has_nodes, declared.items))
 
 
+def _calls(entry: Signature, failure: Counterexample, answers: Answers) -> list[str]:
+    """Return the lines that make the failing call, after any that must come first."""
+    inputs = (*failure.earlier, failure.args or ())
+    return ["program = load()", *(line for args in inputs for line in _call(entry, args, answers))]
+
+
+def _observing(calls: list[str], failure: Counterexample) -> list[str]:
+    """Return the calls, with an assertion on something other than their result."""
+    load, nested = calls[0], [f"    {line}" for line in calls[1:]]
+    expected = show(failure.expected, None)
+    match failure.aspect:
+        case "exception":
+            caught = f"    assert {expected} in [kind.__name__ for kind in type(error).__mro__]"
+            unraised = ["else:", f'    raise AssertionError("{failure.expected} was not raised")']
+            return [load, "try:", *nested, "except Exception as error:", caught, *unraised]
+        case "printed":
+            lines = "[line.rstrip() for line in printed.getvalue().rstrip().splitlines()]"
+            capture = "with contextlib.redirect_stdout(io.StringIO()) as printed:"
+            return [load, capture, *nested, f"assert {lines} == {expected}.splitlines()"]
+        case "files":
+            folder = "with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):"
+            written = "{name: Path(name).read_text().rstrip() for name in os.listdir()}"
+            return [load, folder, *nested, f"    assert {written} == {expected}"]
+        case "receiver":
+            return [*calls, f"assert vars(instance).items() >= {expected}.items()"]
+    return [*calls, f"assert plain(arguments) == plain({expected})"]
+
+
 def _call(entry: Signature, args: tuple[Value, ...], answers: Answers) -> list[str]:
     if entry.kind == "design":
         return [
             f"names, arguments = {show(args[0], None)}, {show(args[1], None)}",
-            f"instance = load()[{entry.name!r}](*arguments[0])",
+            f"instance = program[{entry.name!r}](*arguments[0])",
             "calls = zip(names[1:], arguments[1:])",
             "answer = [None] + [getattr(instance, name)(*given) for name, given in calls]",
         ]
@@ -86,7 +122,11 @@ def _call(entry: Signature, args: tuple[Value, ...], answers: Answers) -> list[s
         f"{_NODES[p.type.kind]}({show(v, None)})" if p.type.kind in _NODES else show(v, None)
         for p, v in zip(entry.parameters, args, strict=False)
     ]
-    callee = f"load()[{entry.owner!r}]().{entry.name}" if entry.owner else f"load()[{entry.name!r}]"
+    callee = (
+        f"(instance := program[{entry.owner!r}]()).{entry.name}"
+        if entry.owner
+        else f"program[{entry.name!r}]"
+    )
     passed = "*arguments"
     if named := [
         (at, p.name) for at, p in enumerate(entry.parameters[: len(args)]) if p.keyword_only
@@ -118,14 +158,17 @@ def _through_falsework(target: str, task: Task, failure: Counterexample | None) 
         arguments["tests"] = script.source
     elif failure and failure.args is not None and failure.source:
         case = {"args": to_json(failure.args), "expected": to_json(failure.expected)}
-        arguments["tests"] = json.dumps(case)
+        if task.reference and (failure.aspect != "value" or failure.earlier):
+            arguments["reference"] = task.reference.code  # a case holds nothing but an answer
+        else:
+            arguments["tests"] = json.dumps(case)
     if task.spec.description:
         arguments["spec"] = task.spec.description
     if task.spec.signature and task.spec.signature.kind != "program":
         arguments["function"] = task.spec.signature.qualified
     body = ["result = falsework.check(", "    SOURCE,"]
     body += [f"    {name}={value!r}," for name, value in arguments.items()]
-    body += [")", 'assert result.status == "no-bug-found", result.counterexample or result.error']
+    body += [")", "assert not (result.counterexample or result.error)"]
     return _file(target, [], [], body, third_party="import falsework")
 
 

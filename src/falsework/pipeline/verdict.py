@@ -1,15 +1,16 @@
 """What execution has shown of an attempt, and the one function that labels it."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from falsework.core.attempt import Attempt
 from falsework.core.behaviour import Behaviour
-from falsework.core.result import Counterexample, Evidence, Status
+from falsework.core.result import Checked, Counterexample, Evidence, Status
 from falsework.core.task import Task
+from falsework.core.values import Args
 from falsework.text.file_edit import FileEdit
-from falsework.verify.compare import Comparison
-from falsework.verify.cosmetics import rewrites
+from falsework.verify.comparison import Comparison
+from falsework.verify.cosmetics import is_cosmetic, rewrites
 from falsework.workspace.counterexamples import first_failure
 from falsework.workspace.protocol import Report
 
@@ -18,16 +19,49 @@ from falsework.workspace.protocol import Report
 class Support:
     """What inputs beyond the tests show of a program that fails no test."""
 
-    cross_check: Comparison | None = None
-    """Its conclusive agreement with an independent reference, if no reference disputes it."""
-    agreed: int = 0
-    """The most inputs on which it agreed with any reference, independent or not."""
+    checked: Checked = field(default_factory=Checked)
+    comparison: Comparison | None = None
+    """With the reference that vouches for most, if there was any."""
     independent: bool = False
-    """An independent reference was at hand, whatever came of it."""
+    """That reference was written without sight of the program, and is no copy of it."""
+    is_contradicted: bool = False
+    """Some reference does otherwise on an input."""
     dispute: Counterexample | None = None
     """An input on which it differs from a reference, crashes, or is far slower."""
+    answers_refused: Args | None = None
+    """An input that it answers, and that the reference refuses on purpose."""
+    unreached_changes: tuple[int, ...] = ()
+    lacks_largest: bool = False
+    """A largest size is stated, and it answered no input of that size."""
+    untried: tuple[str, ...] = ()
+    """Kinds of input that nothing rules out, and that were not among those that ran."""
     bug_shows_only_in_test: bool = False
     """A reference would agree just as well with a fix that special-cases the failing test."""
+
+    @property
+    def agrees(self) -> bool:
+        """Whether an independent reference did the same on enough inputs, and none otherwise."""
+        conclusive = self.comparison is not None and self.comparison.conclusive
+        return conclusive and self.independent and not self.is_contradicted
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether it agreed with any reference on inputs that have several answers."""
+        return self.comparison is not None and self.checked.distinct_answers > 1
+
+    @property
+    def is_cross_check(self) -> bool:
+        gaps = self.unreached_changes or self.lacks_largest or self.bug_shows_only_in_test
+        return self.agrees and self.is_telling and not gaps
+
+
+@dataclass(frozen=True)
+class DoubtfulExample:
+    """The original fails only examples that may themselves be at fault."""
+
+    reason: Literal["random", "dated", "alone"]
+    """`alone`: the code and a reference agree against it."""
+    name: str
 
 
 @dataclass(frozen=True)
@@ -36,6 +70,15 @@ class TopLevel:
 
     lines: tuple[int, ...]
     as_script: Behaviour | None = None
+
+    @property
+    def failure(self) -> Counterexample | None:
+        script = self.as_script
+        if script is None or script.ending != "raised":
+            return None
+        return Counterexample(
+            "error", call="Running the file", error=script.error, line=script.line
+        )
 
 
 @dataclass(frozen=True)
@@ -60,12 +103,19 @@ class Verdict:
     """The attempt on the same tests."""
     suite: Report | None = None
     """The attempt on all tests, which in a project are more."""
+    doubtful_example: DoubtfulExample | None = None
+    earlier: tuple[Args, ...] = ()
+    """The calls of other tests, without which the original passes the test that it fails."""
     conviction: Counterexample | None = None
     """A generated input that convicts an original which fails no test."""
     escapes_conviction: bool = False
     """The attempt is right on that input."""
-    original_support: Support = Support()
-    attempt_support: Support = Support()
+    shares_conviction: bool = False
+    """The attempt does there just what the original does."""
+    departure: Counterexample | None = None
+    """Where the attempt departs from an original that nothing convicts."""
+    original_support: Support = field(default_factory=Support)
+    attempt_support: Support = field(default_factory=Support)
     top_level: TopLevel | None = None
     refusals: tuple[Refusal, ...] = ()
     searched: tuple[str, ...] = ()
@@ -74,8 +124,9 @@ class Verdict:
     @property
     def failure(self) -> Counterexample | None:
         """What shows the original to be wrong."""
-        failed = self.before and first_failure(self.before, self.task.spec.signature)
-        return failed or self.conviction
+        entry = self.task.spec.signature
+        failed = first_failure(self.before, entry, self.earlier) if self.before else None
+        return failed or self.conviction or (self.top_level.failure if self.top_level else None)
 
     @property
     def is_viable(self) -> bool:
@@ -85,13 +136,18 @@ class Verdict:
 
     @property
     def is_offered(self) -> bool:
-        """Whether the result shows the attempt's patch."""
-        if not self.is_viable or self.before is None:
+        """Whether the result shows the attempt's patch. Only execution may keep one back."""
+        if not self.is_viable or self.before is None or self.shares_conviction:
             return False
-        if self.conviction:
-            return self.escapes_conviction
-        unchecked = not self.before.checks and not self.original_support.cross_check
-        return not self.before.clean or unchecked
+        if not self.before.clean or self.escapes_conviction:
+            return True
+        credible = self.attempt.is_credible or not (self.conviction or self.is_original_checked)
+        return credible and not is_cosmetic(self.edits, self.task)
+
+    @property
+    def is_original_checked(self) -> bool:
+        """Whether a test or a reference could have shown a fault in the original."""
+        return bool(self.before and self.before.passed) or self.original_support.is_telling
 
     @property
     def mends_failure(self) -> bool:
@@ -118,18 +174,25 @@ def label(verdict: Verdict) -> Label:
     """Return the status and the evidence. Nothing else assigns either."""
     if verdict.before is None:
         return Label("unverified")
+    doubtful = verdict.doubtful_example
     if verdict.is_offered:
-        if verdict.suite is None or not verdict.mends_failure:
+        support = verdict.attempt_support
+        only_bends = doubtful and not (doubtful.reason == "random" and support.is_cross_check)
+        if verdict.suite is None or only_bends or not verdict.mends_failure:
             return Label("unverified")
-        evidence = _evidence(verdict.suite, verdict.attempt_support)
-        only_compiles = verdict.before.diagnostic and not verdict.suite.checks
-        return Label("fixed", evidence or ("compiles" if only_compiles else None))
+        only_compiles = verdict.before.diagnostic and not verdict.suite.passed
+        fallback: Evidence | None = "compiles" if only_compiles else None
+        return Label("fixed", _evidence(verdict.suite, support) or fallback)
+    if doubtful and doubtful.reason != "alone":
+        return Label("unverified")
     if verdict.failure:
         return Label("not-fixed" if verdict.fixing else "bug-found")
+    if not verdict.is_original_checked:
+        return Label("unverified")
     return Label("no-bug-found", _evidence(verdict.before, verdict.original_support))
 
 
 def _evidence(report: Report, support: Support) -> Evidence | None:
-    if support.cross_check and not support.bug_shows_only_in_test:
+    if support.is_cross_check:
         return "cross-checked"
     return "tested" if report.passes_all else None

@@ -12,7 +12,9 @@ from falsework.languages.python.docstrings import without_told_docstrings
 from falsework.models import CHARACTERS_A_TOKEN, Message, Model, Reply, Request, profile_of
 from falsework.strategies.prompts import prompt
 from falsework.strategies.replies import read_proposal
+from falsework.text.apply_diff import is_diff
 from falsework.text.fences import fenced
+from falsework.verify.allusions import with_alluded_code
 from falsework.workspace.counterexamples import first_failure
 from falsework.workspace.protocol import RefusedEdit, Workspace, file_edits
 
@@ -125,7 +127,12 @@ def placed(
     if parts := [f"`{part}`" for part in placement.left_out]:
         more = f" and {len(parts) - _NAMED} more" if len(parts) > _NAMED else ""
         emit(Notice(f"Left out of a proposal: {', '.join(parts[:_NAMED])}{more}."))
-    return placement.patch
+    patch = placement.patch
+    for path, text in patch.files:
+        before, original = workspace.read(base, path), workspace.read(ORIGINAL, path)
+        if before and text and not is_diff(proposal):
+            patch = patch.with_file(path, with_alluded_code(before, text), original=original)
+    return patch
 
 
 async def ask_for_patch(

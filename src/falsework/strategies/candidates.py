@@ -9,7 +9,7 @@ from falsework.core.result import Counterexample
 from falsework.core.task import Program, Task
 from falsework.events import Finished, Proposed, Started, emit
 from falsework.strategies import ask
-from falsework.verify.compare import Comparison
+from falsework.verify.comparison import Comparison
 from falsework.verify.convict import Examiner
 from falsework.verify.cosmetics import rewrites
 from falsework.workspace.counterexamples import first_failure
@@ -61,6 +61,8 @@ class Candidates:
     """The original is always the first."""
     references: list[Reference] = field(default_factory=list)
     """Those that pass the user's tests, the most trusted first."""
+    discarded: list[Reference] = field(default_factory=list)
+    """Those that fail a test. One may yet show that the test is at fault."""
     suggestions: Suggestions = Suggestions()
     doubts: list[str] = field(default_factory=list)
     leader: Trial | None = None
@@ -74,7 +76,7 @@ class Candidates:
 
     @property
     def examiner(self) -> Examiner:
-        return Examiner(self.workspace, self.task.focus, self.suggestions)
+        return Examiner(self.task, self.workspace, self.suggestions)
 
     @property
     def has_users_reference(self) -> bool:
@@ -110,6 +112,7 @@ class Candidates:
         if failure is None:
             self.references.append(reference)
             return
+        self.discarded.append(reference)
         whose = "Your" if supplied else "The model's"
         emit(Finished("I1", f"{whose} reference fails, and is discarded", failure.describe()))
         if supplied:
@@ -137,7 +140,11 @@ class Candidates:
         if not self.references:
             return Trial(attempt, report, failure=await examiner.conviction(patch, ()))
         comparison = await examiner.against(patch, self.stand_in(self.references[0]))
-        return Trial(attempt, report, comparison, examiner.counterexample(comparison.difference))
+        difference = comparison.difference
+        if difference and difference.doubt and not self.references[0].supplied:
+            difference = None  # a model's word on an input that may be invalid presses nobody
+        failure = examiner.counterexample(difference) or await examiner.over_the_limit(patch)
+        return Trial(attempt, report, comparison, failure)
 
     async def run_all(self) -> Trial:
         """Run every candidate, and return the one that comes furthest: the earliest of equals."""
@@ -159,9 +166,10 @@ class Candidates:
         seen = {reference.program for reference in attempt.references}
         # A reference settles what the quick repairs could not decide among themselves.
         own_doubts = () if self.references else attempt.doubts
+        references = (replace(r, blind=r.blind and r.program not in seen) for r in self.references)
         return replace(
             attempt,
-            references=tuple(replace(r, blind=r.program not in seen) for r in self.references),
+            references=(*references, *self.discarded),
             suggestions=self.suggestions,
             doubts=(*own_doubts, *self.doubts),
         )

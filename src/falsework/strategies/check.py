@@ -1,7 +1,5 @@
 """What `check` does: gather programs that could testify against the original."""
 
-from dataclasses import replace
-
 from falsework.core.attempt import Attempt, Reference
 from falsework.core.patch import ORIGINAL
 from falsework.core.task import Task
@@ -9,6 +7,7 @@ from falsework.models import Model
 from falsework.strategies.candidates import Candidates
 from falsework.strategies.sr_exec.analytic import analyse
 from falsework.strategies.sr_exec.streams import ask_second_opinion, scaffold_stream
+from falsework.strategies.telling_input import ask_for_telling_input
 from falsework.workspace.protocol import Workspace
 
 
@@ -26,9 +25,13 @@ async def inspect(
             await ask_second_opinion(candidates, model)
         if await _is_disputed(candidates):
             await _add_witness(candidates, await analyse(task, model, workspace, ORIGINAL))
+    if model and candidates.references and (await candidates.trial(original)).passes:
+        await ask_for_telling_input(
+            candidates, model, candidates.stand_in(candidates.references[0])
+        )
     del candidates.attempts[1:]
     await candidates.run_all()
-    return replace(candidates.completed(original), references=tuple(candidates.references))
+    return candidates.completed(original)
 
 
 async def _is_disputed(candidates: Candidates) -> bool:

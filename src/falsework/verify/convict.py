@@ -1,73 +1,138 @@
 """Find inputs that show a program to be wrong, where it fails none of the user's tests."""
 
+import asyncio
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
+from weakref import WeakKeyDictionary
 
 from falsework.core.attempt import Suggestions
 from falsework.core.behaviour import Behaviour
-from falsework.core.patch import Patch, Symbol
+from falsework.core.patch import Patch
 from falsework.core.result import Counterexample
+from falsework.core.task import Task
 from falsework.core.values import Args
+from falsework.inputs import constants_of
+from falsework.intake.stated_effects import StatedEffects, read_effects
 from falsework.languages import language_named
 from falsework.languages.reach import skeleton
-from falsework.verify.compare import Comparison, Pair, Policy, batches_of, compare, shrink
+from falsework.verify.behaviour import Rules, exception_of, seen
+from falsework.verify.compare import compare
+from falsework.verify.comparison import Comparison, Pair, Policy
+from falsework.verify.coverage import TargetLines, target_lines
+from falsework.verify.hunt import Aim
+from falsework.workspace.answers import Match
 from falsework.workspace.counterexamples import from_outcome, show_call
 from falsework.workspace.protocol import Callee, Workspace
 
-_DELIBERATE = frozenset({"raise", "assert", "throw"})
+_DELIBERATE = re.compile(r"\b(?:raise|assert|throw)\b")
+_ROUNDS, _ROUNDS_IF_THOROUGH = 2, 20
+_OVER_THE_LIMIT = 2
+"""A judge's machine may be faster, so a program is too slow only at this many times the limit."""
+
+_comparisons: WeakKeyDictionary[Workspace, dict[object, Comparison]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
 class Examiner:
-    """Runs versions of one function against references, and words nothing."""
+    """Runs versions of a task's focus against references, or alone."""
 
+    task: Task
     workspace: Workspace
-    symbol: Symbol
     suggestions: Suggestions = Suggestions()
 
     @property
     def callee(self) -> Callee:
-        return self.workspace.callee(self.symbol)
+        return self.workspace.callee(self.task.focus)
 
     async def against(self, patch: Patch, reference: Patch, *witnesses: Patch) -> Comparison:
-        """Compare with a reference. A difference counts only where the witnesses side with that."""
-        policy = Policy(self.suggestions, witnesses=witnesses)
-        return await compare(self.workspace, reference, patch, self.symbol, policy)
+        """Hunt for a difference from a reference, in which the witnesses side with that."""
+        known, key = self._known, (self.task.focus, repr(self.suggestions), patch, reference)
+        if (*key, ()) in known and known[*key, ()].difference is None:
+            return known[*key, ()]
+        if (*key, witnesses) not in known:
+            policy = replace(self.policy(patch, reference), witnesses=witnesses)
+            known[*key, witnesses] = await compare(
+                self.workspace, reference, patch, self.task.focus, policy
+            )
+        return known[*key, witnesses]
+
+    def policy(self, patch: Patch, reference: Patch) -> Policy:
+        """Return how to hunt for an input on which a version departs from a reference."""
+        entry, rows = self.callee.signature, self.callee.program(reference).code.split("\n")
+        is_function = entry is not None and entry.kind == "function"
+        # LeetCode judges nothing but the answer, whatever its descriptions ask for.
+        speaks = is_function and entry is not None and not entry.leetcode
+        stated = read_effects(self.task.spec.description, self.task.tests) if speaks else None
+        has_state = entry is not None and entry.kind != "program" and not self.task.suspect
+        return Policy(
+            self.suggestions,
+            aim=self._aim(patch, reference),
+            exceptions=True,
+            rules=Rules(stated or StatedEffects(), dict(enumerate(rows, 1))),
+            in_turn=self.callee.call_in_turn if has_state else None,
+            cover=True,
+            least_cpu=max(Policy.least_cpu, self._allowed_cpu or 0),
+        )
+
+    async def survey(self, patch: Patch) -> Comparison:
+        """Hunt in one version for an input on which it fails without meaning to."""
+        rows = dict(enumerate(self.callee.program(patch).code.split("\n"), 1))
+        inputs = await self.callee.inputs(self.suggestions)
+        documented = read_effects(self.task.spec.description, self.task.tests).exceptions
+
+        async def judge(args: Args, _: Behaviour, outcome: Behaviour) -> Match:
+            meant = _DELIBERATE.search(rows.get(outcome.line or 0, ""))
+            failed = outcome.ending in ("raised", "crashed")
+            if failed and not meant and exception_of(outcome) not in documented:
+                return "different" if inputs.typical(args) else "undecided"
+            return "same" if outcome.returned or failed else "undecided"
+
+        key = (self.task.focus, repr(self.suggestions), patch)
+        if key not in self._known:
+            aim = replace(self._aim(patch, patch), rounds=1)
+            policy = Policy(
+                self.suggestions, aim=aim, judge=judge, alone=True, large=False, cover=True
+            )
+            self._known[key] = await compare(self.workspace, patch, patch, self.task.focus, policy)
+        return self._known[key]
 
     async def dispute(self, patch: Patch, *others: Patch) -> Counterexample | None:
-        """Return a small input on which all the others give one answer, and `patch` does not."""
+        """Return a small input on which all the others do one thing, and `patch` does not."""
         return self.counterexample((await self.against(patch, *others)).difference)
 
     async def conviction(self, patch: Patch, references: Sequence[Patch]) -> Counterexample | None:
         """Return what convicts without the user's word for it: two distinct programs that agree
-        against the patch, or a crash on an input that is surely valid."""
+        against the patch, a crash on an input that is surely valid, or a stated time limit."""
         for pair in combinations(references, 2):
             if self.distinct(*pair) and (found := await self.dispute(patch, *pair)):
                 return found
         trusted = (await self.callee.inputs(self.suggestions)).trusted
-        return await self.crash(patch) if trusted else None
+        crash = await self.crash(patch) if trusted else None
+        return crash if crash and not crash.caveat else await self.over_the_limit(patch)
 
     async def crash(self, patch: Patch) -> Counterexample | None:
         """Return a small input on which the program fails without meaning to."""
-        callee = self.callee
-        inputs = await callee.inputs(self.suggestions)
-        rows = dict(enumerate(callee.program(patch).code.split("\n"), 1))
+        if (found := (await self.survey(patch)).difference) is None:
+            return None
+        crash = from_outcome(self.callee.signature, found.args, found.new)
+        return replace(crash, caveat=_may_not_be_meant(found))
 
-        def unmeant(outcome: Behaviour) -> bool:
-            words = rows.get(outcome.line or 0, "").replace("(", " ").split()
-            return outcome.ending in ("raised", "crashed") and _DELIBERATE.isdisjoint(words)
+    async def at_largest(self, patch: Patch) -> list[Pair]:
+        """Run one version on the inputs of the largest stated size, until one is too much."""
+        inputs = await self.callee.inputs(self.suggestions)
+        largest = list(filter(inputs.is_largest, await asyncio.to_thread(inputs.large)))
+        cpu = self._allowed_cpu or Policy.least_cpu
+        outcomes = await self.callee.call(patch, largest, cpu=cpu, max_timeouts=1)
+        return [Pair(args, o, o) for args, o in zip(largest, outcomes, strict=False)]
 
-        async def search(batch: Sequence[Args]) -> Pair | None:
-            batch = list(filter(inputs.typical, batch))
-            outcomes = await callee.call(patch, batch, cpu=inputs.reference_cpu, max_timeouts=3)
-            pairs = (Pair(args, o, o) for args, o in zip(batch, outcomes, strict=False))
-            return next((pair for pair in pairs if unmeant(pair.new)), None)
-
-        async for batch in batches_of(inputs, large=False):
-            if found := await search(batch):
-                found = await shrink(found, inputs, search)
-                return from_outcome(callee.signature, found.args, found.new)
+    async def over_the_limit(self, patch: Patch) -> Counterexample | None:
+        """Return an input of the largest size that takes far longer than the stated limit."""
+        for pair in await self.at_largest(patch) if self._allowed_cpu else ():
+            if pair.new.ending == "time-limit":
+                doubt = (await self.callee.inputs(self.suggestions)).doubt(pair.args)
+                return self._too_slow(replace(pair, doubt=doubt), beside_reference=False)
         return None
 
     def distinct(self, one: Patch, other: Patch) -> bool:
@@ -78,20 +143,69 @@ class Examiner:
         )
         return first != second
 
+    def target_lines(self, patch: Patch) -> TargetLines:
+        program, in_project = self.callee.program(patch), self.task.suspect is not None
+        return target_lines(program, self.task.code, self.callee.signature, entry_alone=in_project)
+
     def counterexample(self, pair: Pair | None, *, slow: bool = False) -> Counterexample | None:
         """Return a pair as a failure of its new side, with the old side as the reference."""
         if pair is None:
             return None
-        entry, expected, actual = self.callee.signature, pair.old, pair.new
-        if not slow and actual.ending != "time-limit":
-            return from_outcome(entry, pair.args, actual, expected.value, "the reference")
-        stopped = f"was stopped after {max(actual.cpu, Policy.least_cpu):.0f}"
-        took = f"took {actual.cpu:.1f}" if actual.returned else stopped
+        if slow or pair.new.ending == "time-limit":
+            return self._too_slow(pair, beside_reference=True)
+        entry, expected = self.callee.signature, seen(pair.old, pair.aspect)
+        found = from_outcome(entry, pair.args, pair.new, expected, "the reference")
+        return replace(
+            found,
+            actual=seen(pair.new, pair.aspect) if pair.new.returned else None,
+            aspect=pair.aspect,
+            earlier=pair.earlier,
+            call=show_call(entry, pair.args, pair.earlier),
+            caveat=_may_not_be_meant(pair),
+        )
+
+    def _too_slow(self, pair: Pair, *, beside_reference: bool) -> Counterexample:
+        limit, outcome = self.task.spec.time_limit, pair.new
+        stopped_at = max(outcome.cpu, self._allowed_cpu or Policy.least_cpu)
+        took = (
+            f"took {outcome.cpu:.1f}" if outcome.returned else f"was stopped after {stopped_at:.0f}"
+        )
+        measure = f"far slower than the reference's {pair.old.cpu:.3f} s"
+        caveat = "No time limit is stated, so it may only be slow."
+        if limit:
+            measure = measure if beside_reference else f"against a limit of {limit:g} s"
+            caveat = "That was on this machine, and the judge's may be faster."
         return Counterexample(
             "too-slow",
-            source="the reference",
-            call=show_call(entry, pair.args),
+            source="the reference" if beside_reference else "",
+            call=show_call(self.callee.signature, pair.args),
             args=pair.args,
-            expected=expected.value,
-            error=f"it {took} s of CPU, far slower than the reference's {expected.cpu:.3f} s",
+            expected=pair.old.value,
+            error=f"it {took} s of CPU, {measure}",
+            caveat=_may_not_be_meant(pair) or caveat,
         )
+
+    @property
+    def _allowed_cpu(self) -> float | None:
+        limit = self.task.spec.time_limit
+        return limit and _OVER_THE_LIMIT * limit
+
+    @property
+    def _known(self) -> dict[object, Comparison]:
+        return _comparisons.setdefault(self.workspace, {})
+
+    def _aim(self, patch: Patch, reference: Patch) -> Aim:
+        programs = map(self.callee.excerpt, (patch, reference))
+        constants = [c for p in programs for c in constants_of(p.code, language_named(p.language))]
+        thorough = self.task.thorough
+        return Aim(
+            constants=list({repr(value): value for value in constants}.values()),
+            lines=self.target_lines(patch).reachable,
+            rounds=_ROUNDS_IF_THOROUGH if thorough else _ROUNDS,
+            seconds=Aim.seconds * (10 if thorough else 1),
+            seed=self.task.seed,
+        )
+
+
+def _may_not_be_meant(pair: Pair) -> str:
+    return pair.doubt and f"The input may lie outside what you meant: {pair.doubt}."

@@ -54,7 +54,8 @@ def restore_names(original: str, fixed: str, language: Language) -> str:
     code can reach a name in ways that its text does not show."""
     for new, old in _renamings(original, fixed, language)[:_MOST_RENAMINGS]:
         tokens = language.tokens(fixed)
-        if any(token.text == old for token in tokens):
+        # An underscore marks a value that is not used, and the fix may use it.
+        if not old.strip("_") or any(token.text == old for token in tokens):
             continue
         trial = re.sub(rf"(?<![\w.]){re.escape(new)}(?!\w)", old, fixed)
         wanted = [old if t.renamable and t.text == new else t.text for t in tokens]
@@ -88,6 +89,15 @@ def restore_layout(original: str, fixed: str, language: Language) -> str:
                     lines = trial
                     break
     return "\n".join(lines)
+
+
+def is_cosmetic(edits: Sequence[FileEdit], task: Task) -> bool:
+    """Return whether a patch changes nothing but names, comments and layout."""
+    language = language_named(task.language)
+    if [edit.name for edit in edits] != [task.name]:
+        return False
+    renamed = restore_names(task.code, edits[0].text or "", language)
+    return _texts(renamed, language) == _texts(task.code, language)
 
 
 def rewrites(edits: Sequence[FileEdit], task: Task) -> bool:

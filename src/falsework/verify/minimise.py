@@ -1,6 +1,5 @@
 """Cut a fix down to the changes that execution shows to matter."""
 
-import asyncio
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -11,12 +10,15 @@ from falsework.core.task import Task
 from falsework.core.values import Args
 from falsework.languages import Language, language_named
 from falsework.text.diff import changed_lines
-from falsework.text.hunks import Hunk, pieces
-from falsework.verify.compare import Comparison, Policy, compare
+from falsework.text.hunks import Hunk, hunks, pieces
+from falsework.verify.compare import compare
+from falsework.verify.comparison import Comparison, Policy
+from falsework.verify.convict import Examiner
 from falsework.verify.cosmetics import is_rewrite, restore_layout, restore_names
 from falsework.workspace.protocol import Workspace
 
 _MOST_TRIALS = 40
+_HUNTS = 2
 _FIRST_BATCH = 30
 _AS_FAST = Policy(exceptions=True, shrink=False, old_cpu=0.5, least_cpu=0.2, slack=3)
 """A smaller fix must raise where the fix raises, and may not be much slower."""
@@ -51,18 +53,23 @@ async def minimise(
     inputs = await callee.inputs(suggestions)
     usual = [*decisive, *inputs.usual]
     policy = replace(_AS_FAST, suggestions=suggestions)
-    quickly = _Reducer(task, fix, workspace, policy, (usual[:_FIRST_BATCH], usual[_FIRST_BATCH:]))
+    reducer = _Reducer(task, fix, workspace, policy, (usual[:_FIRST_BATCH], usual[_FIRST_BATCH:]))
     # Inputs that cannot tell the fix from the original cannot tell which of its changes matter.
-    telling = bool(inputs.usual) and not await quickly.behaves_alike(ORIGINAL)
-    small = await quickly.reduce((renamed, plain), hunks_too=telling)
-    if small in (fix, plain):
-        return small
-    # Large inputs are dear, so each step is tried on them only if the result fails them.
-    large = await asyncio.to_thread(inputs.large)
-    if await replace(quickly, batches=(large,)).behaves_alike(small):
-        return small
-    fully = replace(quickly, batches=(*quickly.batches, large))
-    return await fully.reduce((renamed, plain), hunks_too=telling)
+    telling = bool(inputs.usual) and not await reducer.behaves_alike(ORIGINAL)
+    for _ in range(_HUNTS):
+        small = await reducer.reduce((renamed, plain), hunks_too=telling)
+        if small in (fix, plain):
+            return small
+        # A hunt is dear, so each step is tried on its input only if the result fails there.
+        hunt = Examiner(task, workspace, suggestions).policy(small, fix)
+        hunt = replace(policy, aim=hunt.aim, in_turn=hunt.in_turn, cover=True)
+        comparison = await compare(workspace, fix, small, task.focus, hunt)
+        if comparison.unanimous:
+            return small
+        if comparison.difference is None or comparison.difference.earlier:
+            break
+        reducer = replace(reducer, batches=(*reducer.batches, [comparison.difference.args]))
+    return await reducer.reduce((renamed, plain), hunks_too=False)
 
 
 def _each_file(
@@ -131,12 +138,18 @@ class _Reducer:
         return self._patch(restore_layout(task.code, code, language))
 
     async def _is_idle(self, piece: Hunk, code: str, undone: str) -> bool:
-        """Return whether both versions of a piece ran, and the program did the same with each."""
+        """Return whether both versions of a piece ran, and the program did the same with each.
+
+        All of its hunk must have run, and the block that it opens: a branch whose body no input
+        reaches has not been shown to be idle.
+        """
+        around = hunks(self.task.code.split("\n"), code.split("\n"))
+        hunk = next((h for h in around if h.new.start <= piece.new.start <= h.new.stop), piece)
         restored = range(piece.new.start, piece.new.start + len(piece.old))
         return (
             await self.behaves_alike(self._patch(undone))
-            and await self._executes(code, piece.new)
-            and await self._executes(undone, restored)
+            and await self._executes(code, _with_block(hunk.new, code))
+            and await self._executes(undone, _with_block(restored, undone))
         )
 
     async def _executes(self, code: str, span: range) -> bool:
@@ -155,6 +168,15 @@ class _Reducer:
 
     def _patch(self, code: str) -> Patch:
         return ORIGINAL.with_file(self.task.name, code, original=self.task.code)
+
+
+def _with_block(span: range, code: str) -> range:
+    """Return a span with the first line of the block that its last line opens, if it opens one."""
+    rows = code.split("\n")
+    opens = (
+        bool(span) and span.stop <= len(rows) and re.search(r"[:{]\s*(#.*|//.*)?$", rows[span[-1]])
+    )
+    return range(span.start, span.stop + 1) if opens else span
 
 
 def _working_lines(code: str, span: range, language: Language) -> set[int]:

@@ -1,5 +1,7 @@
 """Put a failure into the form in which it is reported."""
 
+from dataclasses import replace
+
 from falsework.core.behaviour import Behaviour
 from falsework.core.result import Counterexample
 from falsework.core.signature import Signature
@@ -8,7 +10,9 @@ from falsework.core.values import Args, Value, show
 from falsework.workspace.protocol import Check, Report
 
 
-def first_failure(report: Report, entry: Signature | None) -> Counterexample | None:
+def first_failure(
+    report: Report, entry: Signature | None, earlier: tuple[Args, ...] = ()
+) -> Counterexample | None:
     """Why the program does not compile, or the shortest test that it fails."""
     if report.diagnostic:
         problem = report.diagnostic
@@ -17,7 +21,10 @@ def first_failure(report: Report, entry: Signature | None) -> Counterexample | N
         )
     if not report.failures:
         return None
-    return from_check(plainest_failure(report), entry)
+    found = from_check(plainest_failure(report), entry)
+    if earlier and found.args is not None:
+        return replace(found, earlier=earlier, call=show_call(entry, found.args, earlier))
+    return found
 
 
 def plainest_failure(report: Report) -> Check:
@@ -64,7 +71,11 @@ def from_outcome(
     )
 
 
-def show_call(entry: Signature | None, args: Args) -> str:
+def show_call(entry: Signature | None, args: Args, earlier: tuple[Args, ...] = ()) -> str:
+    """Return a call as one would write it, after the calls that must come first."""
+    if earlier:
+        first = show_call(entry, earlier[0]) if len(earlier) == 1 else f"{len(earlier)} other calls"
+        return f"After {first}, {show_call(entry, args)}"
     if entry is None or entry.kind == "program":
         return f"The input {', '.join(map(show, args))}"
     if entry.kind == "design":

@@ -203,6 +203,9 @@ class Callee(Protocol):
         used ten times `cpu`.
         """
 
+    async def call_in_turn(self, patch: Patch, inputs: Sequence[Args]) -> list[Behaviour]:
+        """Make the calls in one loaded program, so that each sees the state that the last left."""
+
     async def trace(self, patch: Patch, test: Test) -> Behaviour:
         """Run one test, and report the blocks that it executes where the language can tell."""
 

@@ -93,7 +93,8 @@ class LoadedProgram:
         if self.broken:
             return self.broken
         self.clock.spent = 0.0
-        random.seed(0)
+        if not self.plan.keep_state:
+            random.seed(0)
         call = _Call(encoded, seconds)
         make = self._call_design if self.plan.kind == "design" else self._call_function
         try:

@@ -29,7 +29,8 @@ from falsework.pipeline.options import Options, Text
 from falsework.pipeline.run import Run, open_run
 from falsework.strategies import strategy_named
 from falsework.text.limits import too_nested
-from falsework.verify.compare import Policy, compare
+from falsework.verify.compare import compare
+from falsework.verify.comparison import Policy
 from falsework.workspace.file.workspace import FileWorkspace
 
 _AT_ONCE_WITH_A_MODEL = 8

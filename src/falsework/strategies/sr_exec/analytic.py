@@ -76,4 +76,6 @@ def read_repair(
     if task.language == "python" and before and after:
         patch = patch.with_file(task.name, with_docstrings_of(before, after), original=task.code)
     cause = " ".join(read_prose(sections.get("Cause", "")).split())
-    return Attempt(patch, "candidate", cause[:_CAUSE_LENGTH])
+    return Attempt(
+        patch, "candidate", cause[:_CAUSE_LENGTH], by_small_model=not profile_of(model).trusted
+    )

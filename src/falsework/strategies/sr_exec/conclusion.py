@@ -10,7 +10,7 @@ from falsework.events import Finished, Started, emit
 from falsework.languages import language_named
 from falsework.models import Model, profile_of
 from falsework.strategies.candidates import Candidates, Trial
-from falsework.strategies.sr_exec.integration import rival_input
+from falsework.strategies.sr_exec.integration import rival_input, unproven_rival
 from falsework.verify.minimise import minimise
 
 
@@ -27,6 +27,8 @@ async def conclude(candidates: Candidates, model: Model | None) -> Attempt:
         return await _reference_as_fix(candidates, distrust) or kept
     if not leader.is_original:
         return await _minimised(candidates, leader)
+    if rival := await unproven_rival(candidates):
+        return await _minimised(candidates, await candidates.trial(rival))
     if not candidates.references and (found := await rival_input(candidates)):
         dispute = replace(found, source="a proposed fix")
         return _with_doubt(attempt, f"{dispute.describe()}. Either may be wrong.")
@@ -59,9 +61,7 @@ async def _refutation(candidates: Candidates, leader: Trial) -> Counterexample |
 async def _is_convicted_original(candidates: Candidates, leader: Trial) -> bool:
     if not leader.is_original or leader.passes:
         return False
-    if not leader.report.checks and candidates.has_users_reference:
-        return True  # the user's reference is all that they gave to go by
-    return await candidates.original_convicted()
+    return candidates.has_users_reference or await candidates.original_convicted()
 
 
 async def _reference_as_fix(candidates: Candidates, distrust: bool) -> Attempt | None:

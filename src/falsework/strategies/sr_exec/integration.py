@@ -14,13 +14,18 @@ from falsework.strategies.replies import read_sections
 from falsework.strategies.sr_exec.analytic import SECTIONS, read_repair, repair_request
 from falsework.strategies.sr_exec.quick_repairs import try_quick_repairs
 from falsework.strategies.sr_exec.streams import ask_second_opinion
+from falsework.strategies.telling_input import ask_for_telling_input
 from falsework.text.fences import fenced
+from falsework.verify.cosmetics import is_cosmetic
+from falsework.workspace.protocol import file_edits
 
 _RETRY_TEMPERATURE = 0.7
 
 
 async def integration_stream(candidates: Candidates, model: Model) -> None:
     """Write new candidates until one passes and agrees, or the rounds run out."""
+    if rival := await unproven_rival(candidates):
+        await ask_for_telling_input(candidates, model, rival.patch)
     if not candidates.references and await rival_input(candidates):
         await ask_second_opinion(candidates, model)
     leader = await candidates.run_all()
@@ -33,6 +38,16 @@ async def integration_stream(candidates: Candidates, model: Model) -> None:
     saw_the_reference = leader.attempt.origin == "integration" and len(candidates.references) < 2
     if candidates.task.thorough and saw_the_reference:
         await ask_second_opinion(candidates, model)
+
+
+async def unproven_rival(candidates: Candidates) -> Attempt | None:
+    """Return a credible change that fails no test, if nothing speaks against the original."""
+    task, workspace = candidates.task, candidates.workspace
+    for rival in candidates.attempts[1:]:
+        is_real = rival.is_credible and not is_cosmetic(file_edits(workspace, rival.patch), task)
+        if is_real and (await workspace.test(rival.patch)).clean:
+            return rival if (await candidates.trial(candidates.original)).passes else None
+    return None
 
 
 async def rival_input(candidates: Candidates) -> Counterexample | None:

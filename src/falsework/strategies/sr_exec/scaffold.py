@@ -1,21 +1,19 @@
 """The Scaffold Stream (S1-S3): cases, a reference and its explanation, from the description."""
 
-import ast
-import json
 from dataclasses import dataclass, replace
 
 from falsework.core.attempt import Suggestions
 from falsework.core.signature import Signature
 from falsework.core.task import Program, Spec
-from falsework.core.values import Args, show
+from falsework.core.values import show
 from falsework.events import Finished, Started, emit
 from falsework.languages import language_named
 from falsework.models import Model, Reply, Request
 from falsework.strategies.ask import for_code, problem_of, request
 from falsework.strategies.prompts import prompt
 from falsework.strategies.replies import read_code, read_prose, read_sections
+from falsework.strategies.suggested_inputs import read_cases, shape_of
 from falsework.text.fences import fenced
-from falsework.workspace.file.collect_inputs import as_args
 
 _SECTIONS = ("Reference", "Explanation", "Cases", "Generator")
 _FIRST = "Prefer what is plainly correct to what is fast."
@@ -77,7 +75,7 @@ def _request(spec: Spec, entry: Signature, language: str, approach: str, brief: 
         stub=fenced(entry.stub, language)
         if entry.kind != "program"
         else "read stdin, and write to stdout.",
-        args=_shape(entry),
+        args=shape_of(entry),
     )
     return replace(request("S2", language, text), expected_tokens=_FULL_TOKENS)
 
@@ -85,14 +83,6 @@ def _request(spec: Spec, entry: Signature, language: str, approach: str, brief: 
 def _opens(entry: Signature) -> bool:
     """Whether the stub is a header that a body can follow directly."""
     return entry.kind == "function" and not entry.stub.rstrip().endswith(("}", ";"))
-
-
-def _shape(entry: Signature) -> str:
-    if entry.kind == "program":
-        return "[the whole standard input as one string]"
-    if entry.kind == "design":
-        return "[the list of names called, the list of their argument lists]"
-    return f"[{', '.join(parameter.name for parameter in entry.parameters)}]"
 
 
 def _read(reply: Reply, entry: Signature, language: str) -> Scaffold:
@@ -105,27 +95,9 @@ def _read(reply: Reply, entry: Signature, language: str) -> Scaffold:
         Program(code, language) if code else None,
         read_prose(sections.get("Explanation", "")),
         Suggestions(
-            _read_cases(sections.get("Cases", ""), entry), Program(generator) if generator else None
+            read_cases(sections.get("Cases", ""), entry), Program(generator) if generator else None
         ),
     )
-
-
-def _read_cases(text: str, entry: Signature) -> tuple[Args, ...]:
-    block = "\n".join(line for line in text.split("\n") if not line.lstrip().startswith("```"))
-    rows = _literal(block)
-    if not isinstance(rows, list):
-        rows = [_literal(line.strip().rstrip(",")) for line in block.split("\n")]
-    offered = (row["args"] for row in rows if isinstance(row, dict) and "args" in row)
-    return tuple(args for value in offered if (args := as_args(value, entry)) is not None)
-
-
-def _literal(text: str) -> object:
-    for read in (json.loads, ast.literal_eval):
-        try:
-            return read(text)
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            continue
-    return None
 
 
 def _report(scaffold: Scaffold) -> None:

@@ -34,6 +34,7 @@ Execute: TypeAlias = Callable[..., Awaitable[Any]]
 
 TEST_CPU = 4.0
 """Seconds for one of the user's tests."""
+_IN_TURN_CPU = 1.0
 _NO_ENTRY = Signature("")
 _OTHER_LANGUAGE = "<reference>"
 """With a suffix, the path under which a patch holds a reference in another language."""
@@ -109,9 +110,13 @@ class FileCallee:
     ) -> list[Behaviour]:
         key = _digest(patch, list(inputs), cpu, cover, max_timeouts, search is None)
         if key not in self._runs:
-            conditions = replace(self.conditions(cpu, search), cover=cover)
+            conditions = replace(self.conditions(cpu, search), cover=cover, effects=search is None)
             self._runs[key] = await self.run(patch, inputs, conditions, max_timeouts, 10 * cpu)
         return self._runs[key]
+
+    async def call_in_turn(self, patch: Patch, inputs: Sequence[Args]) -> list[Behaviour]:
+        conditions = replace(self.conditions(_IN_TURN_CPU), effects=True, keep_state=True)
+        return await self.run(patch, inputs, conditions, max_timeouts=1, budget=_IN_TURN_CPU)
 
     async def trace(self, patch: Patch, test: Test) -> Behaviour:
         conditions = replace(self.conditions(TEST_CPU), trace=True)

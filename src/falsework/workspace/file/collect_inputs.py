@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from falsework.core.attempt import Suggestions
 from falsework.core.constraints import Constraints
@@ -29,6 +29,7 @@ _FORMAT_EXAMPLES = 50
 _STRESS_CPU = 3.0
 """The user's generator draws what their reference can answer, however slow that is."""
 _GENERATE = Signature("generate", parameters=(Parameter("seed", Type("int")),))
+_LARGEST = replace(_GENERATE, name="largest")
 
 
 def gather_inputs(
@@ -41,19 +42,47 @@ def gather_inputs(
 def _unscreened(
     task: Task, known: Sequence[Args], suggestions: Suggestions, sandbox: Sandbox
 ) -> Inputs:
-    entry, constraints = task.spec.signature, task.spec.constraints
+    entry = task.spec.signature
     if entry is None:
         return Inputs()
+    domain = Domain(typed_signature(task, entry, known), task.spec.constraints, known)
     if task.generator:
-        return _with_users_generator(task, task.generator, entry, known, sandbox)
-    domain = Domain(typed_signature(task, entry, known), constraints, known)
+        inputs = _with_users_generator(task, task.generator, entry, known, sandbox)
+        cases = _fresh(filter(domain.valid, suggestions.cases), [*known, *inputs.usual])
+        inputs = replace(inputs, usual=(*cases, *inputs.usual))
+    else:
+        inputs = _drawn(task, domain, known, suggestions, sandbox)
+    if suggestions.generator and "def largest(" in suggestions.generator.code:
+        written = partial(_generate, suggestions.generator, _LARGEST, entry, task.seed, sandbox)
+        return _with_largest(inputs, cache(lambda: list(filter(domain.valid, written()))))
+    return inputs
+
+
+def _with_largest(inputs: Inputs, written: Callable[[], Sequence[Args]]) -> Inputs:
+    """Put a model's inputs of the largest size first. It has read the whole statement."""
+
+    def is_written(args: Args) -> bool:
+        return args in written()
+
+    return replace(
+        inputs,
+        large=cache(lambda: [*written(), *(a for a in inputs.large() if not inputs.doubt(a))]),
+        doubt=lambda args: "" if is_written(args) else inputs.doubt(args),
+        is_largest=lambda args: is_written(args) or inputs.is_largest(args),
+    )
+
+
+def _drawn(
+    task: Task, domain: Domain, known: Sequence[Args], suggestions: Suggestions, sandbox: Sandbox
+) -> Inputs:
+    entry, constraints = domain.signature, task.spec.constraints
     trusted = constraints != Constraints() and not constraints.unread
     space = _space(task, domain, known)
     if space and (whole := domain.whole(WHOLE_DOMAIN)) is not None:
         usual = _fresh(whole, known)
         return Inputs(usual, whole=True, trusted=trusted, smaller=space.smaller, doubt=space.doubt)
 
-    generated = _generate(suggestions.generator, entry, task.seed, sandbox)
+    generated = _generate(suggestions.generator, _GENERATE, entry, task.seed, sandbox)
     suggested = _fresh(filter(domain.valid, (*suggestions.cases, *generated)), known)
     if space is None:
         return Inputs(suggested)
@@ -188,14 +217,16 @@ def _from_users_generator(
 
 
 def _generate(
-    generator: Program | None, entry: Signature, seed: int, sandbox: Sandbox
+    generator: Program | None, function: Signature, entry: Signature, seed: int, sandbox: Sandbox
 ) -> list[Args]:
+    """Return what one function of a model's generator draws."""
     if generator is None:
         return []
-    seeds = [(seed * DRAWN + index,) for index in range(DRAWN // 2)]
+    count, cpu = (LARGE, _STRESS_CPU) if function is _LARGEST else (DRAWN // 2, 0.5)
+    seeds = [(seed * DRAWN + index,) for index in range(count)]
     language = language_named(generator.language)
     drawn = []
-    with closing(language.run(sandbox, generator.code, _GENERATE, seeds, Conditions(0.5))) as runs:
+    with closing(language.run(sandbox, generator.code, function, seeds, Conditions(cpu))) as runs:
         for outcome in runs:
             if outcome.ending not in ("returned", "raised"):
                 break

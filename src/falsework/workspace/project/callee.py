@@ -118,6 +118,10 @@ class ProjectCallee:
             )
         return self._runs[key]
 
+    async def call_in_turn(self, patch: Patch, inputs: Sequence[Args]) -> list[Behaviour]:
+        """A project's calls share one process in any case."""
+        return await self.call(patch, inputs)
+
     async def trace(self, patch: Patch, test: Test) -> Behaviour:
         """A project's tests are not followed block by block, so this has the outcome alone."""
         checks = (await self._workspace.test(patch)).checks
