@@ -26,7 +26,7 @@ def only(candidate):
 def test_a_fault_behind_a_wrapper_is_found_fixed_and_cross_checked(tmp_path):
     others = "def test_old():\n    assert 1 == 2\n"
     write(tmp_path, {**SHOP, "tests/test_old.py": others})
-    model = ScriptedModel(A1=FIX, I3=FIX, S2=REFERENCE)
+    model = ScriptedModel(action=FIX, siblings=REFERENCE)
     done = debugged(tmp_path / "tests", {"model": model}, pytest="test_shop.py::test_three")
     result, file = done.result, tmp_path / "src/shop/prices.py"
 
@@ -34,8 +34,8 @@ def test_a_fault_behind_a_wrapper_is_found_fixed_and_cross_checked(tmp_path):
     assert result.steps[1].output.startswith("src/shop/prices.py::discounted")
     assert (result.files[0].path, result.lines) == ("src/shop/prices.py", (9,))
     assert [d.text for d in result.doubts if "test_old" in d.text and "not blamed" in d.text]
-    blind = next(text_of(request) for request in model.requests if request.step == "S2")
-    assert "RATE = 10" in blind and "test_three" in blind and "price * count" not in blind
+    blind = next(text_of(request) for request in model.requests if request.step == "siblings")
+    assert "from three items on" in blind and "test_three" in blind and "price * count" not in blind
     assert file.read_text() == PRICES
     subprocess.run(["git", "apply"], input=result.diff, text=True, cwd=tmp_path, check=True)
     assert file.read_text() == result.code != PRICES

@@ -102,7 +102,11 @@ def test_a_thorough_run_tries_more_suspects(tmp_path, thorough, tried):
     module = "".join(f"def step{n}(x):\n    return x + {n}\n\n\n" for n in range(5))
     calls = " + ".join(f"step{n}(1)" for n in range(5))
     shop(tmp_path, module, f"def test_three():\n    assert {calls} == 900\n")
-    options = {"model": ScriptedModel("No."), "quick_repairs": False, "thorough": thorough}
+    options = {
+        "model": ScriptedModel("No.", local=True),
+        "quick_repairs": False,
+        "thorough": thorough,
+    }
     result = repair(tmp_path, options | {"rounds": 0}, pytest=NODE)
     assert result.summary.count("step") == tried
 

@@ -1,4 +1,4 @@
-"""Repair a failing test in a project: look at the likeliest functions in turn."""
+"""Repair a failing test in a project: led by a capable model, or else suspect by suspect."""
 
 import os
 import shlex
@@ -6,19 +6,22 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 
-from falsework.core.patch import ORIGINAL
+from falsework.core.attempt import Reference
+from falsework.core.patch import ORIGINAL, Symbol
 from falsework.core.result import Result
-from falsework.core.task import Script, Task
+from falsework.core.task import Script, Spec, Task
 from falsework.errors import FalseworkError, InputError
 from falsework.events import Notice, Started, emit, listening
-from falsework.models import profile_of
+from falsework.models import Model, profile_of
 from falsework.pipeline.deliver import Debugged
 from falsework.pipeline.journal import Journal
 from falsework.pipeline.load import with_options
 from falsework.pipeline.options import Options
 from falsework.pipeline.run import Run
-from falsework.pipeline.verdict import Verdict, label
+from falsework.pipeline.verdict import Refusal, Verdict, label
 from falsework.pipeline.word import word
+from falsework.strategies.project.repair import GUESSED, ProjectRepair
+from falsework.workspace.counterexamples import from_check
 from falsework.workspace.project import Target
 from falsework.workspace.project.emitted_test import copied_test, running_test
 from falsework.workspace.project.excerpt import excerpt_of
@@ -43,7 +46,7 @@ async def debug_project(run: Run, target: Target, options: Options) -> Debugged:
             raise FalseworkError(f"Stopped ({run.stopped}) while the project's tests first ran.")
         workspace = ProjectWorkspace(found, blank.seed)
         try:
-            verdict = await _repair(run, blank, target, found, workspace)
+            verdict = await _repair(run, blank, target, workspace)
             result = word(verdict, workspace.source(verdict.task.name))
         except FalseworkError as error:
             return Debugged(run.with_record(Result.failure(error), journal), blank)
@@ -52,11 +55,62 @@ async def debug_project(run: Run, target: Target, options: Options) -> Debugged:
     return Debugged(run.with_record(result, journal), verdict.task, edits, lambda _: test)
 
 
-async def _repair(
-    run: Run, blank: Task, target: Target, found: Investigation, workspace: ProjectWorkspace
+async def _repair(run: Run, blank: Task, target: Target, workspace: ProjectWorkspace) -> Verdict:
+    model = run.model
+    if not (model and profile_of(model).takes_turns and run.settings.strategy == "sr-exec"):
+        return await _suspect_by_suspect(run, blank, target, workspace)
+    verdict = await _led_by(model, run, blank, target, workspace)
+    if verdict.is_offered or run.stopped or not (blank.quick_repairs or blank.reference):
+        return verdict
+    alone = replace(run, model=None)
+    fallback = await _suspect_by_suspect(alone, replace(blank, candidates=()), target, workspace)
+    run.stopped = alone.stopped
+    if not fallback.is_offered:
+        return verdict
+    doubts = (*fallback.attempt.doubts, *[GUESSED] * (fallback.attempt.origin == "quick"))
+    return replace(fallback, attempt=replace(fallback.attempt, doubts=doubts))
+
+
+async def _led_by(
+    model: Model, run: Run, blank: Task, target: Target, workspace: ProjectWorkspace
+) -> Verdict:
+    """Return the verdict on the best attempt of a repair in which the model takes turns."""
+    found = workspace.found
+    task = _task_for(next(iter(found.suspects), None), blank, target, found, None)
+    repair = ProjectRepair(task, model, workspace, target.spec or "")
+    try:
+        await run.bounded(repair.run)
+    finally:
+        await repair.siblings.close()
+    attempt = repair.best
+    if changed := workspace.files.changed_functions(attempt.patch):
+        task = _task_for(changed[0], blank, target, found, None)
+    if reference := repair.siblings.reference_for(task.focus):
+        # A model that was shown the sibling tests has seen nothing of the reference.
+        attempt = replace(attempt, references=(Reference(reference),))
+    verdict = await run.assess(task, attempt, workspace, fixing=True)
+    refusals = [
+        Refusal(", ".join(patch.paths), from_check(report.failures[0], None))
+        for patch, report in repair.attempts.broken_by.items()
+        if patch != attempt.patch and not verdict.is_offered
+    ]
+    return replace(
+        verdict,
+        refusals=(*verdict.refusals, *refusals),
+        siblings=repair.siblings.results.get(attempt.patch, ()),
+    )
+
+
+async def _suspect_by_suspect(
+    run: Run, blank: Task, target: Target, workspace: ProjectWorkspace
 ) -> Verdict:
     """Return the first verdict with a fix, or else the first suspect's, with all refusals."""
+    found = workspace.found
     budget = PromptBudget(run.model.context, profile_of(run.model).slow) if run.model else None
+    if not found.suspects:
+        return await _search_and_assess(
+            run, _task_for(None, blank, target, found, budget), workspace
+        )
     verdicts: list[Verdict] = []
     for function in _worth_trying(blank, found, workspace, budget or PromptBudget()):
         emit(Started("suspect", f"Trying {function.label}"))
@@ -89,7 +143,7 @@ def _worth_trying(
     blank: Task, found: Investigation, workspace: ProjectWorkspace, budget: PromptBudget
 ) -> Iterator[Function]:
     """Yield the suspects in order, those that the user's candidates change first."""
-    focus = found.suspects[0].symbol
+    focus = found.focus
     patches = [workspace.edit(ORIGINAL, proposal, focus).patch for proposal in blank.candidates]
     changed = [f for patch in patches for f in workspace.files.changed_functions(patch)]
     suspects = sorted(found.suspects, key=lambda function: function not in changed)
@@ -103,21 +157,32 @@ def _worth_trying(
 
 
 def _task_for(
-    function: Function,
+    function: Function | None,
     blank: Task,
     target: Target,
     found: Investigation,
     budget: PromptBudget | None,
 ) -> Task:
-    failure = found.suite.failure
+    """Return the task about a function, or for None about the likeliest module."""
+    failure = found.failure
     test = test_in_words(failure, found.trace, budget)
+    blank = replace(blank, tests=(Script("", failure.first.node),))
+    if function is None:
+        module, description = found.modules[0], f"{target.spec or ''}\n\n{test}".strip()
+        return replace(
+            blank,
+            code=module.source.text,
+            name=module.name,
+            suspect=Symbol(module.name, ""),
+            spec=Spec(description),
+            quick_repairs=False,
+        )
     return replace(
         blank,
         code=function.module.source.text,
         name=function.module.name,
         suspect=function.symbol,
         spec=spec_of(function, excerpt_of(function), test, target.spec, budget),
-        tests=(Script("", failure.first.node),),
     )
 
 
@@ -126,7 +191,10 @@ def _regression_test(found: Investigation, path: str) -> str:
     failure, test, layout = found.suite.failure, found.trace.test, found.suite.copy.layout
     if failure.command:
         return running_test(failure.command, os.path.relpath(layout.root / path, layout.here))
-    file = os.path.relpath(layout.file_named(failure.file or ""), layout.root)
-    nodes = [f"{file}::{node.partition('::')[2]}" for node in failure.nodes]
+    nodes = []
+    for node in failure.nodes:
+        file, colons, rest = node.partition("::")
+        nodes.append(os.path.relpath(layout.file_named(file), layout.root) + colons + rest)
     rerun = running_test(shlex.join(["python", "-m", "pytest", *nodes]), path)
-    return (copied_test(test, failure.first.node) if test else None) or rerun
+    is_one_test = len({node.partition("[")[0] for node in nodes}) == 1
+    return (copied_test(test, failure.first.node) if test and is_one_test else None) or rerun

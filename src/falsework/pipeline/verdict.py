@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from falsework.core.attempt import Attempt
 from falsework.core.behaviour import Behaviour
 from falsework.core.result import Checked, Counterexample, Evidence, Status
+from falsework.core.sibling import Sibling
 from falsework.core.task import Task
 from falsework.core.values import Args
 from falsework.text.file_edit import FileEdit
@@ -120,6 +121,8 @@ class Verdict:
     refusals: tuple[Refusal, ...] = ()
     searched: tuple[str, ...] = ()
     """The functions of a project in which a fix was sought."""
+    siblings: tuple[Sibling, ...] = ()
+    """In a project, the blind tests that were run on the original and on the attempt."""
 
     @property
     def failure(self) -> Counterexample | None:

@@ -45,7 +45,7 @@ def place(tmp_path):
     def placed(proposal, focus="area", module=MODULE, *, confined=False):
         function = function_in(tmp_path, module, focus)
         index = SourceIndex(Layout(tmp_path, tmp_path, (tmp_path,)))
-        placer = Placer(proposal, function, index.defining, confined)
+        placer = Placer(proposal, function.module, function, index.defining, confined)
         return placer.texts(), placer.left_out
 
     return placed

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
-import reprlib
 import sys
 import time
 from collections.abc import Generator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
 import pytest
 
-from . import probes, variants
+from . import probes, variables, variants
 from .messages import OutOfTime, cpu_limit, described, frames, send
 from .obstacles import ObstacleWatch
 from .record import Recorder
@@ -22,6 +22,8 @@ from .watch_tests import WatchPlugin
 _OPTIONS = ("-q", "--tb=no", "--color=no", "--continue-on-collection-errors", "--maxfail=0")
 # These would hide the tests in other processes, take over the tracer, or shuffle the order.
 _SWITCHED_OFF = {"xdist": "-n0", "pytest_cov": "--no-cov"}
+_LEAST_PATIENCE = 0.3
+"""An impatient run gives each test less time after every one that hung, down to this."""
 
 
 def run(request: dict[str, Any], work: Path) -> int:
@@ -95,7 +97,13 @@ class _Plugin:
             error = call.excinfo.value
             cause = error.__cause__ or error
             obstacle = self._watch.obstacle(error, self._work)
-            send(kind="uncollected", node=node.nodeid, error=described(cause), obstacle=obstacle)
+            send(
+                kind="uncollected",
+                node=node.nodeid,
+                error=described(cause),
+                obstacle=obstacle,
+                frames=frames(cause, self._work),
+            )
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
@@ -103,7 +111,8 @@ class _Plugin:
         under = self._request.get("under", "")
         by_id = {item.nodeid: item for item in items if _is_under(item.nodeid, under)}
         only, skip = self._request.get("only"), set(self._request.get("skip", ()))
-        items[:] = [by_id[n] for n in (only or by_id) if n in by_id and n not in skip]
+        wanted = (node for name in only or by_id for node in _meant(name, by_id))
+        items[:] = [by_id[node] for node in dict.fromkeys(wanted) if node not in skip]
         send(kind="collected", nodes=[item.nodeid for item in items])
 
     @pytest.hookimpl(tryfirst=True)
@@ -131,6 +140,8 @@ class _Plugin:
         if os.getpid() != self._pid:  # a test forked, and its child has come back here
             os._exit(0)
         send(kind="test", cpu=time.process_time() - began, hits=list(self._hits), **self._result)
+        if self._result.get("late") and self._request.get("impatient"):
+            self._request["cpu"] = max(self._request["cpu"] / 4, _LEAST_PATIENCE)
         self._failures += self._result["outcome"] == "failed" and not self._result.get("obstacle")
         if self._failures >= self._request.get("most_failures", sys.maxsize):
             item.session.shouldstop = "enough failures"
@@ -161,6 +172,10 @@ class _Plugin:
             late=isinstance(error, OutOfTime),
             obstacle=self._watch.obstacle(error, self._work) if report.failed else "",
         )
+        if self._tracer:
+            sys.settrace(None)
+            with suppress(OutOfTime, Exception), cpu_limit(1.0):
+                send(kind="variables", frames=variables.at_failure(error, self._work))
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         """A failure in any phase or subtest stands, and only the test's own call is a pass."""
@@ -178,16 +193,17 @@ def _is_under(node: str, parent: str) -> bool:
     return parent in ("", ".", node) or node.startswith(below)
 
 
+def _meant(name: str, collected: dict[str, Any]) -> list[str]:
+    """The test that has this node id, or else the tests under it."""
+    return [name] if name in collected else [n for n in collected if _is_under(n, name)]
+
+
 def _given(item: Any) -> dict[str, str]:
     """The parameters and fixtures that a test takes, where their text says something."""
-    short = reprlib.Repr()
-    short.maxstring = short.maxother = short.maxlong = 160
-    short.maxlist = short.maxtuple = short.maxdict = short.maxset = 16
     code = getattr(getattr(item, "function", None), "__code__", None)
     values = getattr(item, "funcargs", None) or {}
     names = [name for name in (code.co_varnames if code else ()) if name in values]
-    texts = {n: short.repr(values[n]) for n in names if not isinstance(values[n], os.PathLike)}
-    return {name: text[:400] for name, text in texts.items() if not text.startswith("<")}
+    return variables.texts_of({name: values[name] for name in names})
 
 
 def _underlying(error: Any) -> BaseException:

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import IO, Any, NoReturn
 
 from ...sandbox.channel import CHANNEL_FD, Channel
-from . import imports, replay, run_scripts, tree
-from .messages import send
+from . import children, imports, replay, run_scripts, tree
+from .messages import cpu_limit, send
 
 _OUTPUT_KEPT = 20_000
 
@@ -75,12 +75,26 @@ def _serve(request: dict[str, Any], work: Path) -> None:
         if not pid:
             _child(request, work, output)
         status = os.waitpid(pid, 0)[1]
-        for note in Path(notes).iterdir():
+        for note in Path(notes).glob("*[0-9]"):
             with suppress(OSError, ValueError):
                 send(**json.loads(note.read_bytes()))
+        if lines := children.lines_in_children(notes):
+            send(kind="trace", lines=lines, loading={}, callers=[], modules=list(lines))
         output.seek(max(0, output.seek(0, os.SEEK_END) - _OUTPUT_KEPT))
         code = os.WEXITSTATUS(status) if os.WIFEXITED(status) else -os.WTERMSIG(status)
         send(kind="end", code=code, output=output.read().decode("utf-8", "replace"))
+
+
+def _probe(snippet: str, cpu: float) -> int:
+    try:
+        with cpu_limit(cpu, waits=True):
+            exec(compile(snippet, "<probe>", "exec", dont_inherit=True), {"__name__": "__main__"})
+    except BaseException as error:
+        sys.stdout.flush()
+        trace = error.__traceback__
+        traceback.print_exception(type(error), error, trace.tb_next if trace else None)
+        return 1
+    return 0
 
 
 def _child(request: dict[str, Any], work: Path, output: IO[bytes]) -> NoReturn:
@@ -90,9 +104,13 @@ def _child(request: dict[str, Any], work: Path, output: IO[bytes]) -> NoReturn:
             os.dup2(output.fileno(), stream)
         os.chdir(work / request.get("cwd", ""))
         importlib.invalidate_caches()
+        if request.get("trace"):
+            children.trace_children(str(work), request["notes"])
         if request["do"] == "command":
             os.environ["FALSEWORK_NOTES"] = request["notes"]
             os.execv("/bin/sh", ["sh", "-c", request["command"]])
+        elif request["do"] == "probe":
+            code = _probe(request["code"], request["cpu"])
         elif request["do"] == "replay":
             replay.replay(request, work)
             code = 0

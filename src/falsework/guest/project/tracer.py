@@ -17,6 +17,7 @@ class Tracer:
         self._lines: dict[str, set[int]] = {}
         self._loading: dict[str, set[int]] = {}
         self._callers: dict[tuple[str, int], int] = {}
+        self._modules: dict[str, None] = {}
         self._test_name = ""
         self._test: FrameType | None = None
         self._wording = False
@@ -39,12 +40,16 @@ class Tracer:
             "kind": "trace",
             "lines": {path[cut:]: sorted(lines) for path, lines in self._lines.items()},
             "loading": {path[cut:]: sorted(lines) for path, lines in self._loading.items()},
+            "modules": [path[cut:] for path in self._modules],
             "callers": [[path[cut:], line, at] for (path, line), at in self._callers.items()],
         }
 
     def _called(self, frame: FrameType, *_: Any) -> Any:
         code = frame.f_code
-        if not code.co_filename.startswith(self._prefix) or not code.co_flags & _FUNCTION:
+        if not code.co_filename.startswith(self._prefix):
+            return None
+        if not code.co_flags & _FUNCTION:
+            self._modules[code.co_filename] = None
             return None
         if self._wording:
             return None

@@ -7,6 +7,7 @@ from falsework.core.result import Counterexample, Doubt
 from falsework.core.task import Case, Task
 from falsework.core.values import show
 from falsework.pipeline.verdict import Support, Verdict
+from falsework.pipeline.word.project import project_doubts
 from falsework.workspace.counterexamples import show_call
 from falsework.workspace.protocol import Report
 
@@ -37,6 +38,7 @@ def doubts_of(verdict: Verdict) -> Iterator[Doubt]:
             f"A change to {refusal.changed} passes the failing test, but was refused because "
             f"{replace(refusal.broken, line=None).describe()}"
         )
+    yield from project_doubts(verdict)
 
 
 def _open_questions(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from falsework.pipeline.verdict import Label, Support, Verdict
+from falsework.pipeline.word.project import further_checks
 from falsework.workspace.protocol import Report
 
 _NAMED_LINES = 8
@@ -23,7 +24,9 @@ def summary_of(verdict: Verdict, given: Label) -> str:
         case "fixed" if given.evidence == "compiles" and not verdict.attempt_support.comparison:
             return "It compiles now; there was nothing else to test."
         case "fixed" if verdict.suite:
-            return _how_far_checked(verdict.suite, verdict.attempt_support)
+            return _how_far_checked(verdict.suite, verdict.attempt_support) + further_checks(
+                verdict
+            )
     return _why_unverified(verdict, verdict.before)
 
 

@@ -78,7 +78,7 @@ class _Setup:
 class ProjectCopy:
     def __init__(self, setup: _Setup, stack: ExitStack) -> None:
         self.layout, self.python = setup.layout, setup.python
-        self.tools = setup.store / "tools"
+        self.tools, self.pristine = setup.store / "tools", setup.store / "project"
         self.has_pytest = False
         self.paused = False
         """The last request's process is waiting for more."""
@@ -118,7 +118,7 @@ class ProjectCopy:
             command, profile=setup.profile, limits=_LIMITS, scratch=self._scratch
         )
         paths = [str(self.work / path.relative_to(root)) for path in self.layout.paths]
-        places = {"root": root, "work": self.work, "pristine": setup.store / "project"}
+        places = {"root": root, "work": self.work, "pristine": self.pristine}
         job.send(json.dumps({**places, "paths": paths}, default=str).encode())
         ready = _read(job.receive(_STARTING))
         if ready is None:

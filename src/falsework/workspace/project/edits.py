@@ -36,14 +36,16 @@ class ProjectFiles:
             for path, text in patch.files
         }
 
-    def with_diff(self, patch: Patch, diff: str, focus: Function) -> Placement:
-        texts = apply_diff(diff, partial(self._locate, focus), partial(self.read, patch))
+    def with_diff(self, patch: Patch, diff: str, home: str) -> Placement:
+        texts = apply_diff(diff, partial(self._locate, home), partial(self.read, patch))
         return Placement(self._with_texts(patch, texts))
 
     def with_definitions(
-        self, patch: Patch, proposal: str, focus: Function, *, confined: bool
+        self, patch: Patch, proposal: str, near: Function | Module, *, confined: bool
     ) -> Placement:
-        placer = Placer(proposal, focus, partial(self._index.defining, patch=patch), confined)
+        home, focus = (near.module, near) if isinstance(near, Function) else (near, None)
+        defining = partial(self._index.defining, patch=patch)
+        placer = Placer(proposal, home, focus, defining, confined and focus is not None)
         return Placement(self._with_texts(patch, placer.texts()), tuple(placer.left_out))
 
     def changed_functions(self, patch: Patch) -> list[Function]:
@@ -91,15 +93,14 @@ class ProjectFiles:
         runs = (*self._failure.runs, *self._found.suite.before.values())
         return any(run.doctest for run in runs) or "doctest" in (self._failure.command or "")
 
-    def _locate(self, focus: Function, name: str) -> str:
+    def _locate(self, home: str, name: str) -> str:
         """Return the path of a diff's file, which may be named from the user's folder."""
         root = self._layout.root
-        name = name.removeprefix(f"{root}/").removeprefix("./") or focus.module.name
+        name = name.removeprefix(f"{root}/").removeprefix("./") or home
         require_editable(name, root)
         from_here = os.path.relpath(self._layout.here / name, root)
         nearby = [path for path in (name, from_here) if (root / path).exists()]
-        ends_like_focus = f"/{focus.module.name}".endswith(f"/{name}")
-        return next(iter(nearby), focus.module.name if ends_like_focus else name)
+        return next(iter(nearby), home if f"/{home}".endswith(f"/{name}") else name)
 
     def _saved(self, path: str) -> Source | None:
         if path not in self._sources:

@@ -30,6 +30,10 @@ class FailingTrace:
     """Where a script that is the test failed."""
     endless: bool = False
     """It hung or recursed without end, so it was stopped at no particular place."""
+    variables: tuple[tuple[str, dict[str, str]], ...] = ()
+    """The functions on the traceback, each with its local variables as text."""
+    modules: tuple[str, ...] = ()
+    """The project's files that were imported."""
 
 
 async def follow(
@@ -45,6 +49,8 @@ async def follow(
         overlays = [stand_in(copy, module.name, module.source.text) for module in modules]
         hangs = failure.first.late
         sessions = [await failure.run(copy, o, cpu=cpu) for o in overlays if not hangs]
+        if not (sessions or hangs):  # no traceback says where to look
+            sessions = [await failure.run(copy, NO_CHANGE, trace=True, cpu=cpu)]
     else:
         sessions = [await failure.run(copy, NO_CHANGE, trace=True, cpu=cpu)]
         frames = frames or sessions[0].of(failure.first.node).frames
@@ -69,16 +75,20 @@ async def follow(
     test, line = _failing_line(failure, frames, index)
     only_loading = frozenset(loading.keys() - running.keys())
     given = [m for s in sessions for m in s.transcript.of("given")[:1]]
+    stack = [f for s in sessions for m in s.transcript.of("variables")[:1] for f in m["frames"]]
+    traces = [trace for session in sessions for trace in session.transcript.of("trace")]
     return FailingTrace(
-        {function: lines for function, lines in (loading | running).items() if function != test},
-        only_loading,
-        callers,
-        frames,
-        test,
-        line,
-        {str(name): str(text) for m in given for name, text in m["values"].items()},
-        _script_statement(frames, index) if failure.command else "",
-        failure.first.late or failure.first.error.startswith("RecursionError"),
+        executed={f: lines for f, lines in (loading | running).items() if f != test},
+        loading=only_loading,
+        callers=callers,
+        frames=frames,
+        test=test,
+        test_line=line,
+        given={str(name): str(text) for m in given for name, text in m["values"].items()},
+        statement=_script_statement(frames, index) if failure.command else "",
+        endless=failure.first.late or failure.first.error.startswith("RecursionError"),
+        variables=tuple((str(frame["function"]), dict(frame["values"])) for frame in stack),
+        modules=tuple(str(path) for trace in traces for path in trace["modules"]),
     )
 
 

@@ -1,13 +1,14 @@
 """Reproduce the failure that the user points at, or say why it cannot be repaired."""
 
 import os
+import re
 import shlex
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from pathlib import Path
 from typing import Any
 
 from falsework.errors import InputError
+from falsework.events import Notice, emit
 from falsework.text.source import read_text
 from falsework.workspace.bounds import is_test_file
 from falsework.workspace.project.copy import NO_CHANGE, PACKAGE, Message, Overlay, ProjectCopy
@@ -22,6 +23,12 @@ _LEAST_CPU = 10.0
 _GLIMPSE = 1.0
 """Seconds for which an endless loop is watched."""
 _TRIES = 5
+
+
+class _NothingFails(InputError):
+    def __init__(self, message: str, node: str) -> None:
+        super().__init__(f"{message} Name a test that fails.")
+        self.node = node
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,11 @@ class Failure:
         return None if self.command else self.first.node.partition("::")[0]
 
     @property
+    def files(self) -> list[str]:
+        named = (node.partition("::")[0] for node in self.nodes)
+        return [] if self.command else list(dict.fromkeys(named))
+
+    @property
     def cpu(self) -> float:
         """Generous, since a test that fails early may have much left to do."""
         return max(_LEAST_CPU, *(0 if run.late else 10 * run.cpu for run in self.runs))
@@ -57,9 +69,10 @@ class Failure:
     async def run(self, copy: ProjectCopy, overlay: Overlay, **request: Any) -> TestSession:
         request = {"cpu": self.cpu, **request}
         if self.command:
-            return await run_command(copy, self.command, overlay, request["cpu"])
+            trace = request.get("trace", False)
+            return await run_command(copy, self.command, overlay, request["cpu"], trace=trace)
         request["waits"] = self.first.late
-        return await run_pytest(copy, overlay, nodes=[self.file], only=self.nodes, **request)
+        return await run_pytest(copy, overlay, nodes=self.files, only=self.nodes, **request)
 
 
 def stand_in(copy: ProjectCopy, path: str, code: str, **request: Any) -> Overlay:
@@ -74,16 +87,15 @@ def stand_in(copy: ProjectCopy, path: str, code: str, **request: Any) -> Overlay
 
 
 async def reproduce(
-    copy: ProjectCopy, index: SourceIndex, target: Target, test: Path | None
+    copy: ProjectCopy, index: SourceIndex, target: Target, nodes: list[str]
 ) -> Failure:
-    """`test` is the file or folder of the node id, if one was given."""
+    """`nodes` are the user's node ids, from the root of the copy."""
     text = read_text(target.root / target.traceback, "traceback") if target.traceback else ""
     frames = read_frames(text, copy.layout)
     if target.command:
         failure = await _of_command(copy, target.command)
-    elif test:
-        _, colons, rest = (target.pytest or "").partition("::")
-        failure = await _of_node(copy, copy.layout.name_of(test) + colons + rest)
+    elif nodes:
+        failure = await _of_nodes(copy, nodes)
     elif target.pytest is None and target.traceback:
         failure = await _of_traceback(copy, index, text, frames)
     else:
@@ -105,12 +117,30 @@ async def _of_command(copy: ProjectCopy, command: str) -> Failure:
     return Failure((run,), command)
 
 
+async def _of_nodes(copy: ProjectCopy, nodes: list[str]) -> Failure:
+    """Return the failures of all the nodes. One that passes is left out, if another fails."""
+    runs: dict[str, TestRun] = {}
+    passing: list[_NothingFails] = []
+    for node in nodes:
+        try:
+            runs |= {run.node: run for run in (await _of_node(copy, node)).runs}
+        except _NothingFails as error:
+            passing.append(error)
+    if not runs:
+        raise passing[0]
+    for each in passing:
+        emit(Notice(f"{each.node} passes already, and must go on passing."))
+    return Failure(tuple(runs.values()))
+
+
 async def _of_node(copy: ProjectCopy, node: str) -> Failure:
     _require_pytest(copy)
     if "::" not in node:
         return await _first_in_suite(copy, node)
     session = await run_pytest(copy, nodes=[node], under=node, cpu=_FIRST_CPU)
     if not session.tests:
+        if on_import := _on_import(session, copy, node):
+            return on_import
         if session.uncollected or "ERROR: not found" not in session.transcript.output:
             _refuse_if_uncollected(session, copy)
         raise await _no_such_test(copy, node, session)
@@ -122,7 +152,7 @@ async def _of_node(copy: ProjectCopy, node: str) -> Failure:
                 f"{node} is skipped or expected to fail ({skipped[0].error or 'by a mark'}). "
                 "Remove the mark, or name a test that fails."
             )
-        raise InputError(f"{node} passes, so there is nothing to fix. Name a test that fails.")
+        raise _NothingFails(f"{node} passes, so there is nothing to fix.", node)
     runnable = [run for run in failed if not run.obstacle]
     if not runnable:
         _refuse_if_stopped(failed[0])
@@ -146,6 +176,8 @@ async def _first_in_suite(copy: ProjectCopy, under: str) -> Failure:
         if failure.first.late or not (await failure.run(copy, NO_CHANGE)).of(skip[-1]).passed:
             return failure
         stopped.append(replace(failure.first, obstacle="passes when it is run alone"))
+    if on_import := _on_import(session, copy, next(iter(session.uncollected), under or ".")):
+        return on_import
     _refuse_if_uncollected(session, copy)
     if stopped:
         _refuse_if_stopped(stopped[0])
@@ -153,7 +185,24 @@ async def _first_in_suite(copy: ProjectCopy, under: str) -> Failure:
     if not skip:
         said = last_error(session.transcript.output)
         raise InputError(f"pytest finds no tests in {where} ({said}). Name a test's file.")
-    raise InputError(f"No test fails in {where} ({len(skip)} ran), so there is nothing to fix.")
+    message = f"No test fails in {where} ({len(skip)} ran), so there is nothing to fix."
+    raise _NothingFails(message, under)
+
+
+def _on_import(session: TestSession, copy: ProjectCopy, node: str) -> Failure | None:
+    """Return the failure of tests that cannot be collected by the fault of the project's source."""
+    report = next(iter(session.uncollected.values()), {})
+    # pytest prints an error in a conftest.py's imports, and collects nothing.
+    output = "" if session.transcript.of("collected") else session.transcript.output
+    error = str(report.get("error") or last_error(output)).replace(f"{copy.work}/", "")
+    frames = tuple((str(path), int(line)) for path, line in report.get("frames", ()))
+    frames = frames or read_frames(output, copy.layout)
+    in_source = any(not is_test_file(path) for path, _ in frames)
+    lacks_name = re.match(r"ImportError: cannot import name .* \((?!/).*\.py\)$", error)
+    beyond_us = error.startswith(("ModuleNotFound", "Syntax", "Indentation", "TabError"))
+    if report.get("obstacle") or beyond_us or not (in_source or lacks_name):
+        return None
+    return Failure((TestRun(node, "failed", error, frames),))
 
 
 async def _of_traceback(

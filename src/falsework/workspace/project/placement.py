@@ -63,7 +63,9 @@ class Placer:
     """Places the statements of one proposal by name, in the focus's module or in another."""
 
     proposal: str
-    focus: Function
+    home: Module
+    focus: Function | None
+    """The function of `home` that is in question, if one is."""
     defining: Callable[[str], list[Module]]
     """The modules that define a name, at their top or in a class."""
     confined: bool
@@ -81,7 +83,7 @@ class Placer:
             return {whole.name: self.proposal.rstrip("\n") + ending}
         for statement in tree.body:
             self._place(statement)
-        if not any(edit.replaced for edit in self._edits.values()) and self.confined:
+        if self.focus and self.confined and not any(e.replaced for e in self._edits.values()):
             raise RefusedEdit(f"The proposal does not define {self.focus.qualified}.")
         self._add_new()
         for statement in reversed(tree.body):
@@ -96,7 +98,7 @@ class Placer:
         if any(map(_is_placeholder, ast.walk(tree))):
             return None
         others = self.defining(max(sorted(names_bound(tree)), key=len, default=""))
-        for module in (self.focus.module, *others):
+        for module in (self.home, *others):
             own = [s for s in module.tree.body if not isinstance(s, Import)]
             imported = names_bound(module.tree) - set(_qualified_names(module.tree))
             complete = set(_qualified_names(module.tree)) <= offered
@@ -112,21 +114,25 @@ class Placer:
         if isinstance(new, Import) or is_text(new) or _is_placeholder(new):
             return
         for module, scope in self._scopes_for(new):
-            if old := counterpart(new, scope, self.focus.node):
+            if old := counterpart(new, scope, self._node):
                 self._replace(module, old, new)
                 return
         if bound_by(new):
-            owner = self.focus.owner if _takes_receiver(new) else None
-            self._new.append((new, owner, self._edit(self.focus.module) if owner else None))
-        elif ast.dump(new) not in map(ast.dump, self.focus.module.tree.body):
+            owner = self.focus.owner if self.focus and _takes_receiver(new) else None
+            self._new.append((new, owner, self._edit(self.home) if owner else None))
+        elif ast.dump(new) not in map(ast.dump, self.home.tree.body):
             self.left_out.append(_described(new))
 
     def _scopes_for(self, new: ast.stmt) -> Iterator[tuple[Module, Scope]]:
         """Yield where a top-level statement may belong, the likeliest first."""
-        home = self.focus.module
-        near: list[Scope] = [home.tree, *reversed(self.focus.classes), *_scopes(home)[1:]]
-        if self.focus.owner and (_takes_receiver(new) or bound_by(new) == [self.focus.name]):
-            near.insert(0, self.focus.owner)
+        home, focus = self.home, self.focus
+        near: list[Scope] = [
+            home.tree,
+            *reversed(focus.classes if focus else ()),
+            *_scopes(home)[1:],
+        ]
+        if focus and focus.owner and (_takes_receiver(new) or bound_by(new) == [focus.name]):
+            near.insert(0, focus.owner)
         is_function = isinstance(new, Definition)
         yield from ((home, scope) for scope in near if _may_hold(scope, new, self.focus))
         names = bound_by(new)
@@ -148,7 +154,7 @@ class Placer:
     def _replace(self, module: Module, old: ast.stmt, new: ast.stmt) -> None:
         if isinstance(old, ast.ClassDef) and isinstance(new, ast.ClassDef):
             self._merge_class(module, old, new)
-        elif not self.confined or old is self.focus.node:
+        elif not self.confined or old is self._node:
             self._edit(module).replace(old, new)
         elif ast.dump(old) != ast.dump(new):
             self.left_out.append(_described(new))
@@ -159,7 +165,7 @@ class Placer:
         for member in new.body:
             if _is_placeholder(member) or not bound_by(member):
                 continue
-            if current := counterpart(member, old, self.focus.node):
+            if current := counterpart(member, old, self._node):
                 self._replace(module, current, member)
             else:
                 self._new.append((member, old, self._edit(module)))
@@ -176,7 +182,10 @@ class Placer:
                 names = set(bound_by(new))
                 users = [edit for edit in ([home] if home else edits) if names & used[edit]]
                 users = [edit for edit in users if owner or not names & edit.taken]
-                overrides = [home] if home and not self.confined else []
+                # A missing function may be the fault, and only a test's import uses it.
+                alone = not any(edit.replaced for edit in edits) and _is_definition(new)
+                free = [home] if home else edits if alone else []
+                overrides = [] if self.confined else free
                 for edit in (users or overrides)[:1]:
                     homes[new] = edit
                     used[edit] |= names_in(new)
@@ -190,15 +199,24 @@ class Placer:
         return self._edits.setdefault(module.name, ModuleEdit(module, self.proposal.split("\n")))
 
     def _edits_or_focus(self) -> list[ModuleEdit]:
-        return list(self._edits.values()) or [self._edit(self.focus.module)]
+        return list(self._edits.values()) or [self._edit(self.home)]
+
+    @property
+    def _node(self) -> Definition | None:
+        return self.focus.node if self.focus else None
 
 
-def _may_hold(scope: Scope, new: ast.stmt, focus: Function) -> bool:
+def _may_hold(scope: Scope, new: ast.stmt, focus: Function | None) -> bool:
     """Return whether a statement at the proposal's margin may stand for a member of a scope."""
     if isinstance(scope, ast.Module):
         return True
-    is_focus = scope is focus.owner and bound_by(new) == [focus.name]
+    is_focus = focus is not None and scope is focus.owner and bound_by(new) == [focus.name]
     return is_focus or _takes_receiver(new) or isinstance(new, ast.ClassDef) or _is_shared(new)
+
+
+def _is_definition(new: ast.stmt) -> bool:
+    is_test = any(name.startswith("test") for name in bound_by(new))
+    return not is_test and (isinstance(new, Definition) or _is_shared(new))
 
 
 def _is_shared(new: ast.stmt) -> bool:

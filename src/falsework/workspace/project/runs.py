@@ -67,9 +67,13 @@ class TestSession:
         return by_node | {str(r.get("node")): r for r in reports if "obstacle" in r}
 
     def of(self, node: str) -> TestRun:
-        """A test's run. One that sent no report has failed."""
+        """A test's run, or the worst of those under a node. One that sent no report has failed."""
         if node in self.tests:
             return self.tests[node]
+        below = (f"{node}/", f"{node}::", f"{node}[")
+        if runs := [run for name, run in self.tests.items() if name.startswith(below)]:
+            worst = min(runs, key=lambda run: (run.outcome != "failed", not run.passed))
+            return replace(worst, node=node)
         errors = [str(report.get("error")) for report in self.uncollected.values()]
         lines = [errors[0].strip().splitlines()[-1]] if errors and errors[0].strip() else []
         cause = "".join(lines) or last_error(self.transcript.output) or self.transcript.ending
@@ -100,11 +104,12 @@ async def run_pytest(
 
 
 async def run_command(
-    copy: ProjectCopy, command: str, overlay: Overlay, seconds: float
+    copy: ProjectCopy, command: str, overlay: Overlay, seconds: float, *, trace: bool = False
 ) -> TestSession:
     root = copy.layout.root
     moved = re.sub(rf"{re.escape(str(root))}(?![\w.-])", lambda _: str(copy.work), command)
-    request = {"do": "command", "command": moved, "cwd": copy.layout.name_of(copy.layout.here)}
+    here = copy.layout.name_of(copy.layout.here)
+    request = {"do": "command", "command": moved, "cwd": here, "trace": trace}
     began = time.monotonic()
     transcript = await copy.ask(request, overlay, seconds)
     run = TestRun(command, "passed", cpu=time.monotonic() - began)

@@ -10,8 +10,8 @@ class Target:
 
     root: Path
     """The folder that the user is in. The project's own root is found from it."""
-    pytest: str | None = None
-    """A node id, or the empty string for the suite's first failure."""
+    pytest: str | tuple[str, ...] | None = None
+    """Node ids, or the empty string for the suite's first failure."""
     traceback: Path | None = None
     command: str | None = None
     """A shell command whose exit status is the test."""
@@ -27,3 +27,8 @@ class Target:
     allow_read: tuple[Path, ...] = ()
     within: Path | None = None
     """A folder outside which nothing may be read, copied or changed."""
+
+    @property
+    def nodes(self) -> list[str]:
+        given = [self.pytest] if isinstance(self.pytest, str) else self.pytest or ()
+        return [node for node in dict.fromkeys(given) if node]

@@ -12,12 +12,24 @@ _FRAME = re.compile(
 )
 _NODE = re.compile(r"(?:FAILED|ERROR) +(\S+\.py::[^\s\[]+(?:\[.*?\](?= - |\s*$))?)", re.M)
 _ERROR = re.compile(r"^(?:E +)?((?:[\w.]*(?:Error|Exception|error)\b.*)|(?<=  )assert .*)$", re.M)
+_COLOUR = re.compile(r"(?:\x1b|\^\[|␛)\[[\d;]*[A-Za-z]")
+# GitHub's `job<TAB>step<TAB>time`, GitLab's `time 01O`, Jenkins's `[time]`, and a bare time.
+_STAMP = re.compile(
+    r"^\ufeff?(?:[^\t\n]*\t[^\t\n]*\t)?\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?"
+    r"(?:Z|[+-]\d\d:?\d\d)?\]?(?: \d\d[OE][ +]| |$)",
+    re.M,
+)
+
+
+def without_decoration(log: str) -> str:
+    """Return a log without its colour codes, and without the time that CI puts before each line."""
+    return _STAMP.sub("", _COLOUR.sub("", log).replace("\r\n", "\n"))
 
 
 def read_frames(text: str, layout: Layout) -> tuple[tuple[str, int], ...]:
     """The places that lie in the project, the innermost last."""
     found = []
-    for frame in _FRAME.finditer(text):
+    for frame in _FRAME.finditer(without_decoration(text)):
         if name := _in_project(frame["file"] or frame["short"], layout):
             found.append((name, int(frame["line"] or frame["at"])))
     return tuple(found)
@@ -25,7 +37,7 @@ def read_frames(text: str, layout: Layout) -> tuple[tuple[str, int], ...]:
 
 def read_node(text: str, layout: Layout) -> str | None:
     """The first failed test that pytest's summary names."""
-    for node in _NODE.findall(text):
+    for node in _NODE.findall(without_decoration(text)):
         path, _, rest = node.partition("::")
         if name := _in_project(path, layout):
             return f"{name}::{rest}"
@@ -33,6 +45,7 @@ def read_node(text: str, layout: Layout) -> str | None:
 
 
 def last_error(text: str) -> str:
+    text = without_decoration(text)
     errors = _ERROR.findall(text) or text.strip().splitlines()[-1:]
     return str(errors[-1]).strip()[:500] if errors else ""
 

@@ -11,19 +11,22 @@ from falsework.languages import language_named
 from falsework.languages.python.parser import diagnose
 from falsework.text.apply_diff import is_diff
 from falsework.text.source import Source
+from falsework.workspace.bounds import require_editable
 from falsework.workspace.counterexamples import show_call
 from falsework.workspace.project.callee import ProjectCallee
 from falsework.workspace.project.edits import ProjectFiles
+from falsework.workspace.project.explorer import Explorer
 from falsework.workspace.project.failure_checks import check_of
 from falsework.workspace.project.functions import Function
 from falsework.workspace.project.investigation import Investigation
-from falsework.workspace.protocol import Check, Placement, RefusedEdit, Report, Tally
+from falsework.workspace.project.module_callee import ModuleCallee
+from falsework.workspace.protocol import Callee, Check, Placement, RefusedEdit, Report, Tally
 
 
 class ProjectWorkspace:
     def __init__(self, found: Investigation, seed: int = 0) -> None:
-        self.files = ProjectFiles(found)
-        self._found, self._suite, self._seed = found, found.suite, seed
+        self.files, self.explorer = ProjectFiles(found), Explorer(found.suite.copy, found.index)
+        self.found, self._suite, self._seed = found, found.suite, seed
         self._copy, self._failure = found.suite.copy, found.suite.failure
         self._callees: dict[Symbol, ProjectCallee] = {}
         self._reports: dict[tuple[Patch, str], Report] = {}
@@ -38,19 +41,25 @@ class ProjectWorkspace:
     def edit(
         self, patch: Patch, proposal: str, focus: Symbol, *, confined: bool = False
     ) -> Placement:
-        callee, python = self.callee(focus), language_named("python")
-        function = callee.version(patch)
         if is_diff(proposal) and diagnose(proposal):
-            return self.files.with_diff(patch, proposal, function or callee.function)
-        if function is None:
-            raise RefusedEdit(f"{focus.name} is gone, so give the change as a unified diff.")
-        if confined or self._is_fragment(proposal):
+            return self.files.with_diff(patch, proposal, focus.path)
+        module = self.found.index.module(focus.path, patch)
+        if module is None:
+            require_editable(focus.path, self._copy.layout.root)
+            raise RefusedEdit(f"{focus.path} is no Python that parses, so give a unified diff.")
+        function = module.named(focus)
+        if function and (confined or self._is_fragment(proposal)):
+            callee, python = self.callee(focus), language_named("python")
             proposal = python.splice(callee.excerpt(patch).code, proposal, callee.signature)
-        return self.files.with_definitions(patch, proposal, function, confined=confined)
+        return self.files.with_definitions(patch, proposal, function or module, confined=confined)
 
-    def callee(self, symbol: Symbol) -> ProjectCallee:
+    def callee(self, symbol: Symbol) -> Callee:
+        """A symbol without a name is a module."""
+        return self._function(symbol) if symbol.name else ModuleCallee(symbol.path, self)
+
+    def _function(self, symbol: Symbol) -> ProjectCallee:
         if symbol not in self._callees:
-            self._callees[symbol] = ProjectCallee(symbol, self, self.files, self._found, self._seed)
+            self._callees[symbol] = ProjectCallee(symbol, self, self.files, self.found, self._seed)
         return self._callees[symbol]
 
     async def test(self, patch: Patch, scope: Literal["near", "all"] = "near") -> Report:
@@ -75,22 +84,22 @@ class ProjectWorkspace:
         names = [each.name for each in python.definitions(proposal)]
         if not names:
             return "return" in (token.text for token in python.tokens(proposal))
-        return len(names) == 1 and not self._found.index.defining(names[0])
+        return len(names) == 1 and not self.found.index.defining(names[0])
 
     async def _near(self, patch: Patch) -> Report:
         if problem := _syntax_error(patch):
             return Report(diagnostic=problem)
         if not patch:
-            return Report(tuple(check_of(run, self._found) for run in self._failure.runs))
+            return Report(tuple(check_of(run, self.found) for run in self._failure.runs))
         overlay, changed = self.files.overlay(patch), self.files.changed_functions(patch)
         session = await self._failure.run(self._copy, overlay)
         runs = [session.of(node) for node in self._failure.nodes]
         if all(run.passed for run in runs):
             # A changed constant shows in the functions beside it.
-            beside = [f for f in self._found.suspects if f.module.name in patch.paths]
+            beside = [f for f in self.found.suspects if f.module.name in patch.paths]
             others = await self._suite.try_some(overlay, self._suite.reaching(changed or beside))
             runs += [*others.passing, *others.broken]
-        checks = [check_of(run, self._found) for run in runs]
+        checks = [check_of(run, self.found) for run in runs]
         for function in changed if all(run.passed for run in runs) else ():
             checks += await self._crashes_on_examples(patch, function)
         return Report(tuple(checks))
@@ -102,14 +111,14 @@ class ProjectWorkspace:
         after = await self._suite.try_all(self.files.overlay(patch))
         if after.broken:
             self._reports.clear()  # those tests are near every patch from now on
-            return Report(tuple(check_of(run, self._found) for run in after.broken))
+            return Report(tuple(check_of(run, self.found) for run in after.broken))
         kept = sum(self._suite.before[run.node].passed for run in after.passing)
         tally = Tally(kept, len(after.passing) - kept, is_command=bool(self._failure.command))
         return replace(near, doubts=tuple(self._suite.caveats(after)), tally=tally)
 
     async def _crashes_on_examples(self, patch: Patch, function: Function) -> list[Check]:
         """Return a failure if a docstring's example now crashes. Its answer may be wrong."""
-        callee = self.callee(function.symbol)
+        callee = self._function(function.symbol)
         version = callee.version(patch)
         if version is None or ">>>" not in (ast.get_docstring(function.node) or ""):
             return []
