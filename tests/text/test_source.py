@@ -69,3 +69,26 @@ def test_a_missing_file_and_a_folder_are_named(tmp_path):
         read_text(tmp_path / "gone.md", "description")
     with pytest.raises(InputError, match="is a folder"):
         read_source(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "comment"),
+    [
+        ("cp1252", "não é possível: £5"),
+        ("shift_jis", "これは平均を計算する関数です"),
+        ("gbk", "计算列表的平均值并返回结果"),
+        ("cp1251", "возвращает сумму двух чисел"),
+    ],
+)
+def test_an_undeclared_encoding_is_recognised_and_unchanged_lines_keep_their_bytes(
+    tmp_path, encoding, comment
+):
+    text = f"def f(x):\n    # {comment}\n    return x + 1\n"
+    source = saved(tmp_path, text.encode(encoding))
+    assert source.text == text
+    assert source.encode(text.replace("+", "-")) == text.replace("+", "-").encode(encoding)
+
+
+def test_a_pdf_is_named(tmp_path):
+    with pytest.raises(InputError, match="is a PDF"):
+        saved(tmp_path, b"%PDF-1.7\n")

@@ -3,6 +3,7 @@
 import codecs
 import re
 import stat
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,16 +12,27 @@ from falsework.text.align import Alignment, common_ends
 from falsework.text.limits import SOURCE_BYTES, TEXT_BYTES, too_large
 
 # UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+_USUAL = (
+    *("cp1252", "cp1251", "gb18030", "cp932", "cp949", "big5", "cp1250", "cp1253", "cp1254"),
+    *("latin_1", "utf_16_le", "utf_16_be"),
 )
+"""What editors save in where they do not use UTF-8, as charset-normalizer names it."""
+_DOCUMENTS = {
+    b"%PDF-": "a PDF. Copy its text into a text file",
+    b"PK\x03\x04": "a zip archive or a Word file. Unpack it, or save its text as a text file",
+    b"{\\rtf": "rich text. Save it as plain text",
+}
+_CHARSET = re.compile(rb"""(?i)<(?:meta\b[^>]*?charset|\?xml\b[^>]*?encoding)=["']?([-\w]+)""")
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
 _CODING = re.compile(
-    rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
+    rb"\A(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
 )
 _END_OF_FILE = "\x1a"  # which `copy` appends on Windows
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
@@ -97,7 +109,9 @@ class Source:
 
 def read_source(path: Path) -> Source:
     """Read the program to be debugged, or refuse with the cause."""
-    return _unless_empty(_read(Path(path), "source file", SOURCE_BYTES), f"The source file {path}")
+    return _unless_empty(
+        read_file(Path(path), "source file", SOURCE_BYTES), f"The source file {path}"
+    )
 
 
 def source_from_text(text: str) -> Source:
@@ -115,13 +129,13 @@ def source_from_text(text: str) -> Source:
 
 def read_text(path: Path, what: str) -> str:
     """Read a description or tests. `what` names it in errors, as in `description`."""
-    source = _unless_empty(_read(Path(path), what, TEXT_BYTES), f"The {what} {path}")
+    source = _unless_empty(read_file(Path(path), what, TEXT_BYTES), f"The {what} {path}")
     return source.text.removesuffix(_END_OF_FILE)
 
 
 def read_data(path: Path) -> str:
     """Read a program's input or its answer, which may be empty."""
-    return _read(path, "test file", TEXT_BYTES).text.removesuffix(_END_OF_FILE)
+    return read_file(path, "test file", TEXT_BYTES).text.removesuffix(_END_OF_FILE)
 
 
 def with_lf(text: str) -> str:
@@ -129,7 +143,8 @@ def with_lf(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _read(path: Path, what: str, limit: int) -> Source:
+def read_file(path: Path, what: str, limit: int) -> Source:
+    """Read a text file of at most `limit` bytes. `what` names it in errors."""
     subject = f"The {what} {path}"
     try:
         mode = path.stat().st_mode
@@ -145,27 +160,35 @@ def _read(path: Path, what: str, limit: int) -> Source:
         raise InputError(f"{subject} cannot be read: {error.strerror}.") from None
     if len(raw) > limit:
         raise too_large(subject, limit)
-    mark, encodings = _encodings(raw)
-    for encoding in encodings:
+    for start, kind in _DOCUMENTS.items():
+        if raw.startswith(start):
+            raise InputError(f"{subject} is {kind}.")
+    mark = next((mark for mark in _MARKS if raw.startswith(mark)), b"")
+    for encoding in [_MARKS[mark]] if mark else _encodings(raw):
         try:
             text = raw[len(mark) :].decode(encoding)
         except (UnicodeError, LookupError):
             continue
         return _unless_binary(Source(path, raw, with_lf(text), encoding, mark), subject)
-    raise InputError(f"{subject} is binary, or is not valid {encodings[0]}. Save it as UTF-8 text.")
+    raise InputError(f"{subject} is binary, or its text is damaged. Save it as UTF-8 text.")
 
 
-def _encodings(raw: bytes) -> tuple[bytes, list[str]]:
-    """Return the byte order mark, and the encodings to try in turn."""
-    for mark, encoding in _MARKS:
-        if raw.startswith(mark):
-            return mark, [encoding]
-    for encoding, high_bytes in (("utf-16-le", raw[1::2]), ("utf-16-be", raw[::2])):
-        if high_bytes.count(0) > len(raw) * 0.4:
-            return b"", [encoding]
-    declared = _CODING.match(raw)
-    names = [declared[1].decode()] if declared else []
-    return b"", [*filter(_extends_ascii, names), "utf-8", "cp1252", "latin-1"]
+def _encodings(raw: bytes) -> Iterator[str]:
+    """Yield the encodings to try in turn: a program's declared one, UTF-8, a page's, a guess."""
+    if b"\0" not in raw:  # which is valid UTF-8, and half of all UTF-16
+        yield from filter(_extends_ascii, map(bytes.decode, _CODING.findall(raw[:1000])))
+        yield "utf-8"
+        yield from filter(_extends_ascii, map(bytes.decode, _CHARSET.findall(raw[:4000])))
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(raw, cp_isolation=list(_USUAL), threshold=1, preemptive_behaviour=False)
+    # A few accents read equally well in many encodings, so a near tie goes to the most common.
+    ranked = [
+        (match.chaos - 0.05 * (name == _USUAL[0]), -match.coherence, _USUAL.index(name), name)
+        for match in matches
+        for name in set(match.could_be_from_charset).intersection(_USUAL)
+    ]
+    yield from (name.replace("_", "-") for *_, name in sorted(ranked))
 
 
 def _extends_ascii(encoding: str) -> bool:
