@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from falsework import check
-from falsework.intake import samples
+from falsework.intake.samples import folder
 from falsework.text import limits
 
 ECHO = "def f(x):\n    return x\n"
@@ -73,7 +73,7 @@ def test_a_folder_that_holds_too_much_is_refused(tmp_path, monkeypatch):
         with (tmp_path / name).open("wb") as file:
             file.truncate(200_000_000)
     assert "limit is 500 MB" in refusal("print(input())", tests=tmp_path)
-    monkeypatch.setattr(samples, "MOST_PAIRS", 1)
+    monkeypatch.setattr(folder, "MOST_PAIRS", 1)
     assert "the most is 1" in refusal("print(input())", tests=tmp_path)
 
 

@@ -5,7 +5,6 @@ from decimal import Decimal
 
 import pytest
 
-from falsework.intake.answer_rules import ignores_case
 from falsework.intake.function_task import read_task
 from falsework.intake.program_task import read_either
 from falsework.intake.samples import described_samples, folder_samples
@@ -183,4 +182,5 @@ def test_pairs_are_found_under_each_judges_names_and_may_be_empty(tmp_path, name
     ],
 )
 def test_the_wording_says_whether_case_matters(text, free):
-    assert ignores_case(text) == free
+    task = read_either("print(input())", language="python", name="a", description=text)
+    assert task.spec.answers.any_case == free

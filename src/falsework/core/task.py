@@ -41,6 +41,26 @@ class Case:
     """The user wrote `==`, so the description's looser rules of comparison do not apply."""
     verbatim: bool = False
     """It is a doctest: the result must be shown as `expected` is, so `1.0` is not `1`."""
+    trailing: str = ""
+    """What follows a pasted sample's output with no mark between. Its first lines may be more
+    output, so a program that prints them too is not wrong."""
+    as_printed: bool = False
+    """The answer was written as `print` shows it: a string without quotes, a float perhaps cut."""
+
+
+@dataclass(frozen=True)
+class UnreadSample:
+    """A sample that the statement's text alone does not settle."""
+
+    name: str
+    reason: str
+    """Why not, as half a sentence."""
+    statement: str = ""
+    """The text from which a model might copy it out."""
+    readings: tuple[Case, ...] = ()
+    """Each way in which it can be read, so a program that fails them all is wrong."""
+    likeliest: Case | None = None
+    """The reading that the statement's wording points to."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +106,14 @@ class Answers:
     """The position of the argument that holds the answer after the call."""
     counted: bool = False
     """With `in_place`: the function returns how many leading items of that argument count."""
+    printed: bool = False
+    """The answer is the text that the function prints."""
+    any_case: bool = False
+    """Printed text may have `yes` for `YES`."""
+    exact_numbers: bool = False
+    """Printed numbers count as they are spelled, so `2.5` is not `2.50`."""
+    layout: Literal["words", "lines", "columns"] = "words"
+    """What counts in printed text: its words, their lines too, or also the spaces before them."""
 
 
 @dataclass(frozen=True)
@@ -133,6 +161,8 @@ class Task:
     """The file's tests of its other functions. The pipeline settles them before any strategy."""
     guards: tuple[Script, ...] = ()
     """Those of them that the original passes. They vouch for no fix, but none may break them."""
+    unread_samples: tuple[UnreadSample, ...] = ()
+    """Samples that are not yet among the tests. The pipeline settles them before any strategy."""
     tests_unused: bool = False
     """The user gave examples or tests, but the code shows nothing that they could call."""
     suspect: Symbol | None = None

@@ -27,10 +27,12 @@ _GROUPS = re.compile(r"\b(?:group|combination|subset|triplet|quadruplet|componen
 _MANY = re.compile(
     r"(?<!not )\b(?:return|print|output)s? (?:any(?! order)|either(?! true| false)(?!.* or ))\b"
     r"|\b(?:return|print|output)\b.*\bany (?:one )?of (?:them|the(?:se|m)?)\b(?!.*\b(?:is|are)\b)"
-    r"|\b(?:return|print|output)s? (?:an? |the )?(?:uniform\w* )?(?:random|arbitrary)\b(?! order)"
-    r"|\b(?:return|print|output)s? .*\b(?:random(?:ly)? shuffl|random permutation)"
     r"|\bany (?:valid |such |correct )?(?:answer|solution|one|of them)\b.*\b(?:accepted|will do)"
     r"|\b(?:multiple|many|several) (?:\w+ )?(?:answers|solutions)\b.*\b(?:accepted|any)\b"
+)
+_RANDOM = re.compile(
+    r"\b(?:return|print|output)s? (?:(?:an? |the )?(?:uniform\w* )?(?:random|arbitrary)\b(?! order)"
+    r"|.*\b(?:random(?:ly)? shuffl|random permutation))"
 )
 _ALSO_RIGHT = re.compile(
     r"\balso (?:be )?(?:an? )?(?:considered )?(?:accepted|(?:valid|correct|possible) answer)"
@@ -40,16 +42,31 @@ _IN_PLACE = re.compile(r"\bin[- ]?place\b(?! of)|(?:not|n't) return anything|\bm
 _TOLERANCE = re.compile(
     r"(?:within|error|differ\w*|tolerance|precision)\b.{0,60}?\b(?:10\^?\(?-|1e-|10\*\*-)(\d\d?)"
 )
-_ANY_CASE = re.compile(
-    r"\b(?:print|output)\b[^.]{0,80}\bin (?:any|either) (?:letter )?case\b(?!,? [a-z])"
-    r"|\b(?:output|answer|checker) is (?:case[- ]insensitive|not case[- ]sensitive)",
-    re.I,
-)
+_SUBJECT = re.compile(r"\b(?:an?|the|each|every|this|some|two|several) \w+")
+_OUR_SUBJECT = re.compile(r"\b(?:function|method|program|code|solution|algorithm|class|you|your)\b")
+_GIVEN = re.compile(r"\b(?:given|provided|helper|api)\b")
+_PRINTS = re.compile(r"(?i)\b(?:print|display)(?:s|ed|ing)?\b")
 
 
-def ignores_case(text: str) -> bool:
-    """Return whether a program may print `yes` for `YES`."""
-    return bool(_ANY_CASE.search(text))
+def says_to_print(text: str) -> bool:
+    """Return whether a function is described as printing its answer."""
+    return bool(_PRINTS.search(text)) and not re.search(
+        r"(?i)(?<!not )(?<!n't )(?<!than )\breturns?\b(?! nothing| none)|\bin[- ]?place\b", text
+    )
+
+
+def _has_random_answer(sentence: str, signature: Signature) -> bool:
+    """Return whether the code, and not something else such as a sensor, is to answer at random."""
+    verb = _RANDOM.search(sentence)
+    if verb is None:
+        return False
+    clause = re.split(r"[,;:]|\bthen\b", sentence[: verb.start()])[-1]
+    names = {member.name.lower() for member in (signature, *signature.methods)}
+    if names.intersection(re.findall(r"\w+", clause)) or re.search(r"\band $", clause):
+        return True
+    if _GIVEN.search(clause):
+        return False
+    return bool(_OUR_SUBJECT.search(clause)) or not _SUBJECT.search(clause)
 
 
 def read_answers(
@@ -82,7 +99,7 @@ def read_answers(
         ),
         many_valid=signature.returns.kind != "bool"
         and (
-            any(map(_MANY.search, sentences))
+            any(_MANY.search(s) or _has_random_answer(s, signature) for s in sentences)
             or (not ordering and not scalar and bool(_ALSO_RIGHT.search(text)))
         ),
         tolerance=_tolerance(text, expected),

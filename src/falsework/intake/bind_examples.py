@@ -40,7 +40,7 @@ def bind(example: Example, signature: Signature, language: str) -> Case:
     if example.verbatim and signature.returns.kind not in NODES:
         return Case(args, example.expected, example.name, verbatim=True)
     expected = example.kept[1] if example.kept else coerce(example.expected, signature.returns)
-    return Case(args, expected, example.name)
+    return Case(args, expected, example.name, as_printed=example.as_printed)
 
 
 def with_bare_strings(case: Case, signature: Signature) -> Case:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from falsework.intake.pages import page_text
 from falsework.languages import Definition
 from falsework.text.source import with_lf
 
@@ -13,7 +14,7 @@ _ATTRIBUTES = r"""(?:\s+[\w:-]+=(?:"[^"]*"|'[^']*'|[^\s<>]+))*\s*/?"""
 _BLOCKS = "p|div|pre|ul|ol|li|br|hr|h[1-6]|table|tr|blockquote|section|details|summary"
 _INLINE = "a|b|i|u|em|strong|code|span|font|sub|sup|img|var|tt|t[dh]|tbody|thead|html|body|meta"
 _COLOUR = r"\x1b\[[\d;]*m"
-_PAGE = r"</(?:p|pre|div|li|tr)>|<br\s*/?>"
+_PAGE = r"(?i:</(?:p|pre|div|li|tr|html)>|<br\s*/?>)"
 
 _SPACES = str.maketrans(
     dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u200a\u202f\u3000", " ")
@@ -25,10 +26,9 @@ _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _TEX = {"le": "<=", "leq": "<=", "ge": ">=", "geq": ">=", "lt": "<", "gt": ">", "ne": "!="}
 _TEX |= {"neq": "!=", "times": "*", "cdot": "*"}
 
-_HTML = (
-    (r"(?is:<!--(?:(?!<!--).)*?-->|<!doctype[^<>]*>)", ""),
-    (r"(?is:<(?P<tag>script|style|head)\b(?:(?!<(?P=tag)\b).)*?</(?P=tag)>)", ""),
-    (rf"(?i:</t[dh]>\s*<t[dh]{_ATTRIBUTES}>)", "\t"),
+_ENTITY = r"&#?\w+;"
+_STRAY_TAGS = (
+    (r"(?s:<!--(?:(?!<!--).)*?-->)", ""),
     (r"(?i:<sup>)\s*", "^"),
     (rf"(?i:</?(?:{_BLOCKS}){_ATTRIBUTES}>)", "\n"),
     (rf"(?i:</?(?:{_INLINE}){_ATTRIBUTES}>)", ""),
@@ -55,20 +55,29 @@ def is_page(text: str) -> bool:
 def clean_description(text: str) -> str:
     """Return the text without markup or typography. Text in straight quotes is data, and stays."""
     text = re.sub(_COLOUR, "", with_lf(text)).translate(_SPACES)
-    page = is_page(text)
-    for pattern, plain in _HTML:
-        text = re.sub(pattern, plain, text) if page else _outside_quotes(pattern, plain, text)
-    entity = r"&#?\w+;"
-    found = re.findall(entity, text if page else re.sub(_QUOTED, "", text))
-    if found:
-        text = re.sub(entity, lambda name: html.unescape(name[0]), text).translate(_SPACES)
-    text = plain_typography(text)
+    text = page_text(text) if is_page(text) else _without_stray_tags(text)
+    text = plain_typography(text.translate(_SPACES))
     for pattern, plain in _MARKDOWN:
         text = _outside_quotes(pattern, plain, text)
     for command, plain in _TEX.items() if "\\" in text else ():
         text = _outside_quotes(rf"\\{command}\b", plain, text)
     lines = "\n".join(line.rstrip() for line in text.split("\n"))
     return re.sub(r"\n{3,}", "\n\n", lines).strip("\n")
+
+
+def statement_text(text: str) -> str:
+    """Return a statement as text in which samples keep every mark, as a grid of `*` must."""
+    text = with_lf(text)
+    return (page_text(text) if is_page(text) else text).translate(_SPACES)
+
+
+def _without_stray_tags(text: str) -> str:
+    """Return text or Markdown without the few tags and entities that people write in it."""
+    for pattern, plain in _STRAY_TAGS:
+        text = _outside_quotes(pattern, plain, text)
+    if re.search(_ENTITY, re.sub(_QUOTED, "", text)):
+        return re.sub(_ENTITY, lambda name: html.unescape(name[0]), text)
+    return text
 
 
 def plain_typography(text: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from falsework.core.task import Script
 from falsework.core.values import Value
 from falsework.intake.literals import LiteralReader, UnreadableError
+from falsework.intake.samples.output_end import is_clearly_remark, split_output
 from falsework.intake.tables import with_tables_spelled
 
 _LEAD = r"(?:^[ \t]*+(?:[-*•]|\d++[.)])?[ \t]*+(?:example[ \t]*+#?\d*+[ \t]*+[:.][ \t]*+)?)"
@@ -39,6 +40,7 @@ _SEPARATOR = rf"[ \t]*+(?:[,;.]?[ \t]*+(?:{_COMMENT})?(?=\n|\Z)|[,;]|and\b|(?=\w
 _LONE_WORD = r"\s*(?!(?i:str|string|text|word)\b)([A-Za-z]\w*)[ \t]*(?=\n|\Z)"
 _NAMED_NODE = r"(?i)\s*(?:intersected at|tail connects to node index) '?(-?\d+)'?"
 _NO_NODE = r"(?i)\s*no (intersection|cycle)\b"
+_PARAGRAPH = r"[ \t]*+\n*+(.++(?:\n(?!\W*+(?i:expla|example|note|constraint)).++)*+)"
 _DATA = re.compile(r"""^[ \t]*+[-\d\[({"']|=\s*+[-\d\[({"']""", re.M)
 
 
@@ -60,6 +62,8 @@ class Example:
     """For `2, nums = [1,2,_]`: the argument that is changed, and its items that count."""
     verbatim: bool = False
     """It is a doctest, which passes only if the result is shown just so."""
+    as_printed: bool = False
+    """The result is written as `print` shows it."""
 
     @property
     def called(self) -> list[str] | None:
@@ -92,8 +96,11 @@ class FoundExamples:
         self.warnings.append(f"Could not use {name}: {reason}.")
 
 
-def labelled_examples(text: str, language: str = "python") -> FoundExamples:
-    """Return the examples under `Input:` and `Output:` labels, or in a table."""
+def labelled_examples(text: str, language: str = "python", printed: bool = False) -> FoundExamples:
+    """Return the examples under `Input:` and `Output:` labels, or in a table.
+
+    With `printed`, an output is the text that the function prints, and need not be a value.
+    """
     findings = FoundExamples()
     text = _OTHER_LABEL.sub(_usual_label, with_tables_spelled(text))
     labels = list(_INPUT.finditer(text))
@@ -105,7 +112,7 @@ def labelled_examples(text: str, language: str = "python") -> FoundExamples:
         reader = LiteralReader(block, language=language)
         name = f"example {number + 1}"
         try:
-            findings.examples.append(_example(name, reader))
+            findings.examples.append(_example(name, reader, printed))
             if not re.search(rf"(?im)^\W*{_EXPECTED}", block[: reader.position][-200:]):
                 _name_lone_outputs(block[reader.position :], findings)
         except UnreadableError as reason:
@@ -127,7 +134,7 @@ def _name_lone_outputs(text: str, findings: FoundExamples) -> None:
         findings.skip(f"the example whose output is `{found[1]}`", "no `Input:` stands before it")
 
 
-def _example(name: str, reader: LiteralReader) -> Example:
+def _example(name: str, reader: LiteralReader, printed: bool) -> Example:
     arguments: list[tuple[str | None, Value]] = []
     while not _takes_output_label(reader):
         if reader.sees(r"\s*\Z"):
@@ -135,11 +142,26 @@ def _example(name: str, reader: LiteralReader) -> Example:
         arguments.append(_argument(reader))
         if not (reader.take(_SEPARATOR) or reader.sees(_OUTPUT)):
             raise UnreadableError("its input is not a list of values")
+    if printed:
+        return Example(name, tuple(arguments), _printed_text(reader))
     expected = _output(reader)
     kept = _kept(reader, expected)
     if not reader.take(_OUTPUT_END) or reader.sees(_MORE_DATA):
         raise UnreadableError("its output is not one value")
     return Example(name, tuple(arguments), expected, kept=kept)
+
+
+def _printed_text(reader: LiteralReader) -> str:
+    """Read the lines of an output, up to the first that may be a remark."""
+    paragraph = reader.take(_PARAGRAPH)
+    if paragraph is None:
+        raise UnreadableError("its output is empty")
+    lines, rest = split_output(paragraph[1].split("\n"), frozenset())
+    if not is_clearly_remark(lines, rest):
+        raise UnreadableError("it is not clear where its output ends")
+    text = "\n".join(lines)
+    quoted = re.fullmatch(r""" *+(["'])(.*)\1""", text)
+    return quoted[2].replace("\\n", "\n") if quoted else text
 
 
 def _output(reader: LiteralReader) -> Value:

@@ -10,9 +10,10 @@ from falsework.core.signature import LEETCODE_CLASS, Signature
 from falsework.core.task import Answers, Case, Spec, Task, Test
 from falsework.core.values import show
 from falsework.errors import InputError
-from falsework.intake.answer_rules import read_answers
+from falsework.intake.answer_rules import read_answers, says_to_print
 from falsework.intake.bind_examples import bind, keyword_call, with_bare_strings
 from falsework.intake.call_examples import bare_pairs, call_examples
+from falsework.intake.comments import commented_calls
 from falsework.intake.constraints import read_constraints
 from falsework.intake.described_arguments import with_conventions
 from falsework.intake.description import clean_description, plain_typography, without_code
@@ -22,8 +23,10 @@ from falsework.intake.examples import Example, FoundExamples, labelled_examples
 from falsework.intake.inference import with_nodes, with_types, with_variadics
 from falsework.intake.json_tests import doubts_about_keys, is_json, json_examples
 from falsework.intake.literals import UnreadableError
+from falsework.intake.output_rules import time_limit, with_output_rules
 from falsework.intake.own_tests import own_test_names, own_tests, stray_docstrings
 from falsework.intake.python_tests import parse_tests, python_tests
+from falsework.intake.questions import reported_examples
 from falsework.languages import Definition, Language, language_named
 from falsework.text.limits import check_count, is_too_deep, long_integers, too_deep
 from falsework.text.source import with_lf
@@ -83,6 +86,11 @@ class _File:
         found.scripts = [replace(script, together=is_own) for script in found.scripts]
         return found
 
+    def commented_calls(self) -> FoundExamples:
+        functions = [d for d in self.definitions if d.kind == "function" and d.name != "main"]
+        inside = {line for d in functions for line in range(d.first_line, d.last_line + 1)}
+        return commented_calls(self.code, self.names, self.language, inside)
+
     @property
     def names(self) -> set[str]:
         return {signature.name for signature in self.signatures if signature.kind == "function"}
@@ -132,28 +140,41 @@ def read_task(
             text if ">>>" in text else plain_typography(text) for text in docstrings
         )
         found = _examples(file, stated)
+    body = file.body(file.definition(entry.name, entry.owner))
+    returns_value = bool(_RETURNS_VALUE.search(body))
+    printing = False
+    if not returns_value and entry.kind == "function" and says_to_print(stated):
+        printed = _printed_examples(file, stated)
+        printing = bool(_as_text(json_tests) if tests else printed.examples)
+        if printing:
+            found, json_tests = printed, _as_text(json_tests)
+    if not (found.examples or found.scripts or tests):
+        found.extend(file.commented_calls())
     examples = [e for e in found.examples if e.function in (None, entry.name)]
     found.warnings += [doubt] if doubt else []
-    body = file.body(file.definition(entry.name, entry.owner))
     entry = with_variadics(entry, max((len(e.arguments) for e in examples + json_tests), default=0))
     entry = with_nodes(entry, code, body, [e.expected for e in examples + json_tests])
     if language != "python" or entry.owner == LEETCODE_CLASS:
         entry, examples = with_conventions(entry, examples, code)
     wording = "\n".join(dict.fromkeys([stated, *docstrings[:1]]))
-    answers = read_answers(wording, entry, examples + json_tests, bool(_RETURNS_VALUE.search(body)))
+    answers = read_answers(wording, entry, examples + json_tests, returns_value)
+    if printing:
+        outputs = [example.expected for example in examples + json_tests]
+        answers = with_output_rules(replace(answers, printed=True), stated, outputs)
     shown = _bound(examples, entry, answers, language, found)
     given = [] if tests is None else _tests(file, tests, tests_name, json_tests, entry, answers)
     own, other_tests = own_tests(code, name, language, entry, docstrings, answers)
     given += own
     found.warnings += doubts_about_keys(json_tests, entry)
     cases = [*shown, *(test for test in given if isinstance(test, Case))]
-    entry = with_types(entry, cases, returns=answers.in_place is None)
+    entry = with_types(entry, cases, returns=answers.in_place is None and not printing)
     spec = Spec(
         description=stated,
         signature=entry,
         examples=tuple(shown),
         constraints=read_constraints(stated, entry, tuple(cases)),
         answers=answers,
+        time_limit=time_limit(stated),
     )
     return Task(
         code=code,
@@ -190,7 +211,25 @@ def _examples(file: _File, text: str) -> FoundExamples:
     if not any(example.called for example in found.examples):
         found.extend(call_examples(text, file.names, file.language, len(found.examples)))
     found.extend(file.doctests(text, "doctest"))
+    if found == FoundExamples():
+        found = reported_examples(text, file.code, file.names, file.language)
     return bare_pairs(text) if found == FoundExamples() else found
+
+
+def _printed_examples(file: _File, text: str) -> FoundExamples:
+    """Return the examples of a function that is described as printing, with text for answers."""
+    found = labelled_examples(text, file.language, printed=True)
+    if not found.examples:
+        found.examples = _as_text([e for e in _examples(file, text).examples if not e.verbatim])
+    found.scripts = file.doctests(text, "doctest").scripts
+    return found
+
+
+def _as_text(examples: list[Example]) -> list[Example]:
+    """Return the examples with their results as printed, or none if one expects no result."""
+    if any(example.expected is None for example in examples):
+        return []
+    return [replace(example, expected=str(example.expected)) for example in examples]
 
 
 def _entry(
@@ -201,6 +240,8 @@ def _entry(
         return named_entry(file.signatures, function, file.name), None
     if not (description or tests):
         examples = _examples(file, "\n\n".join(file.docstrings(None))).examples
+    if not (examples or tests):
+        examples = file.commented_calls().examples
     own = own_test_names(file.code) if file.language == "python" else set()
     signatures = [each for each in file.signatures if (each.owner or each.name) not in own]
     if not signatures:

@@ -5,6 +5,7 @@ import json
 import math
 import re
 import warnings
+from collections.abc import Mapping
 from contextlib import suppress
 
 from falsework.core.values import Value
@@ -18,6 +19,7 @@ _POWER = re.compile(r"(-?)(10|2)(?:\^|\*\*)(\d{1,3})(?![\w.])")
 _INTEGER = re.compile(r"([-+]?(?:0[xob][\da-fA-F]+|\d[\d_]*))[lL]{0,2}(?!\w|\.\d)")
 _FLOAT = re.compile(r"([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d+)?)[fFdD]?(?!\w)")
 _WORD = re.compile(r"-?[A-Za-z_]+\b|float\(['\"]-?\w+['\"]\)")
+_VARIABLE = re.compile(r"[A-Za-z_]\w*")
 _WORDS: dict[str, Value] = {"true": True, "false": False, "nan": math.nan}
 _WORDS |= dict.fromkeys(("null", "none", "nil", "nullptr"))
 _WORDS |= {"inf": math.inf, "infinity": math.inf, "-inf": -math.inf, "-infinity": -math.inf}
@@ -33,8 +35,15 @@ class UnreadableError(ValueError):
 class LiteralReader:
     """A cursor over text. Nothing that it reads is executed."""
 
-    def __init__(self, text: str, position: int = 0, language: str = "python") -> None:
+    def __init__(
+        self,
+        text: str,
+        position: int = 0,
+        language: str = "python",
+        variables: Mapping[str, Value] | None = None,
+    ) -> None:
         self.text, self.position, self.language = text, position, language
+        self.variables = variables or {}
 
     def take(self, pattern: str | re.Pattern[str]) -> re.Match[str] | None:
         """Return the match of `pattern` at the cursor, and move past it."""
@@ -98,8 +107,10 @@ class LiteralReader:
             return int(found[0], 2)
         if found := self.take(_POWER):
             return int(f"{found[1]}1") * int(found[2]) ** int(found[3])
-        if found := _INTEGER.match(self.text, self.position):
-            value: Value = int(found[1], 0)
+        if (found := _VARIABLE.match(self.text, self.position)) and found[0] in self.variables:
+            value: Value = self.variables[found[0]]
+        elif found := _INTEGER.match(self.text, self.position):
+            value = int(found[1], 0)
         elif found := _FLOAT.match(self.text, self.position):
             value = float(found[1])
         elif found := _WORD.match(self.text, self.position):
@@ -146,6 +157,15 @@ class LiteralReader:
     def _not_a_value(self) -> UnreadableError:
         rest = self.text[self.position : self.position + 30].strip().split("\n")[0]
         return UnreadableError(f"{rest!r} is not a value" if rest else "a value is unfinished")
+
+
+def whole_value(text: str) -> Value:
+    """Return the one value that the text is, or raise `UnreadableError`."""
+    reader = LiteralReader(text)
+    value = reader.value()
+    if not reader.sees(r"\s*\Z"):
+        raise UnreadableError("it is more than one value")
+    return value
 
 
 def _string(literal: str) -> Value:

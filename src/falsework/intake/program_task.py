@@ -1,17 +1,22 @@
 """A whole program that reads stdin, read into a `Task`, and how to tell one from a function."""
 
 import re
-from contextlib import suppress
+from collections.abc import Callable
+from functools import partial
 
 from falsework.core.signature import Parameter, Signature, Type
 from falsework.core.task import Case, Spec, Task
 from falsework.errors import InputError
 from falsework.intake.answer_rules import read_answers
-from falsework.intake.description import clean_description, is_page, without_code
+from falsework.intake.comments import comment_statement
+from falsework.intake.description import clean_description, statement_text, without_code
 from falsework.intake.function_task import read_task
 from falsework.intake.json_tests import is_json, json_examples
-from falsework.intake.samples import described_samples
+from falsework.intake.output_rules import is_interactive, time_limit, with_output_rules
+from falsework.intake.samples import Samples, described_samples
+from falsework.intake.statements import Statement
 from falsework.languages import language_named
+from falsework.languages.program_io import input_files
 from falsework.text.source import with_lf
 
 PROGRAM = Signature("main", "program", (Parameter("stdin", Type("str")),), Type("str"))
@@ -23,6 +28,11 @@ _READS_STDIN = re.compile(
     re.M,
 )
 _COMMENT = re.compile(r"^[ \t]*+(?:#(?!define)|//).*", re.M)
+_PRINTS = re.compile(r"\b(?:print(?:f|ln)?|puts|cout|stdout)\b")
+_INTERACTIVE = (
+    "This task is interactive: the program converses with a judge, so its samples are no tests, "
+    "and Falsework runs no interactor. Put the logic in a function, and test that."
+)
 _LITERALS = re.compile(r"""\w ?= ?\S|^\s*[\["]""")
 
 
@@ -31,7 +41,7 @@ def read_either(
     *,
     language: str,
     name: str,
-    description: str | None = None,
+    description: str | Statement | None = None,
     tests: str | None = None,
     tests_name: str = "tests",
     function: str | None = None,
@@ -44,41 +54,110 @@ def read_either(
     """
     if pairs and (function or tests):
         raise InputError("A folder of tests is for a whole program. Leave out --function.")
+    statement = Statement(description) if isinstance(description, str) else description
+    in_comment = "" if statement else comment_statement(with_lf(code), language) or ""
+    statement = statement or Statement(in_comment)
 
     def as_function() -> Task:
-        return read_task(
+        read = partial(
+            read_task,
             code,
             language=language,
             name=name,
-            description=description,
             tests=tests,
             tests_name=tests_name,
             function=function,
         )
+        if not in_comment:
+            return read(description=None if description is None else statement.text)
+        return _better_described(read, in_comment)
 
-    if not pairs and (function or not _reads_stdin(code, language)):
+    if function:
         return as_function()
-    raw = with_lf(description or "").replace("\u00a0", " ")
-    # Markdown's marks are data in a sample, as in a grid of `#` and `*`.
-    samples = described_samples(clean_description(raw) if is_page(raw) else raw)
+    is_program = bool(pairs) or statement.samples is not None
+    reads_stdin = _reads_stdin(code, language)
+    reads_input = reads_stdin or bool(input_files(code))
+    if not (is_program or reads_input or _PRINTS.search(code)):
+        return as_function()
+    samples = Samples(statement.samples or ())
+    if statement.samples is None:
+        samples = described_samples(statement_text(statement.text), code, reads_input)
+    if not (is_program or reads_stdin):
+        # It is a program all the same if the samples show its named file, or that it has no input.
+        fit = [case for case in samples.cases if reads_input or not case.args[0]]
+        if tests or not fit:
+            return as_function()
+        task = _function_if_tested(as_function, samples)
+        return task or _program_task(code, language, name, statement, samples, ())
     given = pairs or _json_pairs(tests, tests_name)
     literal = any(_LITERALS.search(case.args[0]) for case in samples.cases)
-    if not (given or generated) and (tests or samples.inline or literal):
-        with suppress(InputError):
-            task = as_function()
-            entry = task.spec.signature
-            if (
-                entry
-                and entry.name != "main"
-                and (task.tests or _called_alone(task, samples.cases))
-            ):
-                return task
+    if not (is_program or given or generated) and (tests or samples.inline or literal):
+        task = _function_if_tested(as_function, samples)
+        if task:
+            return task
     if tests and not given:
         return as_function()
-    stated = without_code(clean_description(description or ""), code, [])
-    answers = read_answers(stated, PROGRAM, [], True)
-    spec = Spec(stated, PROGRAM, samples.cases, answers=answers)
-    return Task(code, spec, (*samples.cases, *given), language, name, warnings=samples.warnings)
+    return _program_task(code, language, name, statement, samples, given)
+
+
+def _better_described(read: Callable[..., Task], comment: str) -> Task:
+    """Return the task with a comment as its description, unless its docstrings say more."""
+    try:
+        documented = read()
+    except InputError:  # the comment may tell which of several functions is meant
+        return read(description=comment)
+    commented = read(description=comment)
+    has_more = len(commented.tests) > len(documented.tests)
+    return commented if has_more or not documented.spec.description else documented
+
+
+def _function_if_tested(as_function: Callable[[], Task], samples: Samples) -> Task | None:
+    """Return the function's task if there is one, and something shows that it is meant."""
+    try:
+        task = as_function()
+    except InputError:
+        return None
+    entry = task.spec.signature
+    is_meant = entry and entry.name != "main" and (task.tests or _called_alone(task, samples))
+    return task if is_meant else None
+
+
+def _program_task(
+    code: str,
+    language: str,
+    name: str,
+    statement: Statement,
+    samples: Samples,
+    given: tuple[Case, ...],
+) -> Task:
+    stated = without_code(clean_description(statement.text), code, [])
+    if statement.interactive or (statement.samples is None and is_interactive(stated)):
+        if not given:
+            raise InputError(_INTERACTIVE)
+        samples = Samples()  # a dialogue, and no test
+    answers = statement.answers
+    if answers is None:
+        likely = [sample.likeliest for sample in samples.unread if sample.likeliest]
+        outputs = [case.expected for case in (*samples.cases, *likely, *given[:20])]
+        answers = with_output_rules(read_answers(stated, PROGRAM, [], True), stated, outputs)
+    spec = Spec(
+        description=stated,
+        signature=PROGRAM,
+        examples=samples.cases,
+        answers=answers,
+        time_limit=statement.time_limit or time_limit(stated),
+    )
+    return Task(
+        code=code,
+        spec=spec,
+        tests=(*samples.cases, *statement.tests, *given),
+        language=language,
+        name=name,
+        answer_checker=statement.answer_checker,
+        input_validators=statement.input_validators,
+        warnings=(*statement.warnings, *samples.warnings),
+        unread_samples=samples.unread,
+    )
 
 
 def _reads_stdin(code: str, language: str) -> bool:
@@ -97,11 +176,12 @@ def _reads_stdin(code: str, language: str) -> bool:
     return any(map(_READS_STDIN.search, lines))
 
 
-def _called_alone(task: Task, samples: tuple[Case, ...]) -> bool:
+def _called_alone(task: Task, samples: Samples) -> bool:
     """Return whether a described function is meant, so that `input()` is only its demo."""
     entry = task.spec.signature
     described = bool(entry and entry.parameters and task.spec.description)
-    return described and not samples and bool(entry and entry.name in task.spec.description)
+    shown = samples.cases or samples.unread
+    return described and not shown and bool(entry and entry.name in task.spec.description)
 
 
 def _json_pairs(tests: str | None, name: str) -> tuple[Case, ...]:

@@ -12,13 +12,16 @@ from falsework.pipeline.deliver import Debugged
 from falsework.pipeline.journal import Journal
 from falsework.pipeline.load import Subject
 from falsework.pipeline.missing_imports import refuse_if_incomplete
+from falsework.pipeline.notebook import first_failing, name_cells
 from falsework.pipeline.other_tests import with_other_tests_settled
 from falsework.pipeline.regression_test import regression_test
 from falsework.pipeline.reread import with_tests_for
 from falsework.pipeline.run import Run
+from falsework.pipeline.samples import with_samples_settled
 from falsework.pipeline.top_level_code import top_level_of
 from falsework.pipeline.verdict import Verdict
 from falsework.pipeline.word import word
+from falsework.text.notebook import Notebook
 from falsework.workspace.file.workspace import FileWorkspace
 
 
@@ -27,9 +30,12 @@ async def debug_file(
 ) -> Debugged:
     """Search for an attempt, assess it, and word the result. A failure is a result too."""
     task, journal = subject.task, Journal()
-    workspace = workspace or FileWorkspace(task, run.sandbox, subject.source)
     with listening(journal):
         try:
+            if subject.other_exercises or task.unread_samples:
+                subject = await run.bounded(partial(_settled, run, subject)) or subject
+                task, workspace = subject.task, None
+            workspace = workspace or FileWorkspace(task, run.sandbox, subject.source)
             if task.other_tests:
                 settle = partial(with_other_tests_settled, task, workspace.callee(task.focus))
                 task = await run.bounded(settle) or task
@@ -45,6 +51,8 @@ async def debug_file(
             attempt = await run.search(task, workspace, fixing=fixing)
             verdict = await assess_file(run, subject, attempt, workspace, fixing=fixing)
             result = word(verdict, subject.source)
+            if isinstance(subject.source, Notebook):
+                name_cells(result, subject.source)
         except FalseworkError as error:
             return Debugged(run.with_record(Result.failure(error), journal), task)
     test = None
@@ -52,6 +60,13 @@ async def debug_file(
         test = partial(regression_test, source=subject.source, task=task, failure=failure)
     edits = verdict.edits if verdict.is_offered else ()
     return Debugged(run.with_record(result, journal), task, edits, test)
+
+
+async def _settled(run: Run, subject: Subject) -> Subject:
+    """Return the subject with what only a run can tell: its samples, or a notebook's exercise."""
+    if subject.other_exercises:
+        return await first_failing(subject, run.sandbox)
+    return replace(subject, task=await with_samples_settled(subject.task, run.model, run.sandbox))
 
 
 async def assess_file(

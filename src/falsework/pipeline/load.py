@@ -11,14 +11,17 @@ from falsework.config import Settings, load_settings
 from falsework.core.task import Program, Task
 from falsework.errors import InputError
 from falsework.intake.helper_programs import with_headers
+from falsework.intake.notebook_task import exercises
 from falsework.intake.program_task import read_either
 from falsework.intake.samples import folder_samples
+from falsework.intake.statements import read_statement
 from falsework.intake.surroundings import with_surroundings
 from falsework.languages import LANGUAGES, language_named
 from falsework.pipeline.options import Options, Text
 from falsework.strategies.replies import read_proposal
 from falsework.text.apply_diff import is_diff
 from falsework.text.limits import TEXT_BYTES, too_large
+from falsework.text.notebook import SUFFIX, Notebook, read_notebook
 from falsework.text.source import Source, read_source, read_text, source_from_text
 
 
@@ -30,6 +33,8 @@ class Subject:
     task: Task
     reread: Callable[[str], Task] | None = None
     """Reads the task again from repaired code, for a file too broken to show its entry point."""
+    other_exercises: tuple["Subject", ...] = ()
+    """The further functions that a notebook tests."""
 
 
 def settings_for(options: Options) -> Settings:
@@ -55,33 +60,41 @@ def load(
     is_submission: bool = False,
 ) -> Subject:
     """Read the task. A submission, one file of many, can import only from its own package."""
-    source = _source(code)
-    language = language_named(options.get("language") or _language_of(code, "python"))
+    is_notebook = not isinstance(code, str) and Path(code).suffix.lower() == SUFFIX
+    source = read_notebook(Path(code)) if is_notebook else _source(code)
+    named = "python" if is_notebook else options.get("language")
+    language = language_named(named or _language_of(code, "python"))
     tests = options.get("tests")
     folder = Path(tests) if isinstance(tests, os.PathLike) and Path(tests).is_dir() else None
     read = partial(
         read_either,
         language=language.name,
         name=f"solution{language.suffixes[0]}" if isinstance(code, str) else _name(Path(code)),
-        description=None if spec is None else _text(spec, "description"),
+        description=None if spec is None else read_statement(spec),
         tests=None if tests is None or folder else _text(tests, "tests file"),
         tests_name="tests" if tests is None or isinstance(tests, str) else Path(tests).name,
         function=options.get("function"),
         pairs=folder_samples(folder) if folder else (),
         generated=options.get("generator") is not None,
     )
-    task = with_options(read(source.text), options, settings)
-    if not task.tests and (task.spec.signature is None or task.warnings):
-        task = _with_borrowed_entry(task, read)
+    readers: list[Callable[[str], Task]] = [read]
+    if isinstance(source, Notebook):
+        readers = [partial(each.task, read) for each in exercises(source, options.get("function"))]
     supplied = [options.get("reference"), options.get("generator"), options.get("checker"), tests]
-    task = with_surroundings(
-        task,
-        source.path,
-        tests=Path(tests) if isinstance(tests, os.PathLike) and not folder else None,
-        withheld=[Path(each) for each in supplied if isinstance(each, os.PathLike)],
-        package_only=is_submission,
-    )
-    return Subject(source, task, read)
+    subjects = []
+    for reader in readers:
+        task = with_options(reader(source.text), options, settings)
+        if not task.tests and (task.spec.signature is None or task.warnings):
+            task = _with_borrowed_entry(task, reader)
+        task = with_surroundings(
+            task,
+            source.path,
+            tests=Path(tests) if isinstance(tests, os.PathLike) and not folder else None,
+            withheld=[Path(each) for each in supplied if isinstance(each, os.PathLike)],
+            package_only=is_submission,
+        )
+        subjects.append(Subject(source, task, reader))
+    return replace(subjects[0], other_exercises=tuple(subjects[1:]))
 
 
 def _with_borrowed_entry(task: Task, read: Callable[[str], Task]) -> Task:
@@ -106,7 +119,7 @@ def with_options(task: Task, options: Options, settings: Settings) -> Task:
         candidates=tuple(_supplied(candidate, task.language) for candidate in candidates),
         reference=_program(options.get("reference"), task.language),
         generator=_helper(options.get("generator")),
-        answer_checker=_helper(options.get("checker")),
+        answer_checker=_helper(options.get("checker")) or task.answer_checker,
         rounds=settings.rounds,
         thorough=options.get("thorough", False),
         quick_repairs=options.get("quick_repairs", True),

@@ -13,6 +13,7 @@ from falsework.core.values import Value, show, to_json
 from falsework.errors import InputError
 from falsework.pipeline import regression_parts as parts
 from falsework.storage import replacing
+from falsework.text import notebook
 from falsework.text.source import Source
 
 _NODES = {"linked-list": "linked_list", "tree": "tree"}
@@ -35,7 +36,7 @@ def regression_test(path: Path, source: Source, task: Task, failure: Counterexam
     target = os.path.relpath((source.path or Path(task.name)).resolve(), path.resolve().parent)
     entry = task.spec.signature
     if failure.kind == "syntax-error" or failure.program == "result":
-        if task.language != "python":
+        if not _is_script(task):
             return _through_falsework(target, task, None)
         return _file(target, [], [], ['compile(SOURCE.read_bytes(), str(SOURCE), "exec")'])
     if failure.kind == "error" and failure.args is None:  # the file fails as a script
@@ -65,7 +66,7 @@ def regression_test(path: Path, source: Source, task: Task, failure: Counterexam
 
 def _stands_alone(task: Task, entry: Signature, failure: Counterexample) -> bool:
     """Whether a few lines of plain Python can make the call. An endless loop needs a limit."""
-    simple = task.language == "python" and entry.kind != "program"
+    simple = _is_script(task) and entry.kind != "program" and not task.spec.answers.printed
     if not simple or failure.kind not in ("wrong-answer", "error") or task.spec.answers.many_valid:
         return False
     types = [p.type for s in (entry, *entry.methods) for p in s.parameters] + [entry.returns]
@@ -76,6 +77,10 @@ def _stands_alone(task: Task, entry: Signature, failure: Counterexample) -> bool
     except (ValueError, SyntaxError, RecursionError, MemoryError):
         return False
     return True
+
+
+def _is_script(task: Task) -> bool:
+    return task.language == "python" and not task.name.lower().endswith(notebook.SUFFIX)
 
 
 def _has_nodes(declared: Type) -> bool:

@@ -11,6 +11,9 @@ from falsework.errors import InputError
 
 SOURCE_BYTES = 1_000_000
 TEXT_BYTES = 20_000_000
+PAGE_BYTES = 5_000_000
+SETTINGS_BYTES = 1_000_000
+"""A problem package's YAML and XML files."""
 FOLDER_BYTES = 500_000_000
 MOST_PAIRS = 5000
 MOST_TESTS = 100_000

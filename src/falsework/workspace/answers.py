@@ -6,8 +6,9 @@ import re
 from typing import Literal, TypeAlias
 
 from falsework.core.behaviour import Behaviour
-from falsework.core.task import Answers
+from falsework.core.task import Answers, Case
 from falsework.core.values import Opaque, Value, show
+from falsework.intake.literals import UnreadableError, whole_value
 from falsework.languages.python.outcomes import Drained
 
 Match: TypeAlias = Literal["same", "different", "undecided"]
@@ -22,6 +23,8 @@ _NO_SOLUTION = frozenset({"-1", "no", "impossible", "none"})
 
 def answer_of(outcome: Behaviour, answers: Answers) -> Value:
     """The part of an outcome that the description calls the answer."""
+    if answers.printed:
+        return outcome.printed.rstrip("\n")
     arguments = outcome.arguments
     if answers.in_place is None or arguments is None or answers.in_place >= len(arguments):
         return outcome.value
@@ -61,14 +64,58 @@ def match_exactly(expected: Value, actual: Value) -> Match:
 
 def match_output(expected: str, actual: str, answers: Answers) -> Match:
     """Compare what two whole programs printed, word by word."""
+    if answers.any_case:
+        expected, actual = expected.lower(), actual.lower()
     wanted, printed = expected.split(), actual.split()
-    if _same_words(wanted, printed, answers.tolerance):
-        return "same"
+    if _same_words(wanted, printed, answers):
+        same_layout = _layout(expected, answers) == _layout(actual, answers)
+        return "same" if same_layout else "different"
     if answers.any_order and _rows(expected, answers) == _rows(actual, answers):
         return "same"
     if answers.many_valid and wanted and printed and _gives_up(wanted) == _gives_up(printed):
         return "undecided"
     return "different"
+
+
+def match_printed(expected: str, actual: str, answers: Answers) -> Match:
+    """Compare what two functions printed. A description may spell `[1, 2]` as `[1,2]`."""
+    verdict = match_output(expected, actual, answers)
+    if verdict == "same" or not re.match(r"(?i)\s*[\[({]|\s*(?:true|false)\s*$", expected):
+        return verdict
+    try:
+        return match(whole_value(expected), whole_value(actual), answers)
+    except UnreadableError:
+        return verdict
+
+
+def looks_printed_as(expected: Value, actual: Value) -> bool:
+    """Return whether `expected` is how a person would write down what `print(actual)` shows."""
+    if isinstance(expected, float) and isinstance(actual, float):
+        places = len(repr(expected).partition(".")[2])
+        return places > 1 and abs(expected - actual) < 10.0**-places
+    return isinstance(actual, str) and show(expected, None) == actual
+
+
+def with_trailing(case: Case, actual: str) -> str:
+    """Return a sample's output, with as many of the lines after it as the program has printed."""
+    missing = len(actual.split()) - len(case.expected.split())
+    lines = []
+    for line in case.trailing.split("\n"):
+        if missing <= 0:
+            break
+        lines.append(f"{line}\n")
+        missing -= len(line.split())
+    return "".join([case.expected, *lines])
+
+
+def _layout(output: str, answers: Answers) -> list[Value]:
+    """Return what counts of an output's spacing. Spaces at the end of a line never do."""
+    if answers.layout == "words":
+        return []
+    lines = output.rstrip().split("\n")
+    if answers.layout == "lines":
+        return [len(line.split()) for line in lines if line.strip()]
+    return [re.findall(r"(\s*+)\S++", line.rstrip()) for line in lines]
 
 
 def _same(
@@ -166,11 +213,12 @@ def _alike(left: Value, right: Value) -> bool:
     return type(left) is type(right)
 
 
-def _same_words(wanted: list[str], printed: list[str], tolerance: float) -> bool:
+def _same_words(wanted: list[str], printed: list[str], answers: Answers) -> bool:
     return wanted == printed or (
-        len(wanted) == len(printed)
+        not answers.exact_numbers
+        and len(wanted) == len(printed)
         and all(
-            one == other or _same_decimal(one, other, tolerance)
+            one == other or _same_decimal(one, other, answers.tolerance)
             for one, other in zip(wanted, printed, strict=True)
         )
     )

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from falsework.core.behaviour import Behaviour
 from falsework.core.task import Case
+from falsework.core.values import Value
 from falsework.workspace import answers
 from falsework.workspace.protocol import Callee, Check, TestResult
 from falsework.workspace.strict_answers import as_shown, shows_as
@@ -24,10 +25,17 @@ async def check_case(case: Case, outcome: Behaviour, callee: Callee) -> Check:
     elif case.exact:
         outcome = replace(outcome, value=answers.as_returned(outcome, case.expected))
         match = answers.match_exactly(case.expected, outcome.value)
+    elif case.as_printed and answers.looks_printed_as(case.expected, outcome.value):
+        match = "same"
     else:
-        match = await callee.match(case.args, case.expected, outcome.value)
+        match = await _match(case, outcome.value, callee)
         is_program = callee.signature is not None and callee.signature.kind == "program"
         if match != "same" and is_program and outcome.printed:  # the sample may show the prompts
-            with_prompts = await callee.match(case.args, case.expected, outcome.printed)
+            with_prompts = await _match(case, outcome.printed, callee)
             match = "same" if with_prompts == "same" else match
     return Check(case, outcome, _VERDICTS[match])
+
+
+async def _match(case: Case, actual: Value, callee: Callee) -> answers.Match:
+    expected = answers.with_trailing(case, actual) if case.trailing else case.expected
+    return await callee.match(case.args, expected, actual)

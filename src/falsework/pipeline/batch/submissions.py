@@ -8,6 +8,7 @@ from pathlib import Path
 
 from falsework.errors import InputError
 from falsework.languages import LANGUAGES
+from falsework.text import notebook
 
 _BY_PRODUCTS = ("__MACOSX", "__pycache__", "node_modules")
 
@@ -29,6 +30,7 @@ def find_submissions(named: Sequence[Path], teachers: Iterable[Path]) -> Submiss
     submissions, and are none.
     """
     suffixes = {suffix for language in LANGUAGES.values() for suffix in language.suffixes}
+    suffixes.add(notebook.SUFFIX)
     found, taken = Submissions(), set(map(_place, teachers))
     for path in named:
         in_folder = path.is_dir()

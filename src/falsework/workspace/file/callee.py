@@ -17,7 +17,6 @@ from falsework.core.patch import ORIGINAL, Patch
 from falsework.core.signature import Signature
 from falsework.core.task import Case, Program, Script, Task, Test
 from falsework.core.values import Args, Value
-from falsework.intake.answer_rules import ignores_case
 from falsework.languages import LANGUAGES, Conditions, language_named
 from falsework.languages.reach import excerpt
 from falsework.sandbox import Sandbox
@@ -48,7 +47,6 @@ class FileCallee:
         self._workspace, self._sandbox, self._execute = workspace, sandbox, execute
         self._entry = self.signature or _NO_ENTRY
         self._answers = task.spec.answers
-        self._any_case = self._entry.kind == "program" and ignores_case(task.spec.description)
         self._runs: dict[bytes, list[Behaviour]] = {}
         self._inputs: dict[bytes, Inputs] = {}
         self._stand_ins: dict[Program, Patch] = {}
@@ -130,8 +128,8 @@ class FileCallee:
                 check_answer, checker, args, expected, actual, self._sandbox
             )
             return verdict
-        if self._any_case:
-            expected, actual = expected.lower(), actual.lower()
+        if self._answers.printed:
+            return answers.match_printed(expected, actual, self._answers)
         if self._entry.kind == "program":
             return answers.match_output(expected, actual, self._answers)
         if self._entry.leetcode and [expected, actual] in ([None, []], [[], None]):
@@ -152,7 +150,11 @@ class FileCallee:
         arguments = self._answers.in_place is not None
         spare = search.spare if search else None
         return Conditions(
-            cpu=cpu, arguments=arguments, surroundings=self.task.surroundings, spare=spare
+            cpu=cpu,
+            arguments=arguments,
+            effects=self._answers.printed,
+            surroundings=self.task.surroundings,
+            spare=spare,
         )
 
     async def run(
@@ -197,7 +199,7 @@ class FileCallee:
         return [self._with_answer(outcome) for outcome in outcomes]
 
     def _with_answer(self, outcome: Behaviour) -> Behaviour:
-        if not outcome.returned or self._answers.in_place is None:
+        if not outcome.returned or (self._answers.in_place is None and not self._answers.printed):
             return outcome
         return replace(outcome, value=answers.answer_of(outcome, self._answers))
 
