@@ -16,9 +16,11 @@ from tests.support.repositories import changed_project, git
 from tests.support.scripted_model import ScriptedModel, text_of
 
 BEFORE = '''import time
+from datetime import datetime
 from pathlib import Path
 
 RATE = 20
+_visits = 0
 
 
 def tax(price):
@@ -63,6 +65,19 @@ def receipt(words):
     return {"words": list(set(words)), "time": time.time(), "id": id(words)}
 
 
+def stamp(text: str):
+    return f"{datetime.now()} {text}"
+
+
+def visit():
+    global _visits
+    _visits += 1
+
+
+def visits():
+    return _visits
+
+
 def reach(connection):
     return connection.fetch(1).rows
 
@@ -95,6 +110,8 @@ EDITS = {
     "write_text(text)": "write_text(text.strip())",
     "n != 0": "n > 0",
     "list(set(words))": "list({*reversed(words)})",
+    'f"{datetime.now()} {text}"': 'str(datetime.now()) + " " + text',
+    "_visits += 1": "_visits += 2",
     "fetch(1)": "fetch(2)",
     '_join("items", count)': '_join(count, "items")',
     "_join(noun, count)": "_join(count, noun)",
@@ -114,6 +131,16 @@ def test_all(tmp_path):
 """
 
 
+@pytest.fixture(scope="module", autouse=True)
+def small_budget():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("falsework.changes.hunt._BATCH", 120)
+        patch.setattr("falsework.changes.hunt._ROUNDS", 3)
+        patch.setattr("falsework.changes.trial._REPEATS", 1)
+        patch.setattr("falsework.changes.trial._REPEAT_CPU", 0.3)
+        yield
+
+
 def diff(root, **options):
     return falsework.diff(cwd=root, python=sys.executable, **options)
 
@@ -129,8 +156,6 @@ def shop(tmp_path_factory):
     )
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FALSEWORK_CONFIG_DIR", str(root / "no settings"))
-        patch.setattr("falsework.changes.hunt._BATCH", 120)
-        patch.setattr("falsework.changes.hunt._ROUNDS", 3)
         result = diff(root)
     return root, result, {change.name: change for change in result.changes}
 
@@ -145,6 +170,7 @@ def shop(tmp_path_factory):
         ("median", "median(argument)\nargument", "[1, 0]", "[0, 1]", "signature"),
         ("save", "save(", "leaves ", "leaves ", "test_all"),
         ("countdown", "countdown(-1)", "does not end", "-1", "signature"),
+        ("visit", "visit()\nvisits()", "1", "2", "signature"),
         ("Cart.add", "cart.size()", "", "", "test_all"),
     ],
 )
@@ -165,7 +191,7 @@ def test_a_harmless_change_is_the_same_even_beside_a_real_one(shop, name):
 
 
 def test_time_addresses_and_set_order_are_no_difference(shop):
-    assert shop[2]["receipt"].verdict == "same"
+    assert (shop[2]["receipt"].verdict, shop[2]["stamp"].verdict) == ("same", "same")
 
 
 def test_what_no_input_can_run_is_unchecked_and_other_files_are_named(shop):
@@ -186,9 +212,9 @@ def test_emitted_tests_pass_after_the_change_and_fail_before_it(shop, tmp_path):
         done = subprocess.run(command, cwd=tmp_path, env=plain, capture_output=True, text=True)
         return done.stdout.splitlines()[-1].partition(" in ")[0]
 
-    assert outcome() == "8 passed"
+    assert outcome() == "9 passed"
     git(root, "stash", "-q")
-    assert outcome("-k", "not countdown") == "7 failed, 1 deselected"
+    assert outcome("-k", "not countdown") == "8 failed, 1 deselected"
 
 
 def test_a_model_reaches_what_is_left_and_gives_its_opinion(tmp_path):

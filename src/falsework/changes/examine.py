@@ -2,19 +2,21 @@
 
 import asyncio
 import os
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from falsework.changes.ask import judge_intent, suggest_inputs
 from falsework.changes.callers import callers_of
+from falsework.changes.definitions import Definition
 from falsework.changes.find import Change, find_changes
 from falsework.changes.git import Versions
-from falsework.changes.hunt import Ground, Hunt
-from falsework.changes.recording import record
+from falsework.changes.hunt import Hunt
+from falsework.changes.recording import Recording, record
 from falsework.changes.sides import Sides, open_sides
 from falsework.changes.suite import differing_tests, suite_warnings
+from falsework.changes.surroundings import Context, Surroundings
 from falsework.changes.tree import SourceTree
 from falsework.changes.verdicts import unchecked, verdict_on
 from falsework.core.diff_result import ChangedDefinition
@@ -72,44 +74,49 @@ class Examination:
     async def run(self, sandbox: Sandbox, stack: ExitStack) -> None:
         if not any(self._has_code(path) for path in self._versions.changed):
             return
-        old, new = self._trees
+        plan, (old, new) = self._plan, self._trees
         changes = [change for change in self._changes if not change.obstacle]
         emit(Started("record", "Recording the calls that tests and docstrings make"))
-        package, target = _own_package(self._versions, self._plan.target)
+        package, target = _own_package(self._versions, plan.target)
         sides = await asyncio.to_thread(
             open_sides, sandbox, target, self._versions, self._trees, changes, stack
         )
         self.homes = sides.homes
-        changes = await self._importable(sides, changes)
-        if not changes:
-            emit(Finished("record", "Nothing to call"))
-            return
         callers = {change: callers_of(change, new if change.new else old) for change in changes}
-        plan = self._plan
-        recording = await record(
-            sides,
-            new,
-            callers,
-            effort=plan.effort,
-            nodes=plan.nodes or [*filter(None, [package])],
-            skip=plan.skip,
-        )
-        found = recording.session.collected or recording.session.uncollected
-        if plan.nodes and not found:
-            raise InputError(f"--pytest {' '.join(plan.nodes)}: pytest finds no such test.")
-        self.warnings += suite_warnings(sides, recording)
+        recording = await self._record(sides, callers, package) if changes else Recording()
         tests = len(recording.session.tests)
         emit(
             Finished("record", f"{len(recording.scripts)} calls, from docstrings and {tests} tests")
         )
-        ground = Ground(
-            sides, old, new, callers, recording, plan.effort, plan.seed, plan.known_error
+        callers = {change: callers[change] for change in await self._importable(sides, changes)}
+        context = Context(
+            sides=sides,
+            old=old,
+            new=new,
+            callers=callers,
+            recording=recording,
+            effort=plan.effort,
+            seed=plan.seed,
+            known_error=plan.known_error,
         )
-        for change in changes:
-            await self._hunt(ground, change)
+        for change in callers:
+            await self._hunt(context, change)
         if plan.compares_tests:
-            await self._run_tests(ground)
+            await self._run_tests(context)
         await self._ask_about_intent()
+
+    async def _record(
+        self, sides: Sides, callers: Mapping[Change, Mapping[Definition, int]], package: str
+    ) -> Recording:
+        plan = self._plan
+        nodes = plan.nodes or ([package] if package else [])
+        recording = await record(
+            sides, self._trees[1], callers, effort=plan.effort, nodes=nodes, skip=plan.skip
+        )
+        if plan.nodes and not (recording.session.collected or recording.session.uncollected):
+            raise InputError(f"--pytest {' '.join(plan.nodes)}: pytest finds no such test.")
+        self.warnings += suite_warnings(sides, recording)
+        return recording
 
     def _has_code(self, path: str) -> bool:
         """Whether more than comments and layout changed in a module that could be imported."""
@@ -143,36 +150,37 @@ class Examination:
                 self._verdicts[change] = unchecked(change, reasons[change.path])
         return [change for change in changes if change.path not in reasons]
 
-    async def _hunt(self, ground: Ground, change: Change) -> None:
+    async def _hunt(self, context: Context, change: Change) -> None:
         emit(Started("compare", change.name))
-        hunt = Hunt(ground, change)
+        around = Surroundings(context, change)
+        hunt = Hunt(context, around, change, await around.computed_constants())
         await hunt.run()
-        verdict = self._verdicts[change] = self._verdict(ground, change, hunt)
+        verdict = self._verdicts[change] = self._verdict(context, change, hunt)
         has_gaps = verdict.verdict == "unchecked" or verdict.checked.unreached_lines
         if has_gaps and (model := self._model):
-            callers = ground.callers[change]
+            callers = context.callers[change]
             asking = suggest_inputs(model, change, self._trees, callers, verdict.reason)
             if scripts := await self._within_budget(asking):
                 await hunt.run(scripts)
-                self._verdicts[change] = self._verdict(ground, change, hunt)
+                self._verdicts[change] = self._verdict(context, change, hunt)
         emit(Finished("compare", f"{change.name}: {self._verdicts[change].verdict}"))
 
-    def _verdict(self, ground: Ground, change: Change, hunt: Hunt) -> ChangedDefinition:
-        users = {d for d, distance in ground.callers[change].items() if distance < 2}
+    def _verdict(self, context: Context, change: Change, hunt: Hunt) -> ChangedDefinition:
+        users = {d for d, distance in context.callers[change].items() if distance < 2}
         changed = [c.name for c in self._changes if c is not change and {c.new, c.old} & users]
         return verdict_on(change, hunt.evidence, is_direct=hunt.is_direct, changed_callers=changed)
 
-    async def _run_tests(self, ground: Ground) -> None:
+    async def _run_tests(self, context: Context) -> None:
         """Blame a test that passes on one side only, unless a known difference explains it."""
-        differing = {change for change in ground.callers if self._verdicts[change].counterexample}
-        left = [change for change in ground.callers if change not in differing]
+        differing = {change for change in context.callers if self._verdicts[change].counterexample}
+        left = [change for change in context.callers if change not in differing]
         if not left:
             return
         emit(Started("tests", "Running the tests on both sides"))
-        found = await differing_tests(ground.sides, ground.recording, left, effort=ground.effort)
-        untraced = [change for change in ground.callers if change.definition.kind != "function"]
+        found = await differing_tests(context.sides, context.recording, left, effort=context.effort)
+        untraced = [change for change in context.callers if change.definition.kind != "function"]
         for node, difference in found.items():
-            suspects = ground.recording.reached.get(node) or untraced or list(ground.callers)
+            suspects = context.recording.reached.get(node) or untraced or list(context.callers)
             for change in suspects if differing.isdisjoint(suspects) else ():
                 others = ", ".join(other.name for other in suspects if other is not change)
                 reason = f"The test also runs the change to {others}." if others else ""

@@ -30,6 +30,8 @@ class Specimen:
     script: Script
     objects: Mapping[str, str]
     """For each variable that holds an object or a function, the name of its class."""
+    hides: bool = False
+    """It leaves private state differently, so a visible difference may be near."""
     patterns: Sequence[Any] = ()
     """Regular expressions that it makes the versions build differently, parsed."""
 
@@ -40,22 +42,24 @@ def specimen_of(script: Script, facts: Mapping[str, str], hidden: Sequence[Contr
     objects = {name: text[1:-1] for name, text in texts.items() if re.fullmatch(r"<\w+>", text)}
     values = [v for c in hidden[:3] for text in (c.before, c.after) for v in literal_value(text)]
     patterns = [parsed_pattern(value) for value in values if isinstance(value, str)]
-    return Specimen(script, objects, list(filter(None, patterns)))
+    return Specimen(script, objects, bool(hidden), list(filter(None, patterns)))
 
 
 class Mutator:
-    """`entries` are the functions that lead to a change, each with its distance from it."""
+    """`readers` are the functions that read the globals which the changed one may alter."""
 
     def __init__(
         self,
         signatures: Signatures,
         hints: Hints,
-        entries: Mapping[Definition, int],
         recorded: Sequence[Script],
+        readers: Sequence[Definition],
         rng: Random,
     ) -> None:
         self.arguments = Arguments(signatures, hints, rng)
-        self.entries = entries
+        self.entries: Mapping[Definition, int] = {}
+        """The functions to call, each with its distance from the change."""
+        self._readers = readers
         self._signatures, self._rng = signatures, rng
         self._instances: dict[Definition, list[tuple[Script, str]]] = {}
         self._lineages: dict[str, list[Definition]] = {}
@@ -106,6 +110,8 @@ class Mutator:
             ways += [self._rearrange] * 2
         if specimen.objects:
             ways += [lambda script: self._add_call(script, specimen.objects)] * 5
+        if specimen.hides and self._readers:
+            ways += [self._read_globals] * 10
         if specimen.patterns:
             ways += [lambda script: self._match(script, rng.choice(specimen.patterns))] * 6
         for _ in range(rng.choice((1, 1, 1, 2, 2, 3, 5))):
@@ -133,6 +139,9 @@ class Mutator:
             return new if type(leaf) is type(old) and leaf == old else leaf
 
         return tuple(Step(step.variable, mapped(step.value, replaced)) for step in script.steps)
+
+    def _read_globals(self, script: Script) -> tuple[Step, ...]:
+        return script.followed_by(self.arguments.call_of(self._rng.choice(self._readers)))
 
     def _match(self, script: Script, pattern: Any) -> tuple[Step, ...]:
         """Replace one of the last step's texts by one that a pattern matches."""
@@ -233,11 +242,15 @@ class Mutator:
         return self._lineages[class_name]
 
     def _members_of(self, class_name: str) -> list[Definition]:
-        """Return a class's public methods and properties."""
+        """Return a class's public methods and properties. A hash varies, and so shows nothing."""
         if class_name not in self._members:
             lineage = self._lineage(class_name)
             members = self._signatures.members(lineage[0]).values() if lineage else ()
-            self._members[class_name] = [m for m in members if m.is_public and is_callable(m)]
+            self._members[class_name] = [
+                member
+                for member in members
+                if member.is_public and is_callable(member) and member.short_name != "__hash__"
+            ]
         return self._members[class_name]
 
 

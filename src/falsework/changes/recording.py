@@ -62,9 +62,6 @@ async def record(
         "related": _RELATED_CPU * effort,
         "other": _OTHER_CPU * effort,
     }
-    examples = _docstrings(distances, tree)
-    modules = list(dict.fromkeys((*sides.new.modules, *(module for module, _, _ in examples))))
-    documented = await sides.ask(sides.new, watch=watch, examples=examples, modules=modules)
     recording = Recording()
     if sides.new.copy.has_pytest:
         session = await run_pytest(
@@ -78,6 +75,13 @@ async def record(
             options=PYTEST_OPTIONS,
         )
         recording = Recording(session=session)
+        added = [
+            str(f) for report in session.transcript.of("homes") for f in report.get("folders", ())
+        ]
+        sides.homes.extend(folder for folder in dict.fromkeys(added) if folder not in sides.homes)
+    examples = _docstrings(distances, tree)
+    modules = list(dict.fromkeys((*sides.new.modules, *(module for module, _, _ in examples))))
+    documented = await sides.ask(sides.new, watch=watch, examples=examples, modules=modules)
     reports: list[tuple[Source, Message]] = [("docstring", m) for m in documented.of("recorded")]
     reports += [("test", message) for message in recording.session.transcript.of("recorded")]
     _read(reports, changes, recording)

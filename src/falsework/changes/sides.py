@@ -1,6 +1,7 @@
 """Both versions of a project in the sandbox, each in a copy of its own, ready to run scripts."""
 
 import asyncio
+import time
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -23,6 +24,7 @@ SCRIPT_CPU = 0.05
 _BATCH_CPU = 1.0
 _MOST_TIMEOUTS = 6
 _MOST_RESTARTS = 3
+_DAY = 86_400
 _SILENCE = 70.0
 
 
@@ -46,14 +48,17 @@ class Focus:
     """The first and last lines of the functions whose lines are reported, by file."""
     state: Sequence[tuple[str, str]] = ()
     """The module and the name of each global that a script may alter."""
+    dates: bool = False
+    """The traced code asks for the present date, which is then made the same for both versions."""
 
 
 @dataclass(frozen=True)
 class Sides:
     old: Version
     new: Version
-    homes: tuple[str, ...]
-    """The folders from which the changed modules are imported."""
+    homes: list[str]
+    """The folders from which the changed modules are imported, and those that the tests add."""
+    today: float = field(default_factory=lambda: time.time() // _DAY * _DAY)
 
     async def ask(
         self, version: Version, overlay: Overlay | None = None, **more: object
@@ -66,6 +71,8 @@ class Sides:
             "traced": {},
             "state": [],
             "seed": 0,
+            "today": self.today,
+            "dates": False,
             "cpu": SCRIPT_CPU,
             "total_cpu": _BATCH_CPU,
             "max_timeouts": _MOST_TIMEOUTS,
@@ -98,6 +105,7 @@ class Sides:
                 scripts=[(_code_for(version, script), _variables(script)) for script in left],
                 traced=focus.traced,
                 state=focus.state,
+                dates=focus.dates,
                 **more,
             )
             observations += map(read_observation, transcript.of("outcome")[: len(left)])
@@ -173,7 +181,7 @@ def open_sides(
     return Sides(
         old=version(first.another(), old_files | new_tests, old_tree, old_imports),
         new=version(first, versions.new, new_tree, new_imports),
-        homes=tuple(dict.fromkeys((*source, *homes, *beside))),
+        homes=list(dict.fromkeys((*source, *homes, *beside))),
     )
 
 

@@ -106,7 +106,7 @@ class SourceTree:
         """Return the folder from which a file is imported, as a path from the root."""
         folder = PurePosixPath(path).parent
         loose = not self.in_package(path)
-        while folder.name and self.exists(str(folder / "__init__.py")):
+        while folder.name and self.exists(str(folder / "__init__.py")) and not self._is_src(folder):
             folder = folder.parent
         if loose and all(part.isidentifier() for part in folder.parts):  # a namespace package
             return "src" if folder.parts[:1] == ("src",) else "."
@@ -115,6 +115,14 @@ class SourceTree:
     def module_name(self, path: str) -> str:
         parts = PurePosixPath(path).relative_to(self.home(path)).with_suffix("").parts
         return ".".join(parts[:-1] if parts[-1] == "__init__" else parts)
+
+    def _is_src(self, folder: PurePosixPath) -> bool:
+        """Whether this is the folder of a src layout, even if it has a stray `__init__.py`."""
+        if folder != PurePosixPath("src"):
+            return False
+        return [path for path in self.paths if re.fullmatch("src/[^/]*", path)] == [
+            "src/__init__.py"
+        ]
 
     def _means_its_own(self, other: Definition, definition: Definition) -> bool:
         """Whether `other` is in a module that has another top-level definition of that name."""

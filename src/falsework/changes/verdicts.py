@@ -75,7 +75,7 @@ def _notes(change: Change, evidence: Evidence) -> list[str]:
         notes.append(f"It was {change.old.name} in {change.old.path}.")
     if not change.keeps_signature:
         notes.append("Its parameters changed, so only its callers were compared.")
-    if evidence.noise:
+    if evidence.noise and not evidence.unsteady:
         notes.append("Parts of its results vary from run to run, and were left out.")
     return notes
 

@@ -145,7 +145,7 @@ def _with_effects(lines: list[str], contrast: Contrast) -> list[str]:
         heard = "[f'{w.category.__name__}: {w.message}' for w in recwarn]"
         return ["warnings.simplefilter('always')", *lines, f"assert {heard} == {after or []}"]
     first = f"import {subject.rpartition('.')[0]}"
-    check = f"[{subject}] == {after}" if after else f"[{subject}] != {contrast.before}"
+    check = f"{subject} == {after}" if after else f"{subject} != {contrast.before}"
     return [first, *lines, f"assert {check}"]
 
 

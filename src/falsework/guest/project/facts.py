@@ -94,6 +94,7 @@ class Observer:
         elif isinstance(value, enum.Enum):
             self.facts[expression] = f"<{kind.__name__}>"
             self.facts[f"str({expression})"] = repr(str(value))
+            self.observe(f"{expression}.value", value.value, depth)
         elif inspect.isroutine(value) or kind.__module__ == "functools":
             self.facts[expression] = FUNCTION
         elif inspect.iscoroutine(value) or inspect.isasyncgen(value):

@@ -17,7 +17,6 @@ from .messages import OutOfTime, cpu_limit, described, frames, send
 from .obstacles import ObstacleWatch
 from .record import Recorder
 from .tracer import Tracer
-from .watch_tests import WatchPlugin
 
 _OPTIONS = ("-q", "--tb=no", "--color=no", "--continue-on-collection-errors", "--maxfail=0")
 # These would hide the tests in other processes, take over the tracer, or shuffle the order.
@@ -33,7 +32,11 @@ def run(request: dict[str, Any], work: Path) -> int:
         arguments += ["-m", "", "-k", ""]  # a test that is named runs, whatever `addopts` selects
     if int(pytest.__version__.partition(".")[0]) >= 6:
         arguments.insert(0, "--no-summary")  # some plugins import much to write theirs
-    watching = [WatchPlugin(request["watch"], str(work))] if "watch" in request else []
+    watching = []
+    if "watch" in request:
+        from .watch_tests import WatchPlugin
+
+        watching.append(WatchPlugin(request["watch"], str(work)))
     arguments += request.get("options", ())
     sys.argv = ["pytest", *arguments]
     code = int(pytest.main(arguments, plugins=[plugin, *watching]))

@@ -5,13 +5,11 @@ from __future__ import annotations
 import contextlib
 import copy
 import dis
-import doctest
 import importlib
+import inspect
 import io
 import json
-import linecache
 import os
-import random
 import re
 import resource
 import shutil
@@ -28,9 +26,9 @@ from types import CodeType, FrameType
 from typing import Any
 
 from ...sandbox.channel import CHANNEL_FD
+from .chance import Chance
 from .facts import Observer, literal, without_addresses
 from .messages import OutOfTime, cpu_limit, described, send
-from .watch import Watcher
 
 _SCRIPT = "<script>"
 _IMPORT_CPU = 20.0
@@ -70,56 +68,10 @@ def run(request: dict[str, Any], work: str) -> None:
         except BaseException as error:
             send(kind="unimported", module=name, error=described(error).replace(work + "/", ""))
     if "examples" in request:
-        _record_examples(request, work)
+        importlib.import_module(".examples", __package__).record(request, work)
     else:
         runner.run_all()
     send(kind="done")
-
-
-def _record_examples(request: dict[str, Any], work: str) -> None:
-    """Only the examples' calls are used: the answers in a docstring may be wrong."""
-    watcher = Watcher(request["watch"], work)
-    for module, name, docstring in request["examples"]:
-        names = dict(getattr(sys.modules.get(module), "__dict__", {}))
-        package = module.partition(".")[0]
-        names.setdefault(package, sys.modules.get(package))
-        with (
-            contextlib.suppress(ValueError, OutOfTime),
-            cpu_limit(0.5, waits=True),
-            watcher.watching(),
-        ):
-            for number, example in enumerate(doctest.DocTestParser().get_examples(docstring)):
-                file = f"<doctest {name}[{number}]>"
-                linecache.cache[file] = (0, None, example.source.splitlines(True), file)
-                with contextlib.suppress(Exception, SystemExit):
-                    exec(compile(example.source, file, "exec", dont_inherit=True), names)
-        send(kind="recorded", node=name, **watcher.report())
-
-
-class _Chance:
-    """Makes the clock and random numbers depend on a seed alone, so that two versions can agree."""
-
-    def __init__(self, seed: int) -> None:
-        self._seed = seed
-        self._bytes = random.Random()
-        self.reset()
-        time.time = time.perf_counter = self._read_clock
-        time.sleep = self._sleep
-        os.urandom = lambda size, /: bytes(self._bytes.getrandbits(8) for _ in range(size))
-
-    def reset(self) -> None:
-        random.seed(self._seed)
-        self._bytes.seed(self._seed)
-        self._now = 1.7e9 + self._seed % 1000 * 123_456.789
-
-    def _read_clock(self) -> float:
-        self._now += 1e-4 * (1 + self._seed % 7)
-        return self._now
-
-    def _sleep(self, seconds: Any, /) -> None:
-        if seconds < 0:
-            raise ValueError("sleep length must be non-negative")
-        self._now += seconds
 
 
 class _Runner:
@@ -129,7 +81,7 @@ class _Runner:
         self._tracers: dict[CodeType, Any] = {}
         self._lines: set[tuple[str, int, int]] = set()
         self._warned: list[str] = []
-        self._chance = _Chance(request["seed"])
+        self._chance = Chance(request["seed"], request["today"], dates=request["dates"])
         warnings.warn = self._warn
 
     def run_all(self) -> None:
@@ -169,7 +121,8 @@ class _Runner:
         sys.settrace(None)
         signal.setitimer(signal.ITIMER_PROF, 0)
         logged = "" if "Traceback" in err.getvalue() else err.getvalue()
-        effects = {"standard error": logged, "warnings": self._warned, **self._altered_state()}
+        heard = {"standard error": logged, "warnings": self._warned}
+        effects = {name: literal(held) for name, held in heard.items() if held}
         lines: dict[str, list[int]] = {}
         for path, _, line in self._lines:
             lines.setdefault(path, []).append(line)
@@ -179,9 +132,7 @@ class _Runner:
             "facts": observer.facts,
             "shown": _shown(observer.values) if "repeated" in self._request else {},
             "printed": without_addresses(out.getvalue()[:100_000]),
-            "effects": {
-                name: literal(held) or "<object>" for name, held in effects.items() if held
-            },
+            "effects": {**effects, **self._altered_state()},
             "files": self._take_files(),
             "lines": lines,
             "route": zlib.crc32(repr(sorted(self._lines)).encode()),
@@ -217,7 +168,7 @@ class _Runner:
         unbound = isinstance(error, TypeError) and bool(_UNBOUND.search(text))
         unknown = isinstance(error, (ImportError, AttributeError, NameError))
         in_script = code.co_filename == _SCRIPT and code.co_name == "<module>"
-        in_wrapper = code.co_flags & 0x10 and code.co_flags & 0x8  # nested, and takes **kwargs
+        in_wrapper = code.co_flags & inspect.CO_NESTED and code.co_flags & inspect.CO_VARKEYWORDS
         uncompiled = code.co_filename == __file__
         if uncompiled or (in_script and (unbound or unknown)) or (in_wrapper and unbound):
             return {"ending": "compile-error", "error": text}
@@ -257,13 +208,13 @@ class _Runner:
         file = getattr(sys.modules.get(kind.__module__), "__file__", None) or ""
         return kind.__module__ == "__main__" or file.startswith(self._work + "/")
 
-    def _altered_state(self) -> dict[str, Any]:
+    def _altered_state(self) -> dict[str, str]:
         """Return the watched globals that a script altered, and put them back."""
         altered = {}
         for (module, name), original in self._state.items():
             now, before = getattr(sys.modules[module], name, None), self._state_before[module, name]
             if type(now) is not type(before) or now != before:
-                altered[f"{module}.{name}"] = [copy.copy(now)]
+                altered[f"{module}.{name}"] = literal(now) or "<object>"
                 setattr(sys.modules[module], name, original)
                 if isinstance(original, (list, set, dict)):
                     original.clear()

@@ -15,10 +15,11 @@ from pathlib import Path
 from typing import IO, Any, NoReturn
 
 from ...sandbox.channel import CHANNEL_FD, Channel
-from . import children, imports, replay, run_scripts, tree
+from . import children, imports, replay, tree
 from .messages import cpu_limit, send
 
 _OUTPUT_KEPT = 20_000
+_SCRIPTS = f"{__package__}.run_scripts"
 
 
 def main() -> None:
@@ -43,6 +44,8 @@ def main() -> None:
         tree.restore(pristine, work, keep=request["overlay"])
         for path, content in request["overlay"].items():
             tree.overlay(work / path, None if content is None else bytes.fromhex(content))
+        if request["do"] == "scripts":
+            importlib.import_module(_SCRIPTS)  # once, and only where it is needed
         _serve(request, work)
 
 
@@ -115,7 +118,7 @@ def _child(request: dict[str, Any], work: Path, output: IO[bytes]) -> NoReturn:
             replay.replay(request, work)
             code = 0
         elif request["do"] == "scripts":
-            run_scripts.run(request, str(work))
+            sys.modules[_SCRIPTS].run(request, str(work))
             code = 0
         else:
             code = importlib.import_module(".pytest_plugin", __package__).run(request, work)

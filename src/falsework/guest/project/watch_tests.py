@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 import time
 from collections.abc import Generator
 from contextlib import nullcontext
@@ -21,7 +23,7 @@ class WatchPlugin:
     each name and a change, and the CPU seconds after which no `related` or `other` test starts."""
 
     def __init__(self, request: dict[str, Any], work: str) -> None:
-        self._request = request
+        self._request, self._work = request, work
         self._watcher = Watcher(request, work)
         self._distances: dict[str, int] = {}
         self._spent = 0.0
@@ -45,6 +47,8 @@ class WatchPlugin:
 
     def pytest_collection_finish(self, session: Any) -> None:
         self._distances = {item.nodeid: self._distance(item) for item in session.items}
+        inside = (os.path.relpath(entry, self._work) for entry in sys.path if entry)
+        send(kind="homes", folders=[folder for folder in inside if not folder.startswith("..")])
         session.items.sort(key=lambda item: self._distances[item.nodeid])
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
