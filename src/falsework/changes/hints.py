@@ -38,7 +38,7 @@ def read_hints(
 ) -> Hints:
     """`around` holds the changed definition's versions, and what it reads or is read by.
 
-    `computed` holds numbers and texts from tables that the code builds as it is imported.
+    `computed` holds further numbers and texts, which no literal in the code shows.
     """
     nearby = [value for d in around for value in _constants(d.statements)]
     own = _constants(edited)

@@ -46,7 +46,9 @@ class Hunt:
         readers = [user for variable in around.variables for user in around.tree.users(variable)]
         self._mutator = Mutator(
             signatures=Signatures(around.tree, [*around.callers, *around.nested_functions]),
-            hints=read_hints(change.edited, around.definitions, computed),
+            hints=read_hints(
+                change.edited, around.definitions, [*computed, *around.attribute_names]
+            ),
             recorded=around.examples,
             readers=[d for d in readers if d.function and not d.parent and d.is_public],
             rng=self._rng,

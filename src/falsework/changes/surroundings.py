@@ -101,6 +101,15 @@ class Surroundings:
         parts = [part for table in tables for part in islice(parts_of(table), _MOST_OF_A_TABLE)]
         return [part for part in parts if part != ""]
 
+    @property
+    def attribute_names(self) -> list[str]:
+        """The members of the changed method's class, if the change looks attributes up by name."""
+        owner = self._change.definition.owner
+        names = {name for statement in self._change.edited for name in statement.names}
+        if owner is None or names.isdisjoint(("getattr", "hasattr", "setattr")):
+            return []
+        return [member.short_name for member in self._beside if member.owner is owner]
+
     def focus(self) -> tuple[Focus, Focus]:
         """Return what to trace on the old and the new side: all changes, and this one's callers."""
         marks = [m for change in self._context.callers for m in (*change.marks, *change.replaced)]
