@@ -107,6 +107,8 @@ def _explain(error: Exception, repository: str) -> Exception:
     if isinstance(error, OSError) and error.errno:
         return error
     reason = str(causes(error)[-1]).partition("\n")[0][:200] or type(error).__name__
+    if hub.is_offline_mode():
+        reason = "HF_HUB_OFFLINE is set"
     return UnreachableError(
         f"Could not fetch {repository} from the Hugging Face hub ({reason}). Check the network "
         "and run again, name a local file with --model embedded:PATH, or pass --model none."
