@@ -3,7 +3,6 @@
 import math
 import os
 import re
-import tomllib
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -84,6 +83,8 @@ def _read_file() -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
     path = config_folder() / "config.toml"
     try:
         raw = path.read_bytes()
+        import tomllib  # only now, since most users have no file
+
         encoding = "utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
         text = raw.decode(encoding, "replace")  # every setting is ASCII, but a comment may not be
         table = tomllib.loads(_as_typed(text))

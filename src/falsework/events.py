@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
-from falsework.core.attempt import Attempt
+if TYPE_CHECKING:
+    from falsework.core.attempt import Attempt
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Notice:
 class Proposed:
     """The best attempt so far, which is the result if the run is cut short. It has no label."""
 
-    attempt: Attempt
+    attempt: "Attempt"
 
 
 Event: TypeAlias = Started | Finished | Progress | Notice | Proposed

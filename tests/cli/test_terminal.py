@@ -130,7 +130,7 @@ def crash(*_, **__):
     warnings.warn({CODES!r})
     logging.getLogger("library").warning({CODES!r})
     raise RuntimeError({CODES!r})
-cli.app = crash
+cli.build_app = crash
 cli.main()
 """
     shown = on_a_terminal(cwd=tmp_path, command=[sys.executable, "-c", script])

@@ -17,6 +17,7 @@ import falsework
 from falsework import events
 from falsework.errors import SandboxError
 from falsework.sandbox import COMPILER, PROJECT, Sandbox, Worker, folders, launcher
+from falsework.sandbox.early_start import open_sandbox, started_early
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="about the Linux back end")
 
@@ -198,3 +199,12 @@ def test_windows_is_pointed_to_wsl(monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
     with Sandbox() as fresh, pytest.raises(SandboxError, match="WSL"):
         fresh.run(["true"])
+
+
+def test_a_sandbox_that_was_started_early_is_handed_out_once_and_always_closed():
+    with started_early(confined=True):
+        unconfined, early, later = (open_sandbox(wanted) for wanted in (False, True, True))
+        assert (unconfined.confined, early.confined, early is later) == (False, True, False)
+        assert early.run(["true"]).ok
+    with pytest.raises(SandboxError, match="closed"):
+        early.run(["true"])

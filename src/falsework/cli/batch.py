@@ -12,7 +12,6 @@ from typing import NoReturn, Unpack
 from falsework.cli.batch_report import print_notes, print_table, write_csv
 from falsework.cli.drive import (
     Delivery,
-    drive,
     interrupt_on_ctrl_c,
     refuse_conflicts,
     without_the_fix,
@@ -28,7 +27,7 @@ from falsework.pipeline.options import Options
 from falsework.text.write import write_files
 
 
-def drive_files(
+def drive_batch(
     named: Sequence[Path],
     spec: Path | None,
     delivery: Delivery,
@@ -36,9 +35,7 @@ def drive_files(
     fixing: bool,
     **options: Unpack[Options],
 ) -> NoReturn:
-    """Debug what was named: one file by itself, and anything more as a class with a table."""
-    if len(named) <= 1 and not any(map(os.path.isdir, named)) and not delivery.csv:
-        drive(named[0] if named else None, spec, delivery, fixing=fixing, **options)
+    """Debug several files as a class, and deliver a table."""
     try:
         given = (spec, *map(options.get, ("tests", "reference", "generator", "checker")))
         teachers = [path for path in given if isinstance(path, Path)]

@@ -30,7 +30,7 @@ def print_table(
     out = console()
     for row in rows:
         if row.result.diff:
-            print_diff(out, row.result.diff, row.edits)
+            print_diff(row.result.diff, row.edits)
             out.print()
     heading = ("File", "Status", "Evidence", "Group", "Finding")
     lines = [_cells(row, numbers.get(row.file)) for row in rows]

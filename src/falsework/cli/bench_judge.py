@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from falsework.cli.progress import Display
 from falsework.cli.terminal import console, inert
 from falsework.errors import InputError, SandboxError
-from falsework.events import Event, Notice, listening
+from falsework.events import Progress, listening
 
 if TYPE_CHECKING:
     from falsework.bench.judge import Tally
@@ -35,15 +36,13 @@ def judge(
     """Judge programs offline, as LeetCode would. A stopped run resumes when it is repeated."""
     from falsework.bench.judge import judge_file
 
-    err = console(stderr=True)
+    display = Display()
 
-    def tell(event: Event) -> None:
-        if isinstance(event, Notice):
-            err.print(inert(event.text))
+    def count(so_far: "Tally") -> None:
+        display(Progress("Judging", so_far.verdicts.total(), unit="programs"))
 
     try:
-        with listening(tell), err.status("Judging") as status:
-            err.show_cursor()  # a run that is killed could not bring it back
+        with display, listening(display):
             tally = judge_file(
                 dataset,
                 data,
@@ -52,10 +51,10 @@ def judge(
                 seed=seed,
                 workers=jobs,
                 confined=not no_sandbox,
-                progress=lambda so_far: status.update(f"Judged {so_far.verdicts.total():,}"),
+                progress=count,
             )
     except KeyboardInterrupt:
-        err.print("Stopped. Repeat the command to go on from here.")
+        console(stderr=True).print("Stopped. Repeat the command to go on from here.")
         raise typer.Exit(130) from None
     console().print(inert(_summary(tally, out)))
     if failed := tally.verdicts["judge-error"]:

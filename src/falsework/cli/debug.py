@@ -1,13 +1,19 @@
 """The `fix` and `check` commands."""
 
+import os
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NoReturn
+
+import typer
 
 from falsework.cli import flags
 from falsework.errors import InputError
 
 
 def fix(
+    context: typer.Context,
     files: flags.OptionalFiles = None,
     spec: flags.Spec = None,
     function: flags.Function = None,
@@ -40,11 +46,13 @@ def fix(
     csv: flags.Csv = None,
 ) -> None:
     """Repair a bug, and show how far the fix was checked."""
-    from falsework.cli.batch import drive_files
+    files = files or []
+    in_project = (pytest, traceback, command) != (None, None, None)
+    if not in_project:
+        _start_sandbox_early(context, files, confined=not no_sandbox)
     from falsework.cli.drive import Delivery, drive
     from falsework.workspace.project import Target
 
-    files = files or []
     file = files[0] if files else None
     target = Target(
         Path.cwd(),
@@ -57,14 +65,13 @@ def fix(
         env=tuple(env or ()),
         allow_read=tuple(allow_read or ()),
     )
-    in_project = (pytest, traceback, command) != (None, None, None)
     if not in_project and (python or env or allow_read):
         raise InputError(
             "--python, --env and --allow-read go with --pytest, --traceback or --command."
         )
     if in_project and (len(files) > 1 or csv):
         raise InputError("In a project, name one file at most, and leave --csv out.")
-    carry_out = partial(drive, target) if in_project else partial(drive_files, files)
+    carry_out = partial(drive, target) if in_project else _driver_for(files, csv)
     carry_out(
         spec,
         Delivery(as_json, hint, emit_test, write, allow_rewrite, csv=csv),
@@ -89,6 +96,7 @@ def fix(
 
 
 def check(
+    context: typer.Context,
     files: flags.Files,
     spec: flags.Spec = None,
     function: flags.Function = None,
@@ -108,11 +116,10 @@ def check(
     csv: flags.Csv = None,
 ) -> None:
     """Look for an input on which the code fails. Edits nothing."""
-    from falsework.cli.batch import drive_files
+    _start_sandbox_early(context, files, confined=not no_sandbox)
     from falsework.cli.drive import Delivery
 
-    drive_files(
-        files,
+    _driver_for(files, csv)(
         spec,
         Delivery(as_json, emit_test=emit_test, csv=csv),
         fixing=False,
@@ -129,3 +136,22 @@ def check(
         seed=seed,
         sandbox=not no_sandbox,
     )
+
+
+def _start_sandbox_early(context: typer.Context, files: list[Path], *, confined: bool) -> None:
+    """Boot the sandbox for a Python file while the rest of Falsework is imported."""
+    if len(files) == 1 and files[0].suffix == ".py":
+        from falsework.sandbox.early_start import started_early
+
+        context.with_resource(started_early(confined))
+
+
+def _driver_for(files: list[Path], csv: Path | None) -> Callable[..., NoReturn]:
+    """Return what debugs these files: one by itself, and anything more as a class with a table."""
+    if len(files) > 1 or csv or any(map(os.path.isdir, files)):
+        from falsework.cli.batch import drive_batch
+
+        return partial(drive_batch, files)
+    from falsework.cli.drive import drive
+
+    return partial(drive, files[0] if files else None)

@@ -11,6 +11,7 @@ from typing import NoReturn, Unpack
 from falsework.cli.failure import complain, explained
 from falsework.cli.progress import Display
 from falsework.cli.report import is_pipeable, print_result
+from falsework.cli.terminal import seconds_waited
 from falsework.core.result import Result
 from falsework.errors import InputError
 from falsework.pipeline.debug import debug
@@ -59,6 +60,7 @@ def drive(
         except Exception as error:  # the fix is still printed, so that it is not lost
             failure = explained(error)
             result = replace(result, error=str(failure), exit_code=failure.exit_code)
+    result = replace(result, seconds=seconds_waited())
     if delivery.hint:
         result = without_the_fix(result)
     if delivery.as_json:

@@ -6,16 +6,14 @@ import sys
 import traceback
 from typing import NoReturn
 
-from rich.text import Text
-
-from falsework.cli.terminal import console, inert
+from falsework.cli.terminal import say
 from falsework.errors import FalseworkError, InputError
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def complain(message: str) -> None:
-    console(stderr=True).print(Text.assemble(("Error: ", "bold red"), inert(message)))
+    say(("Error: ", "bold red"), message, stderr=True)
 
 
 def explained(error: Exception) -> FalseworkError:
@@ -27,7 +25,7 @@ def explained(error: Exception) -> FalseworkError:
         if error.errno in _NO_ROOM:
             return FalseworkError(f"{what} Free some space, and run again.")
         return InputError(what)
-    console(stderr=True).print(inert("".join(traceback.format_exception(error))), end="")
+    say("".join(traceback.format_exception(error)).rstrip(), stderr=True)
     return FalseworkError(
         f"Falsework itself failed with {type(error).__name__}. Please report the traceback."
     )

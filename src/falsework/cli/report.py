@@ -4,10 +4,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from rich.console import Console
-from rich.text import Text
-
-from falsework.cli.terminal import console, inert
+from falsework.cli.terminal import inert, is_terminal, say
 from falsework.core.result import Result
 from falsework.core.usage import Usage
 from falsework.errors import InputError
@@ -31,27 +28,26 @@ _HINT_LINES = 5
 
 
 def print_result(result: Result, debugged: Debugged, notes: list[str], *, hint: bool) -> None:
-    out = console()
     hinting = hint and result.status == "fixed"
     title, style = _HEADLINES["bug-found" if hinting else result.status]
     if result.status == "unverified" and not debugged.edits:
         title = "Unverified"
     rewrite = " with a rewrite" if result.rewrite and not hint else ""
-    if console(stderr=True).is_terminal:
-        console(stderr=True).print()
-    out.print(Text.assemble((title + rewrite, style), f": {inert(debugged.name)}"))
+    if is_terminal(stderr=True):
+        say(stderr=True)
+    say((title + rewrite, style), f": {debugged.name}")
     if result.diff:
-        out.print()
-        print_diff(out, result.diff, debugged.edits)
-    out.print()
+        say()
+        print_diff(result.diff, debugged.edits)
+    say()
     for label, text in _rows(result, debugged, hint):
         colour = "bold yellow" if label in ("Doubt", "Stopped") else "bold"
         # Indented, so that no line of it reads as part of the diff.
         body = inert(text).replace("\n", "\n" + " " * 10)
-        out.print(Text.assemble((f"{label + ':':<10}", colour), body))
-    out.print()
+        say((f"{label + ':':<10}", colour), body)
+    say()
     for line in (_spent(result), *notes):
-        out.print(Text(inert(line), "dim"))
+        say((line, "dim"))
 
 
 def _rows(result: Result, debugged: Debugged, hint: bool) -> list[tuple[str, str]]:
@@ -80,7 +76,7 @@ def is_pipeable(diff: str) -> bool:
     return inert(plain) == plain
 
 
-def print_diff(out: Console, diff: str, edits: Sequence[FileEdit]) -> None:
+def print_diff(diff: str, edits: Sequence[FileEdit]) -> None:
     if not sys.stdout.isatty() and is_pipeable(diff):
         # The very bytes, so that the output can be piped into `git apply`.
         with suppress(InputError):  # the file's encoding cannot hold the fix
@@ -91,7 +87,7 @@ def print_diff(out: Console, diff: str, edits: Sequence[FileEdit]) -> None:
             return
     for line in inert(diff).removesuffix("\n").split("\n"):
         style = next((s for start, s in _DIFF_STYLES.items() if line.startswith(start)), "")
-        out.print(Text(line, style))
+        say((line, style))
 
 
 def _spent(result: Result) -> str:

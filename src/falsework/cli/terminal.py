@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import sys
+import time
 import warnings
 from functools import cache
 from typing import TYPE_CHECKING
@@ -12,8 +13,16 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.console import Console
 
+# Start-up keeps one core busy, so the CPU time so far is about how long the process has lived.
+_STARTED = time.monotonic() - time.process_time()
+
 # Control characters but tab and newline, the marks that reorder text, and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def seconds_waited() -> float:
+    """Return how long the user has waited for this command, start-up included."""
+    return time.monotonic() - _STARTED
 
 
 def inert(text: str) -> str:

@@ -1,11 +1,13 @@
 """Open or describe a model by its name, as `--model` spells it."""
 
+from typing import TYPE_CHECKING
+
 from falsework.errors import InputError
 from falsework.models.embedded.model import EmbeddedModel
-from falsework.models.hosted.endpoint import Endpoint, find_endpoint
-from falsework.models.hosted.model import HostedModel
-from falsework.models.hosted.providers import PROVIDERS
 from falsework.models.protocol import Description, Model
+
+if TYPE_CHECKING:
+    from falsework.models.hosted.endpoint import Endpoint
 
 DEFAULT_TIMEOUT = 300.0
 
@@ -20,7 +22,11 @@ def open_model(
     if not timeout > 0:
         raise InputError(f"A model's time-out must be above 0 seconds, not {timeout}.")
     found = _find(name, base_url)
-    return HostedModel(found, timeout) if isinstance(found, Endpoint) else found
+    if found is None or isinstance(found, EmbeddedModel):
+        return found
+    from falsework.models.hosted.model import HostedModel
+
+    return HostedModel(found, timeout)
 
 
 def describe(name: str, *, base_url: str | None = None) -> Description:
@@ -31,7 +37,7 @@ def describe(name: str, *, base_url: str | None = None) -> Description:
     return found.describe()
 
 
-def _find(name: str, base_url: str | None) -> EmbeddedModel | Endpoint | None:
+def _find(name: str, base_url: str | None) -> "EmbeddedModel | Endpoint | None":
     kind, colon, rest = name.partition(":")
     if name == "none":
         return None
@@ -42,6 +48,9 @@ def _find(name: str, base_url: str | None) -> EmbeddedModel | Endpoint | None:
                 "pass --model openai:NAME."
             )
         return EmbeddedModel(name, rest)
+    from falsework.models.hosted.endpoint import find_endpoint
+    from falsework.models.hosted.providers import PROVIDERS
+
     if kind in PROVIDERS and rest.strip():
         return find_endpoint(PROVIDERS[kind], rest.strip(), base_url)
     hosted = ", ".join(f"{provider}:NAME" for provider in PROVIDERS)

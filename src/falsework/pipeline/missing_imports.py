@@ -11,7 +11,6 @@ from falsework.core.patch import ORIGINAL, Patch
 from falsework.core.task import Program, Task
 from falsework.errors import InputError
 from falsework.intake.local_modules import imports_in
-from falsework.languages.native import libraries
 from falsework.languages.python.libraries import missing_library
 from falsework.workspace.file.callee import FileCallee
 from falsework.workspace.protocol import Report
@@ -73,6 +72,8 @@ def _refuse_failure(task: Task, path: Path | None, outcome: Behaviour) -> None:
 def missing_from_surroundings(task: Task, outcome: Behaviour) -> str | None:
     """Return what a program or its test lacks, with the remedy."""
     if task.language != "python":
+        from falsework.languages.native import libraries
+
         needed = outcome.ending == "compile-error" and libraries.missing_library(
             task.code, outcome.error
         )

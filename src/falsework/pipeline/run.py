@@ -20,6 +20,7 @@ from falsework.pipeline.journal import Journal
 from falsework.pipeline.options import Options
 from falsework.pipeline.verdict import Verdict
 from falsework.sandbox import Sandbox
+from falsework.sandbox.early_start import open_sandbox
 from falsework.strategies import strategy_named
 from falsework.strategies.candidates import Candidates
 from falsework.strategies.check import inspect
@@ -111,6 +112,6 @@ async def open_run(
             model = open_model(settings.model, base_url=settings.base_url, timeout=wall_limit)
             if model:
                 stack.push_async_callback(model.aclose)
-        sandbox = stack.enter_context(Sandbox(confined=options.get("sandbox", True)))
+        sandbox = stack.enter_context(open_sandbox(confined=options.get("sandbox", True)))
         metered = Metered(model, settings.max_cost) if model else None
         yield Run(settings, metered, sandbox, interrupt or asyncio.Event())

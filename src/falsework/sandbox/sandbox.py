@@ -7,7 +7,7 @@ import socket
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -119,6 +119,20 @@ class Sandbox:
             yield folder
         finally:
             folders.remove(folder)
+
+    def warm_up(self, worker: Worker) -> None:
+        """Start the worker's server and probe it, without waiting for either.
+
+        An error is left for the first job, which meets it too.
+        """
+
+        def probe_quietly() -> None:
+            with suppress(SandboxError, OSError):
+                self._probe(worker, loopback=False)
+
+        with suppress(SandboxError):
+            self._launcher(worker)
+            threading.Thread(target=probe_quietly, daemon=True).start()
 
     def layers(self) -> tuple[Layer, ...]:
         """Return the layers of confinement that hold on this machine, found by trying them."""

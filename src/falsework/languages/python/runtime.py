@@ -22,8 +22,8 @@ from falsework.languages.protocol import Conditions
 from falsework.languages.python import outcomes, requests
 from falsework.languages.python.runner_choice import imports_pytest, runner_for
 from falsework.sandbox import Job, Sandbox, Worker
+from falsework.sandbox.early_start import PYTHON_CALLS
 
-_CALLS = Worker("falsework.guest.calls.main")
 _SCRIPTS = Worker("falsework.guest.scripts.main")
 _PYTEST = Worker("falsework.guest.scripts.pytest_main")
 
@@ -44,7 +44,7 @@ class _Call(NamedTuple):
 def compile_program(sandbox: Sandbox, code: str) -> Diagnostic | None:
     """Compile without running. Even that is confined, since a compiler can be made to crash."""
     plan = requests.plan(Signature(""), Conditions(), ())._replace(kind="compile")
-    with sandbox.fork(_CALLS, requests.limits(Conditions(), _COMPILE_CPU)) as job:
+    with sandbox.fork(PYTHON_CALLS, requests.limits(Conditions(), _COMPILE_CPU)) as job:
         job.send(marshal.dumps(tuple(plan)))
         job.send(marshal.dumps(code))
         frame = job.receive()
@@ -138,7 +138,7 @@ def _run_calls(
     while done < len(calls):
         with ExitStack() as owned:
             job = conditions.spare.take() if conditions.spare else None
-            worker = replace(_CALLS, hash_seed=conditions.hash_seed)
+            worker = replace(PYTHON_CALLS, hash_seed=conditions.hash_seed)
             job = job or sandbox.fork(worker, requests.limits(conditions, _UNLIMITED))
             for outcome, reusable in _run_in_job(owned.enter_context(job), plan, calls[done:]):
                 done += 1
@@ -209,7 +209,7 @@ def _run_standalone(
         environment={"OUTPUT_PATH": program_io.OUTPUT_PATH},
     )
     stdin = program_io.standard_input(call.args)
-    with sandbox.fork(_CALLS, requests.limits(conditions, _UNLIMITED), stdin=stdin) as job:
+    with sandbox.fork(PYTHON_CALLS, requests.limits(conditions, _UNLIMITED), stdin=stdin) as job:
         job.send(marshal.dumps(tuple(plan)))
         job.send(marshal.dumps(tuple(request)))
         frame = job.receive(wall_limit(call.seconds))

@@ -2,18 +2,18 @@
 
 import threading
 from functools import cached_property, partial
-from http.client import HTTPException
+from typing import TYPE_CHECKING
 
 from falsework.errors import ModelError, UnreachableError
 from falsework.events import Progress, emit
 from falsework.models.embedded import weights
-from falsework.models.embedded.engine import Engine, gpus
-from falsework.models.embedded.generate import write_reply
 from falsework.models.embedded.job_queue import Abandoned, JobQueue
 from falsework.models.embedded.machine import context_size, thread_count
-from falsework.models.embedded.memory import require_memory_for
 from falsework.models.profile import SMALL_LOCAL, ModelProfile, choose_profile
 from falsework.models.protocol import Description, Reply, Request
+
+if TYPE_CHECKING:
+    from falsework.models.embedded.engine import Engine
 
 
 class EmbeddedModel:
@@ -39,6 +39,8 @@ class EmbeddedModel:
         return 0.0
 
     def describe(self) -> Description:
+        from falsework.models.embedded.engine import gpus
+
         source = weights.find_source(self._source)
         path = weights.stored(source)
         state = f"weights at {path}" if path else "not downloaded yet; fetched on first use"
@@ -64,6 +66,10 @@ class EmbeddedModel:
             self._engine = None
 
     def _answer(self, request: Request, abandoned: threading.Event) -> Reply:
+        from http.client import HTTPException
+
+        from falsework.models.embedded.generate import write_reply
+
         def report(progress: Progress | None) -> None:
             if abandoned.is_set():
                 raise Abandoned
@@ -85,7 +91,10 @@ class EmbeddedModel:
                 permanent=True,
             ) from error
 
-    def _load(self, report: weights.Report) -> Engine:
+    def _load(self, report: weights.Report) -> "Engine":
+        from falsework.models.embedded.engine import Engine
+        from falsework.models.embedded.memory import require_memory_for
+
         try:
             path = weights.obtain(self._source, report)
             report(None)

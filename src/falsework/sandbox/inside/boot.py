@@ -1,5 +1,6 @@
 """The script that a fork server starts as."""
 
+import gc
 import importlib
 import json
 import sys
@@ -17,6 +18,7 @@ def _enter_packages(root: Path, module: str) -> None:
 
 
 def main() -> None:
+    gc.disable()  # imports leave no garbage, and looking for it would slow them
     settings = json.loads(sys.argv.pop())
     sys.path += [path for path in settings["site"] if path not in sys.path]
     _enter_packages(Path(__file__).parents[3], "falsework.sandbox.inside")
@@ -36,6 +38,7 @@ def main() -> None:
         folders = tuple(f"{folder}/" for folder in settings["readable"])
         sys.path[:] = [path for path in sys.path if f"{Path(path).resolve()}/".startswith(folders)]
     sys.dont_write_bytecode = True
+    gc.enable()
     Server(entry, Path(settings["root"]), settings["confined"], settings["readable"]).serve()
 
 

@@ -13,7 +13,6 @@ from falsework.core.task import Program, Task
 from falsework.core.values import Args, Value, show
 from falsework.errors import InputError
 from falsework.inputs import Domain, FunctionSpace, InputSpace, constants_of, with_inferred_types
-from falsework.intake.stdin_format import read_stdin_format
 from falsework.languages import Conditions, language_named
 from falsework.sandbox import Sandbox
 from falsework.workspace.file.screen_inputs import screened
@@ -124,6 +123,8 @@ def _space(task: Task, domain: Domain, examples: Sequence[Args]) -> InputSpace |
         return FunctionSpace(domain, task.spec.description, constants)
     if any(len(args) != 1 for args in examples):  # it also takes arguments or files
         return None
+    from falsework.intake.stdin_format import read_stdin_format
+
     return read_stdin_format(task.spec.description, [args[0] for args in examples])
 
 

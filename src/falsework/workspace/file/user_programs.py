@@ -13,7 +13,6 @@ from falsework.core.values import Args, Value, to_json
 from falsework.errors import InputError
 from falsework.events import Notice, emit
 from falsework.languages import Conditions, language_named
-from falsework.languages.native.libraries import missing_library
 from falsework.sandbox import Sandbox
 from falsework.workspace.answers import Match
 
@@ -171,10 +170,13 @@ def _run(program: Program, role: str, sandbox: Sandbox, call: Args) -> Behaviour
     """Run a checker or a validator. Raise `InputError` if it gives no verdict at all."""
     language = language_named(program.language)
     (outcome,) = language.run(sandbox, program.code, _PROGRAM, [call], _CONDITIONS)
-    if outcome.ending == "compile-error" and (
-        needed := missing_library(program.code, outcome.error)
-    ):
-        raise InputError(f"The {role} needs {needed}, which is neither installed nor beside it.")
+    if outcome.ending == "compile-error":
+        from falsework.languages.native.libraries import missing_library
+
+        if needed := missing_library(program.code, outcome.error):
+            raise InputError(
+                f"The {role} needs {needed}, which is neither installed nor beside it."
+            )
     if outcome.ending in ("compile-error", "time-limit", "memory-limit"):
         raise InputError(f"The {role} failed: {_cause(outcome)}.")
     return outcome
