@@ -51,7 +51,7 @@ def test_a_candidate_that_special_cases_the_examples_is_not_cross_checked():
 
 
 def test_agreement_on_too_few_inputs_is_not_a_cross_check():
-    guard = "    assert temps[0] in (1, 3, 5, 7) and temps[-1] in (4, 7)\n"
+    guard = "    assert (len(temps), sum(temps)) in ((5, 20), (6, 13), (1, 7), (10, 27), (1, 1))\n"
     shy = STREAK_REFERENCE.replace("    spans", f"{guard}    spans", 1)
     result = check(STREAK_FIXED, STREAK, model="none", reference=shy)
     assert (result.status, result.evidence) == ("no-bug-found", "tested")
@@ -123,7 +123,7 @@ def test_another_valid_answer_is_no_counterexample():
 def test_a_skipped_test_is_no_evidence():
     tests = "import pytest\n\ndef test_it():\n    pytest.skip('later')\n    assert one() == 1\n"
     result = check("def one():\n    return 2\n", tests=tests, model="none")
-    assert (result.status, result.evidence) == ("no-bug-found", None)
+    assert (result.status, result.evidence) == ("unverified", None)
 
 
 @pytest.mark.parametrize("header", ["df longest_streaktemps:", "def longest_streak(extra, temps):"])

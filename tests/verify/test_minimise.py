@@ -5,7 +5,7 @@ import pytest
 from falsework.intake.function_task import read_task
 from falsework.languages import language_named
 from falsework.text.cause import describe_change
-from falsework.verify.cosmetics import is_rewrite
+from falsework.verify.cosmetics import is_rewrite, restore_names
 from falsework.verify.minimise import minimise
 from falsework.workspace.file.workspace import FileWorkspace
 from tests.support.puzzles import STREAK, STREAK_BUGGY, STREAK_FIXED, STREAK_REFERENCE
@@ -100,3 +100,14 @@ def test_no_hunk_is_undone_where_no_input_tells_the_fix_from_the_original(sandbo
         "(best, current)", "(current, best)"
     )
     assert small(task, fixed, sandbox) == fixed
+
+
+def test_a_branch_whose_body_no_input_reaches_keeps_its_condition(minimised):
+    branch = "    if len(temps) > 30:\n        return -1\n    best = current"
+    guarded = STREAK_FIXED.replace("    best = current", branch)
+    assert minimised(guarded) == guarded
+
+
+def test_a_value_that_the_fix_uses_is_not_named_underscore_again():
+    old, new = "for _ in xs:\n    n += 1\n", "for x in xs:\n    n += x\n"
+    assert restore_names(old, new, language_named("python")) == new

@@ -6,8 +6,10 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import TypeAlias
 
+from falsework.core.attempt import Attempt
 from falsework.errors import ModelError
 from falsework.events import Notice, emit
+from falsework.languages import language_named
 from falsework.models import Model, profile_of
 from falsework.strategies.candidates import Candidates
 from falsework.strategies.sr_exec.analytic import analyse
@@ -40,13 +42,21 @@ async def analytic_stream(candidates: Candidates, model: Model) -> None:
     It is not shown what a reference answers, so what it writes stays independent of that.
     """
     task, workspace = candidates.task, candidates.workspace
-    leader = candidates.leader
-    partial = leader and leader.attempt.origin == "quick" and not leader.report.clean
-    start = leader.attempt if leader and partial else candidates.original
+    start = _partial_repair(candidates) or candidates.original
     fix = await analyse(task, model, workspace, start.patch)
     if fix and fix.cause:
         fix = replace(fix, cause=f"{start.cause} {fix.cause}".strip())
     await candidates.add_candidate(fix)
+
+
+def _partial_repair(candidates: Candidates) -> Attempt | None:
+    """Return the leader if it is a quick repair that still fails, with the right header."""
+    leader, entry = candidates.leader, candidates.task.spec.signature
+    if leader is None or leader.attempt.origin != "quick" or leader.report.clean:
+        return None
+    program = candidates.examiner.callee.excerpt(leader.attempt.patch)
+    names = [each.name for each in language_named(program.language).definitions(program.code)]
+    return leader.attempt if not entry or entry.kind == "program" or entry.name in names else None
 
 
 async def side_by_side(
