@@ -23,6 +23,8 @@ async def compare(
         for pair in await sides.add(batch):
             hunt.note(pair.args, pair.old, pair.new)
         hunt.spent = sides.pace.spent
+    if not sides.difference:
+        await sides.add_outsized()
     if policy.in_turn and not sides.difference:
         await sides.add_in_turn(policy.in_turn)
     if hunting and policy.large and not sides.difference:

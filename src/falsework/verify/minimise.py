@@ -23,8 +23,7 @@ _FIRST_BATCH = 30
 _AS_FAST = Policy(exceptions=True, shrink=False, old_cpu=0.5, least_cpu=0.2, slack=3)
 """A smaller fix must raise where the fix raises, and may not be much slower."""
 _TOP_LEVEL = re.compile(r"(?!(?:import|from|def|class)\b)\w")
-_NO_WORK = re.compile(r"(else|try|finally|do|global .*|nonlocal .*)?[\s:;,{}()\[\]]*")
-"""A line that never shows as executed."""
+_BLOCK_WORDS = ("else:", "finally:", "{", "}", "};")
 
 
 async def minimise(
@@ -180,8 +179,9 @@ def _with_block(span: range, code: str) -> range:
 
 
 def _working_lines(code: str, span: range, language: Language) -> set[int]:
-    words: dict[int, str] = {}
-    for token in language.tokens(code):
-        if token.line - 1 in span and token.text.strip():
-            words[token.line] = f"{words.get(token.line, '')} {token.text}".strip()
-    return {line for line, text in words.items() if not _NO_WORK.fullmatch(text)}
+    """Return the span's lines of code, less those of a function that never show as executed."""
+    functions = [each for each in language.definitions(code) if each.kind == "function"]
+    in_bodies = {line for f in functions for line in range(f.first_line + 1, f.last_line + 1)}
+    written = {t.line for t in language.tokens(code) if t.line - 1 in span and t.text.strip()}
+    idle = {line for line in written if code.split("\n")[line - 1].strip() in _BLOCK_WORDS}
+    return written - idle - (in_bodies - language.runnable_lines(code))

@@ -66,6 +66,15 @@ class Sides:
         """Compare on a batch, and return the pairs that were run."""
         pairs = await self._pairs(batch, large=large)
         self._dropped += len(batch) - len(pairs)
+        await self._tally(pairs, large=large)
+        return pairs
+
+    async def add_outsized(self) -> None:
+        """Count an input that was too large for the new version, if its size is asked for."""
+        if self._outsized and self._inputs.states_largest:
+            await self._tally([self._outsized], large=True)
+
+    async def _tally(self, pairs: Sequence[Pair], *, large: bool) -> None:
         differing = []
         for pair in pairs:
             match, pair = await self._judged(pair)
@@ -80,7 +89,6 @@ class Sides:
                 doubt = self._inputs.doubt(pair.args)
                 if self.difference is None or not doubt:
                     self.difference = replace(pair, doubt=doubt)
-        return pairs
 
     async def add_in_turn(
         self, call: Callable[[Patch, Sequence[Args]], Awaitable[list[Behaviour]]]
@@ -164,7 +172,7 @@ class Sides:
             max_timeouts=1,
         )
         inputs = [args for args, _ in answered]
-        if self._is_paced(large) and not self._inputs.states_largest:
+        if self._is_paced(large):
             return self._in_good_time(
                 answered, await self.pace.run("new", call, inputs, restarts=1)
             )
@@ -176,8 +184,7 @@ class Sides:
     def _in_good_time(
         self, answered: Sequence[tuple[Args, Behaviour]], news: dict[int, Behaviour]
     ) -> list[Pair]:
-        """Return the pairs, less those on which the new version is only too slow for a size that
-        nothing asks for."""
+        """Return the pairs, less those that are merely too large for the new version."""
         pairs = []
         for at, (args, old) in enumerate(answered):
             pair = Pair(args, old, news.get(at, _UNREACHED))
