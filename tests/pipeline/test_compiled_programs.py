@@ -62,3 +62,10 @@ def test_validators_screen_every_source_of_inputs(sandbox):
     assert screened == {n for n in unscreened if n % 2 == 0} != unscreened
     assert screened
     assert [inputs.screen((text,)) for text in ("6 ", "7\n")] == [("6\n",), None]
+
+
+@needs("c")
+def test_a_header_that_the_reference_lacks_is_named():
+    reference = f"#include <graphics.h>\n{LARGEST}"
+    result = check(LARGEST, language="c", tests=TESTS, reference=reference, model="none")
+    assert (result.status, "graphics.h" in result.error) == ("error", True)

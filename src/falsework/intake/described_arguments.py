@@ -11,6 +11,7 @@ from dataclasses import replace
 from falsework.core.signature import Parameter, Signature, Type
 from falsework.intake.bind_examples import NODES
 from falsework.intake.examples import Example
+from falsework.languages.c.lengths import lengths_of, with_lengths
 
 _NUMBER = Type("int", spelled="int", bits=32)
 _ASKS_JUDGE = re.compile(r"\b(?:guess|isBadVersion)\s*\(")
@@ -52,3 +53,17 @@ def _without_restated(example: Example, entry: Signature) -> Example:
     if _linked_lists(entry) == 2 and kinds == [int, list, list, int, int]:
         return replace(example, arguments=example.arguments[1:])
     return example
+
+
+def with_omitted_lengths(example: Example, entry: Signature) -> Example:
+    """Return the example with the lengths that it leaves out, as for `sum(int a[], int n)` in C."""
+    lengths = lengths_of(entry, ())
+    if not lengths or len(example.arguments) + len(lengths) != len(entry.parameters):
+        return example
+    arguments = list(example.arguments)
+    for length in lengths:
+        name = entry.parameters[length.position].name if arguments[0][0] else None
+        arguments.insert(length.position, (name, 0))
+    values = with_lengths(tuple(value for _, value in arguments), lengths)
+    names = (name for name, _ in arguments)
+    return replace(example, arguments=tuple(zip(names, values, strict=True)))

@@ -15,7 +15,7 @@ from falsework.intake.bind_examples import bind, keyword_call, with_bare_strings
 from falsework.intake.call_examples import bare_pairs, call_examples
 from falsework.intake.comments import commented_calls
 from falsework.intake.constraints import read_constraints
-from falsework.intake.described_arguments import with_conventions
+from falsework.intake.described_arguments import with_conventions, with_omitted_lengths
 from falsework.intake.description import clean_description, plain_typography, without_code
 from falsework.intake.doctests import doctest_examples
 from falsework.intake.entry import choose_entry, named_entry
@@ -154,6 +154,13 @@ def read_task(
     found.warnings += [doubt] if doubt else []
     entry = with_variadics(entry, max((len(e.arguments) for e in examples + json_tests), default=0))
     entry = with_nodes(entry, code, body, [e.expected for e in examples + json_tests])
+    if language == "c" and any(example.called for example in examples):
+        raise InputError(
+            "The examples call a class's methods in turn, which Falsework cannot do in C. Give a "
+            "`main` that makes the calls, with samples of its input and output."
+        )
+    if language in ("c", "cpp"):
+        examples = [with_omitted_lengths(example, entry) for example in examples]
     if language != "python" or entry.owner == LEETCODE_CLASS:
         entry, examples = with_conventions(entry, examples, code)
     wording = "\n".join(dict.fromkeys([stated, *docstrings[:1]]))

@@ -3,6 +3,7 @@
 import ast
 import re
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from falsework.core.attempt import Suggestions
@@ -37,9 +38,11 @@ async def refuse_if_incomplete(callee: FileCallee, path: Path | None, report: Re
         outcomes += await _tried(callee, ORIGINAL)
     for outcome in outcomes:
         _refuse_failure(task, path, outcome)
-    if task.reference and _has_foreign_imports(task.reference):
-        for outcome in await _tried(callee, callee.stand_in(task.reference)):
-            if missing := missing_from_surroundings(task, outcome):
+    reference = task.reference
+    if reference and (reference.language != "python" or _has_foreign_imports(reference)):
+        of_reference = replace(task, code=reference.code, language=reference.language)
+        for outcome in await _tried(callee, callee.stand_in(reference)):
+            if missing := missing_from_surroundings(of_reference, outcome):
                 raise InputError(f"The reference cannot be run: {missing}")
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from falsework.errors import InputError
+from falsework.intake.function_task import read_task
 from falsework.languages import Conditions, language_named
 from falsework.languages.c.lengths import lengths_of, with_lengths
 from tests.support.toolchains import needs
@@ -122,3 +123,18 @@ int** doubled(int** rows, int rowsSize, int* rowsColSize, int* returnSize,
 def test_a_drawn_length_is_made_that_of_its_array(head, examples, drawn, fitted):
     function = entry(f"int f({head}) {{ return 0; }}\nint main() {{}}", "f")
     assert with_lengths(drawn, lengths_of(function, examples)) == fitted
+
+
+def test_an_example_may_leave_out_the_length_and_is_not_meant_for_a_callback():
+    code = """int order(const void *a, const void *b) { return 0; }
+int nth(int *items, int n, int k) { qsort(items, n, sizeof n, order); return items[k]; }"""
+    task = read_task(code, language="c", description="Input: items = [7,8,9], k = 1\nOutput: 8")
+    assert [case.args for case in task.tests] == [([7, 8, 9], 3, 1)]
+
+
+def test_a_design_problem_is_refused_and_not_failed():
+    description = 'Input\n["Tally", "add"]\n[[], [2]]\nOutput\n[null, 2]'
+    with pytest.raises(InputError, match="cannot do in C"):
+        read_task(
+            "int tallyAdd(int *it, int n) { return n; }", language="c", description=description
+        )

@@ -23,7 +23,10 @@ class C(NativeLanguage):
     dialect = DIALECT
 
     def signatures(self, code: str) -> list[Signature]:
-        return entry_points(DIALECT, parameters.c_declarations(code))
+        """Return every possible entry point, less callbacks such as `qsort`'s comparison."""
+        used = {name for each in self.definitions(code) for name in each.mentions}
+        found = entry_points(DIALECT, parameters.c_declarations(code))
+        return [each for each in found if not (each.name in used and _takes_void_pointer(each))]
 
     def compile(self, sandbox: Sandbox, code: str) -> Diagnostic | None:
         return _FRONT_END.compile(sandbox, code)
@@ -38,3 +41,7 @@ class C(NativeLanguage):
     ) -> Generator[Behaviour, None, None]:
         parameters.require_callable(entry)
         return _FRONT_END.run(sandbox, code, entry, inputs, conditions)
+
+
+def _takes_void_pointer(function: Signature) -> bool:
+    return any("void*" in parameter.type.spelled for parameter in function.parameters)

@@ -19,6 +19,7 @@ from falsework.languages.native.provided import provided_classes
 from falsework.languages.native.types import TypeScope, Words
 
 _LEETCODE_HEADERS = ("ctype", "limits", "math", "stdbool", "stdint", "stdio", "stdlib", "string")
+_LEETCODE_NAMES = r"\b(?:returnSize|numsSize|struct (?:List|Tree)Node)\b"
 _USED_BY_HARNESS = word_set(
     "atof calloc close dup2 fflush fmod free ftruncate getenv ldexp lseek memcmp memcpy memmove "
     "memset mmap open raise read signal srand strchr strcmp strlen strnlen strtod strtol write"
@@ -46,7 +47,7 @@ def unit(code: str, functions: Sequence[NativeFunction], compiled: str) -> CppUn
     declared = c_declarations(code)
     prelude = [_harness_header()]
     has_includes = bool(re.search(r"(?m)^\s*#\s*include", code))
-    if declared.main is None and (not has_includes or "returnSize" in code):
+    if declared.main is None and (not has_includes or re.search(_LEETCODE_NAMES, code)):
         prelude += [f"#include <{name}.h>\n" for name in _LEETCODE_HEADERS]
     prelude += [C.supplied(*pair) for pair in provided_classes(code).items()]
     prelude += [f"#define {name} fw_own_{name}\n" for name in _replaced_functions(code)]
