@@ -124,3 +124,12 @@ def test_a_run_that_is_cut_short_claims_nothing_of_the_tests_that_did_not_run():
 def test_a_fault_in_the_file_s_own_calls_is_a_bug():
     result = check(f"{FEE}\nprint(fee(int('ten')))\n", model="none")
     assert (result.status, result.lines) == ("bug-found", (9,))
+
+
+def test_a_quick_repair_that_crashes_within_the_constraints_is_not_called_fixed():
+    code = "def gap(nums)\n    return nums[1] - nums[0] if nums[0] else 0\n"
+    spec = "Return the first gap.\n\nInput: nums = [1, 4]\nOutput: 3\n\nConstraints:\n"
+    spec += "1 <= nums.length <= 9\n1 <= nums[i] <= 9\n"
+    result = fix(code, spec, model="none")
+    assert result.status != "fixed"
+    assert fix(code, spec.replace("1 <= nums.l", "2 <= nums.l"), model="none").status == "fixed"

@@ -1,6 +1,10 @@
 import pytest
 
 from falsework import check, fix
+from falsework.intake.program_task import read_either
+from falsework.pipeline.next_sample import save_sample
+from tests.support.puzzles import block
+from tests.support.scripted_model import ScriptedModel
 
 SPEC = """\
 Print the largest of some numbers.
@@ -98,3 +102,22 @@ def test_a_broken_checker_is_not_the_programs_fault(tmp_path):
 def test_a_function_with_a_demo_that_reads_input_is_still_a_function():
     code = "def double(n):\n    return 2 * n\n\nprint(double(int(input('n? '))))\n"
     assert check(code, "Double it.\n\nInput: n = 4\nOutput: 8\n", model="none").evidence == "tested"
+
+
+def test_a_model_s_brute_force_and_generator_find_an_input_that_is_saved_as_a_sample(tmp_path):
+    statement = (
+        "Print how many words are palindromes.\n\nSample Input\naa b cd\n\nSample Output\n2\n"
+    )
+    wrong = "print(sum(w[0] == w[-1] for w in input().split()))\n"
+    generator = "def generate(seed):\n    return ['abca aba ' * (1 + seed) + '\\n']\n"
+    references = [
+        "print(sum(w == w[::-1] for w in input().split()))\n",
+        "print(len([w for w in input().split() if list(w) == list(reversed(w))]))\n",
+    ]
+    replies = [f"## Reference\n{block(r)}\n## Generator\n{block(generator)}" for r in references]
+    failure = check(wrong, statement, model=ScriptedModel(S2=replies)).counterexample
+
+    task = read_either(wrong, description=statement)
+    save_sample(tmp_path / "2.in", task, failure)
+    assert check(wrong, tests=tmp_path, model="none").status == "bug-found"
+    assert check(references[0], tests=tmp_path, model="none").evidence == "tested"

@@ -16,6 +16,7 @@ from falsework.core.result import Result
 from falsework.errors import InputError
 from falsework.pipeline.debug import debug
 from falsework.pipeline.deliver import Debugged, write_fix
+from falsework.pipeline.next_sample import save_sample
 from falsework.pipeline.options import Options
 from falsework.pipeline.regression_test import save_test
 from falsework.workspace.project import Target
@@ -116,6 +117,10 @@ def _emit_test(debugged: Debugged, delivery: Delivery) -> list[str]:
         return []
     if debugged.regression_test is None:
         return ["No regression test was written, because nothing fails."]
+    if delivery.emit_test.suffix == ".in" and (failure := debugged.result.counterexample):
+        files = save_sample(delivery.emit_test, debugged.task, failure)
+        unanswered = "" if len(files) > 1 else " Its right answer is not known."
+        return [f"Wrote the sample {' and '.join(map(str, files))}.{unanswered}"]
     save_test(delivery.emit_test, debugged.regression_test(delivery.emit_test))
     return [f"Wrote the regression test {delivery.emit_test}."]
 

@@ -128,7 +128,8 @@ Hint: TypeAlias = Annotated[
     bool, _option(_OUTPUT, "Show the failing input and the place, not the fix.", "--hint")
 ]
 EmitTest: TypeAlias = Annotated[
-    Path | None, _option(_OUTPUT, "Write a pytest regression test.", metavar="FILE")
+    Path | None,
+    _option(_OUTPUT, "Write a pytest regression test, or for a name.in a sample.", metavar="FILE"),
 ]
 Csv: TypeAlias = Annotated[
     Path | None,

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from falsework.core.attempt import Attempt
 from falsework.core.behaviour import Behaviour
+from falsework.core.constraints import Constraints
 from falsework.core.result import Checked, Counterexample, Evidence, Status
 from falsework.core.sibling import Sibling
 from falsework.core.task import Task
@@ -164,6 +165,17 @@ class Verdict:
         return mends_test or self.escapes_conviction
 
     @property
+    def is_shaky_guess(self) -> bool:
+        """Whether it is a quick repair that no reference has judged, and that inputs within the
+        stated constraints put in doubt: it crashes, or another repair answers differently."""
+        support, stated = self.attempt_support, self.task.spec.constraints != Constraints()
+        if self.attempt.origin != "quick" or support.comparison or not stated:
+            return False
+        crashes = support.dispute is not None and not support.dispute.caveat
+        answers_otherwise = self.suite and self.suite.checks and not self.suite.passes_all
+        return crashes or self.attempt.has_rival or bool(answers_otherwise)
+
+    @property
     def is_rewrite(self) -> bool:
         return self.attempt.origin == "reference" or rewrites(self.edits, self.task)
 
@@ -181,7 +193,12 @@ def label(verdict: Verdict) -> Label:
     if verdict.is_offered:
         support = verdict.attempt_support
         only_bends = doubtful and not (doubtful.reason == "random" and support.is_cross_check)
-        if verdict.suite is None or only_bends or not verdict.mends_failure:
+        if (
+            verdict.suite is None
+            or only_bends
+            or verdict.is_shaky_guess
+            or not verdict.mends_failure
+        ):
             return Label("unverified")
         only_compiles = verdict.before.diagnostic and not verdict.suite.passed
         fallback: Evidence | None = "compiles" if only_compiles else None

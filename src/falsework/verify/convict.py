@@ -93,7 +93,13 @@ class Examiner:
         if key not in self._known:
             aim = replace(self._aim(patch, patch), rounds=1)
             policy = Policy(
-                self.suggestions, aim=aim, judge=judge, alone=True, large=False, cover=True
+                self.suggestions,
+                aim=aim,
+                judge=judge,
+                rules=Rules(StatedEffects()),
+                alone=True,
+                large=False,
+                cover=True,
             )
             self._known[key] = await compare(self.workspace, patch, patch, self.task.focus, policy)
         return self._known[key]
@@ -120,9 +126,10 @@ class Examiner:
         return replace(crash, caveat=_may_not_be_meant(found))
 
     async def at_largest(self, patch: Patch) -> list[Pair]:
-        """Run one version on the inputs of the largest stated size, until one is too much."""
+        """Run one version on surely valid inputs of the largest size, until one is too much."""
         inputs = await self.callee.inputs(self.suggestions)
-        largest = list(filter(inputs.is_largest, await asyncio.to_thread(inputs.large)))
+        large = await asyncio.to_thread(inputs.large)
+        largest = [args for args in large if inputs.is_largest(args) and not inputs.doubt(args)]
         cpu = self._allowed_cpu or Policy.least_cpu
         outcomes = await self.callee.call(patch, largest, cpu=cpu, max_timeouts=1)
         return [Pair(args, o, o) for args, o in zip(largest, outcomes, strict=False)]
@@ -131,8 +138,7 @@ class Examiner:
         """Return an input of the largest size that takes far longer than the stated limit."""
         for pair in await self.at_largest(patch) if self._allowed_cpu else ():
             if pair.new.ending == "time-limit":
-                doubt = (await self.callee.inputs(self.suggestions)).doubt(pair.args)
-                return self._too_slow(replace(pair, doubt=doubt), beside_reference=False)
+                return self._too_slow(pair, beside_reference=False)
         return None
 
     def distinct(self, one: Patch, other: Patch) -> bool:

@@ -62,6 +62,8 @@ def _why_unverified(verdict: Verdict, before: Report) -> str:
         return f"It passes {passes}, but the run ended before {rest}."
     if before.diagnostic and verdict.task.tests_unused:
         return "It compiles now, but it has no function that your examples could call."
+    if verdict.is_shaky_guess:
+        return "This small edit fails no test, but other valid inputs leave it in doubt."
     if verdict.failure:
         return "The code fails, and nothing that could be run shows that this proposal mends it."
     if verdict.departure:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from falsework.core.attempt import Attempt
 from falsework.core.patch import Patch
+from falsework.core.result import Counterexample
 from falsework.core.task import Task
 from falsework.events import Finished, Started, emit
 from falsework.languages.python.docstrings import with_docstrings_of
@@ -19,8 +20,13 @@ _CAUSE_LENGTH = 600
 _HEADER_THEN_CODE = r"""root ::= ([^:] | ":" [^\n])* ":\n" [ \t]+ [^ \t"'\n] [^\x00]*"""
 
 
-async def analyse(task: Task, model: Model, workspace: Workspace, base: Patch) -> Attempt | None:
-    """Ask for the cause and a fix. `base` is the original, or a partial repair of it."""
+async def analyse(
+    task: Task, model: Model, workspace: Workspace, base: Patch, found: Counterexample | None = None
+) -> Attempt | None:
+    """Ask for the cause and a fix. `base` is the original, or a partial repair of it.
+
+    `found` is an input on which it fails, though it fails no test.
+    """
     emit(Started("A1", "Looking for the fault"))
     brief = profile_of(model).slow
     code = ask.shown(task, workspace, base, brief=brief)
@@ -28,7 +34,7 @@ async def analyse(task: Task, model: Model, workspace: Workspace, base: Patch) -
         "analytic_brief" if brief else "analytic",
         problem=ask.problem_of(task.spec, brief=brief),
         code=code,
-        failure=await ask.failure_of(task, workspace, base),
+        failure=found.describe() if found else await ask.failure_of(task, workspace, base),
     )
     reply = await model.answer(repair_request("A1", task, model, text, code))
     fix = read_repair(reply, task, model, workspace, base)

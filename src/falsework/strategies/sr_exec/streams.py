@@ -43,7 +43,11 @@ async def analytic_stream(candidates: Candidates, model: Model) -> None:
     """
     task, workspace = candidates.task, candidates.workspace
     start = _partial_repair(candidates) or candidates.original
-    fix = await analyse(task, model, workspace, start.patch)
+    leader = candidates.leader
+    found = leader.failure if leader and leader.is_original and leader.report.clean else None
+    fix = await analyse(
+        task, model, workspace, start.patch, None if found and found.source else found
+    )
     if fix and fix.cause:
         fix = replace(fix, cause=f"{start.cause} {fix.cause}".strip())
     await candidates.add_candidate(fix)
