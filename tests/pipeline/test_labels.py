@@ -102,9 +102,10 @@ def test_a_random_pivot_or_an_unread_date_excuses_no_wrong_answer():
 
 
 def test_a_stated_time_limit_convicts_with_no_reference():
-    spec = "Time limit: 0.1 seconds\n\nPrint the sum from 1 to n (1 <= n <= 1000000000).\n\n"
+    spec = "Time limit: 0.1 seconds\n\nPrint twice n (1 <= n <= 1000000).\n\n"
     spec += "Sample Input\n3\n\nSample Output\n6\n"
-    slow, fast = "print(sum(range(int(input()) + 1)))\n", "n = int(input())\nprint(n * -~n // 2)\n"
+    fast = "n = int(input())\nprint(2 * n)\n"
+    slow = fast.replace("print", "while len(str(n)) > len('999999'):\n    pass\nprint")
     result = fix(slow, spec, candidates=[fast], model="none")
     assert (result.status, result.counterexample.kind) == ("fixed", "too-slow")
 
