@@ -12,10 +12,12 @@ from falsework.languages.python.outline import outline
 from falsework.text.align import Alignment, common_ends
 from falsework.text.file_edit import FileEdit
 from falsework.text.hunks import hunks, paired, undo_in_bulk, undo_while
+from falsework.verify.reformatting import with_original_lines
 
 _REWRITE_LINES = 5
 _REWRITE_KEPT = 0.4
 _MOST_RENAMINGS = 40
+_FEW_LINES = 8
 _LONG_FILE = 200
 _BLOCK_COMMENT = re.compile(r'(?ms)^[ \t]*(?:("{3}|\'{3}).*?\1|/\*.*?\*/)')
 _COMMENT_START = re.compile(r"\s*(#|//)")
@@ -73,8 +75,12 @@ def restore_layout(original: str, fixed: str, language: Language) -> str:
         code = "\n".join(lines)
         return _texts(code, language) == wanted and language.diagnose(code) is None
 
-    old = original.split("\n")
-    lines = undo_in_bulk(old, fixed.split("\n"), harmless)
+    old, lines = original.split("\n"), fixed.split("\n")
+    # Each question below costs the whole file, so a reformatted file is first mended in one pass.
+    if sum(len(hunk.new) for hunk in hunks(old, lines)) > _FEW_LINES:
+        restored = with_original_lines(original, fixed, language)
+        lines = restored if harmless(restored) else lines
+    lines = undo_in_bulk(old, lines, harmless)
     lines = _without_new_docstrings(original, lines, harmless)
     lines = undo_while(old, lines, harmless)
     for hunk in hunks(old, lines):
