@@ -1,30 +1,36 @@
-"""Fuzz the readers of replies, examples and constraints, for crashes and for super-linear time.
+"""Fuzz the readers of what users and models write, for crashes and for super-linear time.
 
-Usage: python benchmarks/fuzz_parsers.py [--seconds 60] [--seed 0] [replies|examples|constraints]...
+Usage: python benchmarks/fuzz_parsers.py [--seconds 60] [--seed 0] [TARGET]...
 
 A text is a sound one, edited with pieces of the reader's own syntax. One in 25 has a stretch
 repeated, and then eight times as often: in step with the input, that costs eight times as much.
 """
 
 import argparse
+import json
 import random
 import re
 import signal
 import sys
+import tempfile
 import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
+from pathlib import Path
 
 from falsework.core.signature import Parameter, Signature, Type
 from falsework.errors import InputError
 from falsework.inputs import Domain
 from falsework.intake.constraints import read_constraints
+from falsework.intake.notebook_task import exercises
 from falsework.intake.program_task import read_either
+from falsework.intake.statements import read_statement
 from falsework.languages import language_named
 from falsework.strategies.replies import read_code, read_sections
+from falsework.text.notebook import read_notebook
 
 _SHORT = 1500
 """Characters of a repeated stretch, in the shorter of the two texts."""
@@ -71,6 +77,40 @@ def examples(text: str, way: int) -> None:
     code = "print(input())\n" if way % 4 == 1 else PROGRAMS["python"]
     with suppress(InputError):
         read_either(code, language="python", name="a.py", **given)  # type: ignore[arg-type]
+
+
+def statement(text: str, way: int) -> None:
+    code = ('print(input("Enter n: "))', "def f(xs, k):\n    print(k)\n", "print(1)")[way % 3]
+    with suppress(InputError):
+        read_either(code, language="python", name="a.py", description=read_statement(text))
+
+
+def comments(text: str, way: int) -> None:
+    name = list(PROGRAMS)[way % 2]
+    with suppress(InputError):
+        read_either(PROGRAMS[name] + text, language=name, name="a")
+
+
+def package(text: str, way: int) -> None:
+    """The text is a package's settings, and also its statement."""
+    with tempfile.TemporaryDirectory() as folder, suppress(InputError):
+        Path(folder, "statement").mkdir()
+        for name in ("problem.xml" if "<" in text[:9] else "problem.yaml", "statement/problem.tex"):
+            Path(folder, name).write_text(text)
+        read_statement(Path(folder))
+
+
+def notebook(text: str, way: int) -> None:
+    """The text is a notebook's JSON, or else its cells with `---` between them."""
+    if not text.startswith("{"):
+        cells = [{"cell_type": "code", "metadata": {}, "source": s} for s in text.split("---\n")]
+        text = json.dumps({"cells": cells, "metadata": {}, "nbformat": 4})
+    with tempfile.NamedTemporaryFile("w") as file, suppress(InputError):
+        print(text, file=file, flush=True)
+        read = read_notebook(Path(file.name))
+        exercises(read, None)
+        assert read.encode(read.text) == read.raw
+        json.loads(read.restore(read.text.replace("x", "y\n", way % 3)))
 
 
 def constraints(text: str, way: int) -> None:
@@ -123,6 +163,53 @@ TARGETS = {
             "<b>¦<a x=¦&amp;¦“¦⁵¦10^¦1e999¦0x¦set(¦List.of(¦null¦k = ¦assert ¦ + 1¦return ¦"
             "any order¦```\n¦\ud800"
         ),
+    ),
+    "statements": Target(
+        statement,
+        [
+            "Time limit: 1 s\nInput\nThe second line contains n.\nOutput\nOne integer, right-aligned.\n"
+            "Sample Input 1\nCopy\n2\n1 2\nSample Output 1\nCase 1: 3.50\nWe have 1+2=3.\n",
+            "Sample Input 1\tSample Output 1\n2\n1 2\n3\n| Input | Output |\n|-|-|\n| 1<br>2 | 3 |\n",
+            "Sample Input\nSTDIN   Function\n-----   ----\n2       n = 2\nSample Output\n4\n",
+            "Here is a sample run:\n$ python a.py\nEnter n: 4\nIt is 4\n\nHow many?\n2\n2\n",
+            "<h2>Example</h2><table><tr><th>Input</th><th>Output</th></tr>\n"
+            "<tr><td><pre><div>1</div></pre></td><td>2<br>3</td></tr>\n</table><p>1<k</p>",
+            "Print k.\nprint(f([1], 2))\nExpected output:\n2\nInput: xs = [], k = 1\nOutput: a b\n",
+            '{"timeLimit": 1000, "tests": [{"input": "1\\n", "output": "2"}]}',
+        ],
+        _split(
+            "Sample Input\n¦Output\n¦Example\n¦```\n¦\n\n¦    ¦|¦<pre>¦</pre>¦<div>¦<tr>¦<td>¦<br>¦<!¦"
+            "<![¦&#¦Enter n: ¦print ¦I expected 1¦f(1)¦9 ¦word ¦…¦time limit 1"
+        ),
+    ),
+    "comments": Target(
+        comments,
+        [
+            "xs = [1]\nprint(f(xs, 2))  # should be 3\nf([], 1)\n# => -1\n# Input: 1\n# Output: 2\n",
+            "/**\n * Given xs.\n * Input: [1], 1\n * Output: 0\n */\ncout << f({1}, 1); // 0\n",
+        ],
+        _split('#¦# \n¦//¦/*¦*/¦"""¦f(¦xs¦Output¦should be ¦@lc ¦if x:\n¦);'),
+    ),
+    "packages": Target(
+        package,
+        [
+            "type: [pass-fail]\nlimits:\n  time_limit: 2\nvalidator_flags: float_tolerance 1e-6\n"
+            "name: &n \\section*{Input} \\emph{a}~b % c\nsource: *n\n",
+            '<problem><judging><testset name="tests"><time-limit>1</time-limit></testset></judging>'
+            '<assets><checker name="c"><source path="problem.xml"/></checker></assets></problem>',
+        ],
+        _split(
+            "&a ¦*a¦!!¦- ¦: ¦? ¦<a>¦</a>¦&#0;¦../¦.inf¦2001-13-45¦\\t{¦\\section¦!!int ¦!!bool "
+        ),
+    ),
+    "notebooks": Target(
+        notebook,
+        [
+            "%time x\ndef f(x):\n    !ls\n    return x\n---\nn = 1\nassert f(n) == 1\n---\n%%sh\nls\n",
+            '{"cells": [{"cell_type": "code", "metadata": {}, "outputs": [], "source": ["x = 1\\n", '
+            '"x"]}], "metadata": {"kernelspec": {"language": "python"}}, "nbformat": 4}',
+        ],
+        _split('---\n¦assert f(1)\n¦def g(x): 1\n¦%¦!¦?¦;¦\f¦\r¦"source": 1, ¦null¦3¦[]¦\\ud800'),
     ),
     "constraints": Target(
         constraints,

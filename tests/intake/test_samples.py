@@ -51,6 +51,10 @@ def pairs(statement, code=""):
         "Sample Input 1\tSample Output 1\n2               15\n7 8             1\n",
         "Sample Input 1\tSample Output 1\n2\t15\n7 8\t1\n",
         "Sample Input 1\tSample Output 1\n\n2\n7 8\n\n\t\n\n15\n1\n",
+        "Sample\nInput\nOutput\n```\n2\n7 8\n```\n\n```\n15\n1\n```",
+        "Sample Input\tSample Output\n```\n2\n7 8\n```\n```\n15\n1\n```",
+        "Sample Input #1\n2\nCup 2031 Problem A. Sums\n7 8\nSample Output #1\n15\n1\n"
+        "Cup 2031 Problem A. Sums",
         "| Input | Output |\n|---|---|\n| 2<br>7 8 | 15<br>1 |\n",
         "Example:\n```\nInput:\n2\n7 8\n\nOutput:\n15\n1\n```\nThat is all.",
         "<h3>Sample Input</h3><p>2</p><p>7 8</p><h3>Sample Output</h3><p>15<br>\n1</p>",
@@ -79,6 +83,8 @@ def test_pages_tables_and_other_labels_give_the_same_sample(statement):
         ("#.#\n...\n", "This is the only way.\n"),
         ("Name: Ann\nAge: 7\n", ""),
         ("ab cd\nef gh\n", ""),
+        ("..W..\n?.W0.\n", "That is it.\n"),
+        ("Case 1: 5\nno such route\nCase 2: 7\n", ""),
     ],
 )
 def test_a_pasted_output_ends_where_other_text_begins(output, after):

@@ -20,6 +20,12 @@ def test_a_sample_with_no_mark_between_input_and_output_is_divided_by_running_it
     assert (failure.args, failure.expected) == (("3\n4 9 2\n",), "2\n9\n")
 
 
+def test_samples_that_may_be_one_or_several_confirm_a_program_and_convict_none():
+    statement = "Output\nOne number.\nExamples\nInput Output\n1\n2\n\n5\n10\n"
+    assert check("print(2 * int(input()))", statement, model="none").evidence == "tested"
+    assert check("print(3 * int(input()))", statement, model="none").status == "error"
+
+
 def test_a_sample_that_cannot_be_read_convicts_nobody():
     result = check("print(input())\n", UNLABELLED, model="none")
     assert (result.status, result.exit_code) == ("error", 2)

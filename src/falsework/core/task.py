@@ -58,7 +58,9 @@ class UnreadSample:
     statement: str = ""
     """The text from which a model might copy it out."""
     readings: tuple[Case, ...] = ()
-    """Each way in which it can be read, so a program that fails them all is wrong."""
+    """The ways in which it can be read."""
+    is_exhaustive: bool = True
+    """One of the readings is right, so a program that fails them all is wrong."""
     likeliest: Case | None = None
     """The reading that the statement's wording points to."""
 

@@ -68,7 +68,9 @@ def clean_description(text: str) -> str:
 def statement_text(text: str) -> str:
     """Return a statement as text in which samples keep every mark, as a grid of `*` must."""
     text = with_lf(text)
-    return (page_text(text) if is_page(text) else text).translate(_SPACES)
+    text = page_text(text) if is_page(text) else text
+    # A copied subscript ends in a line that looks blank, and is no gap between paragraphs.
+    return text.replace("\n\u200b\n", "\n").translate(_SPACES)
 
 
 def _without_stray_tags(text: str) -> str:

@@ -16,6 +16,7 @@ _TIME_LIMIT = re.compile(
 _INTERACTIVE = re.compile(
     r"(?im)(?<!not )\b(?:this|it) is an interactive (?:problem|task)"
     r"|\b(?:problem|task) is interactive\b|^\W*+interaction(?: protocol)?\W*+$"
+    r"|\bsample interaction\b.{0,20}\s{1,9}\W{0,3}(?:read|write)\b"
     r"|\binteractor\b|インタラクティブな問題|交互题|интерактивная задача"
 )
 _FLUSH = re.compile(r"(?i)\bflush")

@@ -30,7 +30,8 @@ async def with_samples_settled(task: Task, model: Model | None, sandbox: Sandbox
 
     Raises `InputError` if that leaves nothing to judge the program by, and no model to ask.
     """
-    callee = FileWorkspace(task, sandbox).callee(task.focus)
+    # A checker may crash on a wrongly divided sample, so readings are compared as text.
+    callee = FileWorkspace(replace(task, answer_checker=None), sandbox).callee(task.focus)
     read: list[Case] = []
     unread: list[UnreadSample] = []
     for sample in task.unread_samples:
@@ -70,6 +71,8 @@ async def _reading_of(sample: UnreadSample, callee: FileCallee) -> Case | None:
         has_run_out = outcome.ending == "time-limit" or _OUT_OF_INPUT.search(outcome.error)
         if outcome.ending == "compile-error" or (has_run_out and case != sample.likeliest):
             break
+    if not sample.is_exhaustive:
+        return None
     possible = [case for case, outcome in failed if not _OUT_OF_INPUT.search(outcome.error)]
     if sample.likeliest in possible:
         return sample.likeliest

@@ -1,7 +1,7 @@
 """Cut a statement into the blocks that stand under labels such as `Sample Input 1`."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
 Side: TypeAlias = Literal["input", "output", "both", "run"]
@@ -42,7 +42,9 @@ _HEADING = re.compile(
 )
 _FENCE = re.compile(r"\s*+(```++|~~~++)[\w-]*+\s*+")
 _BUTTON = re.compile(rf"\s*+(?:{_COPY})?\s*+", re.I)
-_COLUMN_GAP = re.compile(r"\s*+\|\s*+|\t\s*+| {2,}+| (?=(?:sample|example) output)", re.I)
+_COLUMN_GAP = re.compile(
+    r"\s*+\|\s*+|\t\s*+| {2,}+| (?=(?:sample|example|standard) output|(?<=input )output$)", re.I
+)
 _LONGEST_LABEL = 400
 
 
@@ -68,14 +70,14 @@ def labelled_blocks(statement: str) -> list[Block]:
     """Return the statement's blocks in order. What stands right under `Example` is a `run`."""
     blocks: list[Block] = []
     block: Block | None = None
-    fence, under_examples = "", False
+    fence, under_examples, follows_fence = "", False, False
     for line in statement.split("\n"):
         mark = _FENCE.fullmatch(line)
         if fence and mark and mark[1].startswith(fence):
             fence, block = "", None
         elif mark and not fence:
             fence = mark[1]
-            block = _opened(block)
+            block = _second_of_pair(blocks) if follows_fence else _opened(block)
         elif fence and block and block.fenced and (block.lines or not _labelled(line)):
             block.lines.append(line)
         elif labelled := _labelled(line):
@@ -88,6 +90,8 @@ def labelled_blocks(statement: str) -> list[Block]:
             blocks += [block] if block else []
         elif block and (block.lines or not _BUTTON.fullmatch(line)):
             block.lines.append(line)
+        if line.strip():
+            follows_fence = bool(mark) and not fence
     for each in blocks:
         while each.lines and not each.lines[-1].strip():
             each.lines.pop()
@@ -98,6 +102,22 @@ def _answers_sample(block: Block, before: list[Block]) -> bool:
     """Return whether the block is the output of the sample in the block before it, if any."""
     follows = any(b.marked and (b.side == "input" or block.role) for b in before)
     return block.side == "output" and follows
+
+
+def _second_of_pair(blocks: list[Block]) -> Block | None:
+    """Return the block for a fence right after another, where both labels stood above both."""
+    if blocks and blocks[-1].side == "both" and blocks[-1].fenced:
+        blocks[-1].side = "input"
+        blocks.append(replace(blocks[-1], side="output", lines=[]))
+        return blocks[-1]
+    match blocks[-2:]:
+        case [
+            Block("input", lines=[], fenced=False) as given,
+            Block("output", fenced=True) as answer,
+        ]:
+            given.lines, given.fenced, answer.lines = answer.lines, True, []
+            return answer
+    return None
 
 
 def _opened(block: Block | None) -> Block | None:

@@ -29,6 +29,8 @@ _SHOWS_DATA = re.compile(
     r"(?im)\b(?:sample|example) (?:input|output)\W{0,3}\d"
     r"|^ *+-?\d++(?: ++-?\d++)++ *+$|^```\n *+-?\d"
 )
+_FOOTER = re.compile(r"\d{4}.* Problem [A-Z]{1,2}[.:] \w")
+_PAGE_NUMBER = re.compile(r"\s*+Page \d++ of \d++\s*+")
 _MOST_STACKED_LINES = 200
 
 
@@ -45,27 +47,49 @@ class Samples:
 
 def described_samples(statement: str, code: str = "", reads_input: bool = False) -> Samples:
     """Return the samples of a statement. `code` only tells prompts and output from other text."""
-    blocks = labelled_blocks(statement)
+    blocks = labelled_blocks(_without_footers(statement))
     check_count(len(blocks) // 2, "The description")
-    formats = [block for block in blocks if block.side == "output" and not block.marked]
+    samples = _sample_blocks(blocks)
+    formats = {
+        b.side: "\n".join(b.lines[:40]) for b in reversed(blocks) if not b.marked and _is_prose(b)
+    }
+    has_second_line = _SECOND_LINE.search(formats.get("input", statement))
+    lengths = {len(block.lines) for block in samples if block.side == "input"}
     reader = _Reader(
         statement=statement,
         prompts=prompts_of(code),
         printable=words_of(" ".join(_STRING.findall(code)).replace("\\n", " ")),
-        output_format="\n".join(formats[0].lines) if formats else "",
+        output_format=formats.get("output", "")[:4000],
+        has_lost_breaks=bool(has_second_line) and lengths == {1},
         reads_input=reads_input,
         is_random=bool(_RANDOM.search(code)),
     )
-    blocks = _sample_blocks(blocks)
-    reader.read(blocks)
+    reader.read(samples)
     if not (reader.cases or reader.unread) and reads_input and _SHOWS_DATA.search(statement):
         reader.give_up("no labels that Falsework knows stand on lines above its input and output")
     return Samples(
         cases=tuple(reader.cases.values()),
         unread=tuple(reader.unread),
         warnings=tuple(reader.warnings),
-        inline=all(block.on_label and len(block.lines) == 1 for block in blocks),
+        inline=all(block.on_label and len(block.lines) == 1 for block in samples),
     )
+
+
+def _without_footers(statement: str) -> str:
+    """Return the text of a PDF without the line that ends each page, even within a sample."""
+    lines = statement.rstrip().split("\n")
+    footer = lines[-1] if _FOOTER.search(lines[-1][:200]) else None
+    return "\n".join(line for line in lines if line != footer and not _PAGE_NUMBER.fullmatch(line))
+
+
+def _before_remarks(lines: list[str]) -> list[str]:
+    """Return bare data without a paragraph of prose that follows it."""
+    for at, line in enumerate(lines):
+        if len(words_of(line)) > 3:
+            after_gap = at > 1 and not lines[at - 1].strip()
+            is_remark = after_gap and _SENTENCE.search("\n".join(lines[at:]))
+            return _text(lines[:at]).splitlines() if is_remark else lines
+    return lines
 
 
 def _sample_blocks(blocks: list[Block]) -> list[Block]:
@@ -119,6 +143,8 @@ class _Reader:
     prompts: list[str]
     printable: set[str]
     output_format: str
+    has_lost_breaks: bool
+    """Every input is on one line, though the format has a second."""
     reads_input: bool
     is_random: bool
     cases: dict[tuple[str, str], Case] = field(default_factory=dict)
@@ -150,10 +176,6 @@ class _Reader:
         self.unread.append(UnreadSample(self.name, reason, self.statement))
 
     @cached_property
-    def _has_second_line(self) -> bool:
-        return bool(_SECOND_LINE.search(self.statement))
-
-    @cached_property
     def _repeats(self) -> bool:
         return bool(_REPEATS.search(self.statement))
 
@@ -167,7 +189,7 @@ class _Reader:
             inputs = []
         if is_missing:
             self.give_up("its input is empty, and the program reads input")
-        elif len(inputs) == 1 and self._has_second_line and not given.fenced:
+        elif self.has_lost_breaks and not given.fenced:
             self.give_up("its input is on one line, where the statement speaks of several")
         elif not (outputs or answer.fenced):
             self.give_up("its output is empty")
@@ -181,7 +203,9 @@ class _Reader:
         stdin = _text(inputs)
         rest: list[str] = []
         if not closed:
-            outputs, rest = split_output(outputs, self.printable | words_of(stdin))
+            outputs, rest = split_output(
+                outputs, self.printable | words_of(stdin), self.output_format
+            )
         return Case((stdin,), _text(outputs), self.name, trailing="\n".join(rest))
 
     def _add(self, case: Case) -> None:
@@ -202,10 +226,16 @@ class _Reader:
         divided = None if rows else columns.split_columns(block.lines, label_width)
         for inputs, outputs in rows or filter(None, [divided]):
             self._add(self._case(inputs, outputs, closed=bool(rows)))
-        if not (rows or divided):
-            self._stacked(block.lines)
+        if rows or divided:
+            return
+        lines = _before_remarks(block.lines)
+        paragraphs = [part.split("\n") for part in re.split(r"\n\s*\n", "\n".join(lines))]
+        # A blank line may part two samples, or an input from its output, or be part of either.
+        holds_several = not re.search(r"\d", block.label) and min(map(len, paragraphs)) > 1
+        for sample in paragraphs if holds_several else [lines]:
+            self._stacked(sample, is_exhaustive=all(map(str.strip, block.lines)))
 
-    def _stacked(self, lines: list[str]) -> None:
+    def _stacked(self, lines: list[str], is_exhaustive: bool) -> None:
         """Keep every way to divide a table that was copied as its input and then its output."""
         reason = "nothing marks where its input ends and its output begins"
         if len(lines) > _MOST_STACKED_LINES:
@@ -215,11 +245,19 @@ class _Reader:
         readings = tuple(self._case(lines[:at], lines[at:], closed=False) for at in starts)
         likeliest = None
         if readings and (len(readings) == 1 or columns.promises_one_line(self.output_format)):
-            data, _ = split_output(lines, self.printable)
-            ends_in_remark = len(data) > 1 and any(len(x.split()) > 1 for x in lines[len(data) :])
-            last = len(data) - 1 if ends_in_remark else starts[0]
-            likeliest = readings[starts.index(last)]
-        self.unread.append(UnreadSample(self.name, reason, self.statement, readings, likeliest))
+            data, rest = split_output(lines, self.printable, self.output_format)
+            ends_in_remark = len(data) > 1 and any(len(line.split()) > 1 for line in rest)
+            likeliest = readings[starts.index(len(data) - 1) if ends_in_remark else 0]
+        self.unread.append(
+            UnreadSample(
+                self.name,
+                reason,
+                self.statement,
+                readings=readings,
+                is_exhaustive=is_exhaustive,
+                likeliest=likeliest,
+            )
+        )
 
     def _sessions(self, block: Block) -> None:
         """Read sample runs, or the output of a program that takes no input."""
@@ -243,7 +281,9 @@ class _Reader:
                 prompted = replace(plain, expected=_text(screen))
                 reason = "it is not clear what was typed in it"
                 readings = (plain, prompted)
-                self.unread.append(UnreadSample(self.name, reason, self.statement, readings, plain))
+                self.unread.append(
+                    UnreadSample(self.name, reason, self.statement, readings, likeliest=plain)
+                )
 
 
 def _from_first(lines: list[str]) -> list[str]:

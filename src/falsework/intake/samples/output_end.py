@@ -6,34 +6,41 @@ that prints some of that too is not convicted.
 
 import re
 from collections.abc import Sequence, Set
+from itertools import takewhile
 
 _WORD = re.compile(r"[^\W\d_]+")
 _NUMBERS = re.compile(r"(?:\s*+[-+]?\d++(?:\.\d++)?(?:e[-+]?\d++)?)++\s*+", re.I)
 _RULE = re.compile(r"\s*+(?:-{3,}+|\*{3,}+|={3,}+|_{3,}+)\s*+")
 _FIELD = re.compile(r"\s*+[\w #()'/-]{1,30}+[:=] *+\S++(?: \S++)?\s*+")
 _SENTENCE_END = re.compile(r"[\w)$`][.:。]\)?\s*+$|[^\W\d].{0,80}[，。]")
+_FORMULA = re.compile(r"[=→≤≥]|[\w)][.,](?: |$)")
 _VERDICTS = frozenset({"yes", "no", "true", "false", "impossible", "possible", "none"})
 _MOST_TRAILING = 200
+_LOOK_AHEAD = 20
 
 
 def words_of(text: str) -> set[str]:
     return set(_WORD.findall(text.lower()))
 
 
-def split_output(lines: Sequence[str], printable: Set[str]) -> tuple[list[str], list[str]]:
+def split_output(
+    lines: Sequence[str], printable: Set[str], output_format: str = ""
+) -> tuple[list[str], list[str]]:
     """Return the lines that are surely output, and those that follow.
 
     `printable` holds words that output is known to have: the input's, and the program's strings'.
+    A line that `output_format` quotes is output too.
     """
-    known = set(printable) | _VERDICTS
+    known = {*printable, *_VERDICTS}
     shapes: set[str] = set()
     end = 0
     for at, line in enumerate(lines):
         if not line.strip():
             continue
         after_gap = at > end
-        is_alike = not end or _continues(line, lines[0], known, shapes, after_gap=after_gap)
-        if not is_alike and (after_gap or not _is_plain_data(lines[at : at + 20], shapes)):
+        is_quoted = len(line.strip()) > 3 and line.strip() in output_format
+        is_alike = not end or is_quoted or _continues(line, lines[0], known, shapes, after_gap)
+        if not is_alike and (after_gap or not _is_more_data(lines, at, shapes)):
             break
         known |= words_of(line)
         shapes.add(_shape(line))
@@ -61,7 +68,7 @@ def _continues(line: str, first: str, known: Set[str], shapes: Set[str], after_g
         return not after_gap and _shape(line) in shapes
     words = words_of(line)
     if not words:
-        is_formula = _SENTENCE_END.search(line) or re.search(r"\d *+[=→]", line)
+        is_formula = _SENTENCE_END.search(line) or _FORMULA.search(line)
         return _shape(line) in shapes or not (is_formula or after_gap)
     if _SENTENCE_END.search(line) and not _SENTENCE_END.search(first) and _shape(first) == "0":
         return False
@@ -72,20 +79,26 @@ def _continues(line: str, first: str, known: Set[str], shapes: Set[str], after_g
     return words <= known and (max(map(len, words)) > 1 or _shape(line) in shapes)
 
 
-def _is_plain_data(lines: Sequence[str], shapes: Set[str]) -> bool:
-    """Return whether the paragraph that begins here holds nothing that reads as prose."""
-    for line in lines:
-        if not line.strip():
-            break
-        one_token = len(line.split()) == 1 and not _SENTENCE_END.search(line)
-        title_after_numbers = line.strip().istitle() and shapes == {"0"}
-        alike = _shape(line) in shapes and not line.istitle()
-        field = _FIELD.fullmatch(line) and any(":" in shape or "=" in shape for shape in shapes)
-        if not (
-            _NUMBERS.fullmatch(line) or alike or field or (one_token and not title_after_numbers)
-        ):
-            return False
-    return True
+def _is_more_data(lines: Sequence[str], at: int, shapes: Set[str]) -> bool:
+    """Return whether a line unlike the output so far is output all the same, by its neighbours."""
+    is_grid_row = len(lines[at]) == len(lines[at - 1]) > 2 and " " not in lines[at]
+    paragraph = list(takewhile(str.strip, lines[at : at + _LOOK_AHEAD]))
+    opening = lines[0].split()[0]
+    between_cases = opening.isalpha() and any(
+        line.split()[0] == opening and _shape(line) == _shape(lines[0]) for line in paragraph[1:]
+    )
+    return is_grid_row or between_cases or all(_is_data(line, shapes) for line in paragraph)
+
+
+def _is_data(line: str, shapes: Set[str]) -> bool:
+    """Return whether a line reads as neither prose nor a title in a menu."""
+    is_title = line.istitle() and len(line.strip()) > 1
+    if len(line.split()) == 1:
+        return not _SENTENCE_END.search(line) and not (is_title and shapes == {"0"})
+    is_record = all(len(word) == 1 for word in _WORD.findall(line)) and not _FORMULA.search(line)
+    has_fields = any(":" in shape or "=" in shape for shape in shapes)
+    is_field = has_fields and bool(_FIELD.fullmatch(line))
+    return is_field or _shape(line) == "0" or (_shape(line) in shapes and not is_title) or is_record
 
 
 def _shape(line: str) -> str:

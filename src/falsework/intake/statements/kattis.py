@@ -54,12 +54,12 @@ def kattis_statement(folder: Path) -> Statement:
 
 def _yaml(path: Path) -> dict[str, Any]:
     try:
-        settings = yaml.safe_load(settings_file(path))
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        settings = yaml.load(settings_file(path), yaml.BaseLoader)  # every scalar is a string
+    except (yaml.YAMLError, ValueError, OverflowError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f", line {mark.line + 1}" if mark else ""
         raise InputError(f"{path}{where}: not valid YAML.") from None
-    if not isinstance(settings, dict | None):
+    if settings and not isinstance(settings, dict):
         raise InputError(f"{path} holds no settings of the form `name: value`.")
     return settings or {}
 
@@ -67,7 +67,7 @@ def _yaml(path: Path) -> dict[str, Any]:
 def _words(setting: object) -> list[str]:
     """Return a setting that is one string of words, or a list of them."""
     if isinstance(setting, list):
-        return [str(word) for word in setting if isinstance(word, str | int | float)]
+        return [word for word in setting if isinstance(word, str)]
     return setting.split() if isinstance(setting, str) else []
 
 
