@@ -167,9 +167,11 @@ TARGETS = {
     "statements": Target(
         statement,
         [
-            "Time limit: 1 s\nInput\nThe second line contains n.\nOutput\nOne integer, right-aligned.\n"
+            "Time limit: 1 s\nInput\nThe second line contains n.\nOutput\n"
+            "One integer, right-aligned.\n"
             "Sample Input 1\nCopy\n2\n1 2\nSample Output 1\nCase 1: 3.50\nWe have 1+2=3.\n",
-            "Sample Input 1\tSample Output 1\n2\n1 2\n3\n| Input | Output |\n|-|-|\n| 1<br>2 | 3 |\n",
+            "Sample Input 1\tSample Output 1\n2\n1 2\n3\n| Input | Output |\n|-|-|\n"
+            "| 1<br>2 | 3 |\n",
             "Sample Input\nSTDIN   Function\n-----   ----\n2       n = 2\nSample Output\n4\n",
             "Here is a sample run:\n$ python a.py\nEnter n: 4\nIt is 4\n\nHow many?\n2\n2\n",
             "<h2>Example</h2><table><tr><th>Input</th><th>Output</th></tr>\n"
@@ -178,14 +180,16 @@ TARGETS = {
             '{"timeLimit": 1000, "tests": [{"input": "1\\n", "output": "2"}]}',
         ],
         _split(
-            "Sample Input\n¦Output\n¦Example\n¦```\n¦\n\n¦    ¦|¦<pre>¦</pre>¦<div>¦<tr>¦<td>¦<br>¦<!¦"
+            "Sample Input\n¦Output\n¦Example\n¦```\n¦\n\n¦    ¦|¦<pre>¦</pre>¦<div>¦"
+            "<tr>¦<td>¦<br>¦<!¦"
             "<![¦&#¦Enter n: ¦print ¦I expected 1¦f(1)¦9 ¦word ¦…¦time limit 1"
         ),
     ),
     "comments": Target(
         comments,
         [
-            "xs = [1]\nprint(f(xs, 2))  # should be 3\nf([], 1)\n# => -1\n# Input: 1\n# Output: 2\n",
+            "xs = [1]\nprint(f(xs, 2))  # should be 3\nf([], 1)\n# => -1\n"
+            "# Input: 1\n# Output: 2\n",
             "/**\n * Given xs.\n * Input: [1], 1\n * Output: 0\n */\ncout << f({1}, 1); // 0\n",
         ],
         _split('#¦# \n¦//¦/*¦*/¦"""¦f(¦xs¦Output¦should be ¦@lc ¦if x:\n¦);'),
@@ -205,8 +209,10 @@ TARGETS = {
     "notebooks": Target(
         notebook,
         [
-            "%time x\ndef f(x):\n    !ls\n    return x\n---\nn = 1\nassert f(n) == 1\n---\n%%sh\nls\n",
-            '{"cells": [{"cell_type": "code", "metadata": {}, "outputs": [], "source": ["x = 1\\n", '
+            "%time x\ndef f(x):\n    !ls\n    return x\n---\nn = 1\n"
+            "assert f(n) == 1\n---\n%%sh\nls\n",
+            '{"cells": [{"cell_type": "code", "metadata": {}, "outputs": [], '
+            '"source": ["x = 1\\n", '
             '"x"]}], "metadata": {"kernelspec": {"language": "python"}}, "nbformat": 4}',
         ],
         _split('---\n¦assert f(1)\n¦def g(x): 1\n¦%¦!¦?¦;¦\f¦\r¦"source": 1, ¦null¦3¦[]¦\\ud800'),

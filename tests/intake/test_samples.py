@@ -55,6 +55,7 @@ def pairs(statement, code=""):
         "Sample Input\tSample Output\n```\n2\n7 8\n```\n```\n15\n1\n```",
         "Sample Input #1\n2\nCup 2031 Problem A. Sums\n7 8\nSample Output #1\n15\n1\n"
         "Cup 2031 Problem A. Sums",
+        "<table><tr><th>Input<th>Output<tr><td>2<br>7 8<td>15<br>1</table>",
         "| Input | Output |\n|---|---|\n| 2<br>7 8 | 15<br>1 |\n",
         "Example:\n```\nInput:\n2\n7 8\n\nOutput:\n15\n1\n```\nThat is all.",
         "<h3>Sample Input</h3><p>2</p><p>7 8</p><h3>Sample Output</h3><p>15<br>\n1</p>",

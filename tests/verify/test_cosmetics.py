@@ -4,8 +4,10 @@ from falsework.languages import language_named
 from falsework.verify.cosmetics import restore_layout
 
 FUNCTIONS = {
-    "python": "def f{0}(a, b):\n    # Step {0}.\n    if a:\n        return g(a, {0})\n    return b\n\n\n",
-    "cpp": "int f{0}(int a, int b) {{\n    // Step {0}.\n    if (a)\n        return g(a, {0});\n}}\n\n",
+    "python": "def f{0}(a, b):\n    # Step {0}.\n    if a:\n        return g(a, {0})\n"
+    "    return b\n\n\n",
+    "cpp": "int f{0}(int a, int b) {{\n    // Step {0}.\n    if (a)\n"
+    "        return g(a, {0});\n}}\n\n",
 }
 
 

@@ -26,6 +26,11 @@ _MARKDOWN = re.compile(r"(?m)(^[ \t]*+```(?s:.*?)^[ \t]*+```|(?:^\|.*\|[ \t]*+(?
 """A fenced block or a table, whose marks and `<br>` mean something else than in HTML."""
 _WHOLE_PAGE = re.compile(r"(?i)\s*+<(?:!doctype|html|\?xml|!-- saved)")
 _NO_TAG = re.compile(r"<(?!!|/?[a-zA-Z][\w:-]*+(?:\s[^<>]*+|/)?>)")
+_UNCLOSED = (
+    re.compile(r"(?is)<(t[dh])\b(?:(?!</?(?:t[dhr]|table)\b).)*+(?=<t[dhr]\b|</tr|</table)"),
+    re.compile(r"(?is)<(tr)\b(?:(?!</?(?:tr|table)\b).)*+(?=<tr\b|</table)"),
+)
+"""Cells and rows whose end tags are left out, as HTML allows. The parser would nest them."""
 _TWO_WORDS = re.compile(r"[^\W\d]{2}\W{1,3}[^\W\d]{2}")
 
 
@@ -41,6 +46,8 @@ def page_text(html: str) -> str:
 def _converted(html: str) -> str:
     from bs4 import BeautifulSoup, ParserRejectedMarkup
 
+    for unclosed in _UNCLOSED:
+        html = unclosed.sub(r"\g<0></\1>", html)
     with warnings.catch_warnings(action="ignore"):  # that it resembles XML, or a file's name
         try:
             # Authors write `1<k<=n` unescaped, which a browser would swallow as a tag.
@@ -92,7 +99,8 @@ def _contents(tag: "Tag") -> "list[PageElement | str | int]":
         return ["\t" if tag.find_previous_sibling() else "", *tag.children]
     if name in ("sup", "sub"):
         return ["^" if name == "sup" else "", *tag.children]
-    line_of_data = name == "p" and bool(tag.string) and not _TWO_WORDS.search(tag.string or "")
+    only_text = tag.contents[0] if len(tag.contents) == 1 else None
+    line_of_data = name == "p" and isinstance(only_text, str) and not _TWO_WORDS.search(only_text)
     breaks = 1 if name in _LINES or line_of_data else 2 if name in _PARAGRAPHS else 0
     return [breaks, *tag.children, breaks]
 
