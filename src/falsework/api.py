@@ -12,13 +12,16 @@ from falsework.errors import FalseworkError
 from falsework.pipeline.debug import debug
 from falsework.pipeline.diff import DiffOptions, diff_versions
 from falsework.pipeline.options import Options, Text
+from falsework.pipeline.project_options import FixOptions, split_options
+from falsework.workspace.project import Target
 
 T = TypeVar("T")
 
 
-def fix(code: Text, spec: Text | None = None, **options: Unpack[Options]) -> Result:
+def fix(code: Text, spec: Text | None = None, **options: Unpack[FixOptions]) -> Result:
     """Repair `code` so that it does what `spec` says. No file is changed.
 
+    With `pytest`, `issue`, `traceback` or `command`, `code` is a project's folder or a file in it.
     Bad input and a failing model or sandbox give a result with the status `error`.
     """
     return _wait_for(fix_async(code, spec, **options))
@@ -29,9 +32,13 @@ def check(code: Text, spec: Text | None = None, **options: Unpack[Options]) -> R
     return _wait_for(check_async(code, spec, **options))
 
 
-async def fix_async(code: Text, spec: Text | None = None, **options: Unpack[Options]) -> Result:
+async def fix_async(code: Text, spec: Text | None = None, **options: Unpack[FixOptions]) -> Result:
     """`fix`, for use inside an event loop."""
-    return await _debug(code, spec, options, fixing=True)
+    try:
+        what, rest = split_options(code, options)
+    except FalseworkError as error:
+        return Result.failure(error)
+    return await _debug(what, spec, rest, fixing=True)
 
 
 async def check_async(code: Text, spec: Text | None = None, **options: Unpack[Options]) -> Result:
@@ -52,7 +59,9 @@ async def diff_async(base: str = "HEAD", **options: Unpack[DiffOptions]) -> Diff
         return DiffResult.failure(error)
 
 
-async def _debug(code: Text, spec: Text | None, options: Options, *, fixing: bool) -> Result:
+async def _debug(
+    code: Text | Target, spec: Text | None, options: Options, *, fixing: bool
+) -> Result:
     try:
         return (await debug(code, spec, options, fixing=fixing)).result
     except FalseworkError as error:

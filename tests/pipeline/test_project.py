@@ -83,8 +83,10 @@ def test_the_whole_suite_catches_a_test_that_calls_the_function_in_another_proce
 
 def test_a_flaky_test_is_reported_and_not_blamed(tmp_path):
     flaky = """from pathlib import Path
+from shop.prices import discounted
 
 def test_every_other_time():
+    discounted(1, 1)
     mark = Path.home() / "mark"
     seen = mark.exists()
     mark.unlink() if seen else mark.touch()

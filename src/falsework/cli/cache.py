@@ -20,6 +20,7 @@ _CACHED = {
     "providers": "the parameters that hosted models refuse",
     "datasets": "downloaded benchmarks",
     "suites": "the judge's hidden tests",
+    "baselines": "how projects' tests did before a fix",
     "toolchains": "precompiled headers and harnesses",
 }
 """Only these are ever removed, since the cache folder may have been set to a shared one."""

@@ -23,6 +23,7 @@ def fix(
     generator: flags.Generator = None,
     checker: flags.Checker = None,
     pytest: flags.Pytest = None,
+    issue: flags.Issue = None,
     traceback: flags.Traceback = None,
     command: flags.Command = None,
     python: flags.Python = None,
@@ -47,27 +48,29 @@ def fix(
 ) -> None:
     """Repair a bug, and show how far the fix was checked."""
     files = files or []
-    in_project = (pytest, traceback, command) != (None, None, None)
+    in_project = bool(pytest) or (issue, traceback, command) != (None, None, None)
     if not in_project:
         _start_sandbox_early(context, files, confined=not no_sandbox)
     from falsework.cli.drive import Delivery, drive
+    from falsework.text.source import read_text
     from falsework.workspace.project import Target
 
     file = files[0] if files else None
     target = Target(
         Path.cwd(),
-        pytest,
-        traceback,
-        command,
-        file,
-        function,
-        python,
+        pytest=tuple(pytest) if pytest else None,
+        issue=read_text(issue, "bug report") if issue else None,
+        traceback=traceback,
+        command=command,
+        file=file,
+        function=function,
+        python=python,
         env=tuple(env or ()),
         allow_read=tuple(allow_read or ()),
     )
     if not in_project and (python or env or allow_read):
         raise InputError(
-            "--python, --env and --allow-read go with --pytest, --traceback or --command."
+            "--python, --env and --allow-read go with --pytest, --issue, --traceback or --command."
         )
     if in_project and (len(files) > 1 or csv):
         raise InputError("In a project, name one file at most, and leave --csv out.")

@@ -52,8 +52,12 @@ Checker: TypeAlias = Annotated[
 ]
 
 Pytest: TypeAlias = Annotated[
-    str | None,
-    _option(_PROJECT, "Fix this failing test; with no id, the first.", metavar="[NODE_ID]"),
+    list[str] | None,
+    _option(_PROJECT, "Fix these failing tests; with no id, the first.", metavar="[NODE_ID]..."),
+]
+Issue: TypeAlias = Annotated[
+    Path | None,
+    _option(_PROJECT, "Reproduce this bug report as a test, and fix it.", metavar="FILE"),
 ]
 Traceback: TypeAlias = Annotated[
     Path | None, _option(_PROJECT, "Fix the failure in this saved traceback.", metavar="FILE")

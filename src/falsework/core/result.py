@@ -11,7 +11,7 @@ from falsework.errors import FalseworkError
 Status: TypeAlias = Literal[
     "fixed", "no-bug-found", "unverified", "bug-found", "not-fixed", "error"
 ]
-Evidence: TypeAlias = Literal["cross-checked", "tested", "compiles"]
+Evidence: TypeAlias = Literal["cross-checked", "tested", "reproduced", "compiles"]
 Aspect: TypeAlias = Literal["value", "exception", "printed", "arguments", "receiver", "files"]
 Stop: TypeAlias = Literal["interrupted", "timeout", "max-cost"]
 

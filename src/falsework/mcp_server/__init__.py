@@ -19,7 +19,8 @@ from falsework.pipeline.options import Options
 _INSTRUCTIONS = (
     "Falsework runs code in a sandbox to find and repair bugs. To have a patch of your own judged, "
     "pass it to `fix` as `candidate_text`. Trust a result as far as its `evidence` goes: "
-    "cross-checked, then tested, then compiles. Read its `doubts`. After an edit, `diff` shows "
+    "cross-checked, then tested, then reproduced, then compiles. Read its `doubts`. "
+    "After an edit, `diff` shows "
     "which calls behave differently."
 )
 

@@ -1,6 +1,7 @@
 """The tools `fix` and `check`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
@@ -15,6 +16,7 @@ from falsework.mcp_server.served_folder import ServedFolder
 from falsework.pipeline.debug import debug
 from falsework.pipeline.deliver import Debugged, write_fix
 from falsework.pipeline.options import Options, Text
+from falsework.text.source import read_text
 from falsework.workspace.project import Target
 
 _File: TypeAlias = Annotated[str | None, Field(description="The source file's path.")]
@@ -40,6 +42,13 @@ _CandidateText: TypeAlias = Annotated[
 _JUDGE_ONLY = Options(model="none", strategy="sr-exec", quick_repairs=False)
 
 
+def _read_report(path: PathLike[str]) -> str:
+    try:
+        return read_text(Path(path), "bug report")
+    except FalseworkError as error:
+        raise ToolError(str(error)) from None
+
+
 @dataclass(frozen=True)
 class DebugTools:
     folder: ServedFolder
@@ -57,25 +66,32 @@ class DebugTools:
         candidate: Annotated[str | None, Field(description="The path of a fix to try.")] = None,
         candidate_text: _CandidateText = None,
         pytest: Annotated[
+            str | list[str] | None,
+            Field(description="Failing tests' node ids, or an empty string for the first one."),
+        ] = None,
+        issue: Annotated[
             str | None,
-            Field(description="A failing test's node id, or an empty string for the first one."),
+            Field(description="A bug report to reproduce and fix: the text, or a file's path."),
         ] = None,
         write: Annotated[bool, Field(description="Apply a proven fix, unless a rewrite.")] = False,
     ) -> Reply:
-        """Repair a bug in one file, or the function behind a failing pytest test. Returns the
+        """Repair a bug in one file, or in a project from failing tests or a report. Returns the
         status, the diff, the failing input and how far the fix was checked."""
         what: Path | Target | None = self.folder.path(file)
-        if pytest is not None:
-            self.folder.path(pytest.partition("::")[0] or None)
-            self.folder.path((function or "").rpartition("::")[0] or None)
+        if pytest is not None or issue is not None:
+            report = self.folder.text_or_path(issue)
             what = Target(
                 self.folder.root,
-                pytest,
+                pytest=tuple(pytest) if isinstance(pytest, list) else pytest,
+                issue=_read_report(report) if isinstance(report, PathLike) else report,
                 file=self.folder.path(file),
                 function=function,
+                python=self.python,
                 within=self.folder.root,
             )
-            what = replace(what, python=self.python)
+            for node in what.nodes:
+                self.folder.path(node.partition("::")[0])
+            self.folder.path((function or "").rpartition("::")[0] or None)
         supplied: list[Text] = [path] if (path := self.folder.path(candidate)) else []
         options = self._options(function, tests, reference) | Options(candidates=supplied)
         if candidate_text:
@@ -106,7 +122,7 @@ class DebugTools:
         write: bool = False,
     ) -> Reply:
         if what is None:
-            raise ToolError("Give `file`, or a failing test as `pytest`.")
+            raise ToolError("Give `file`, a failing test as `pytest`, or a report as `issue`.")
         try:
             async with reporting(context):
                 debugged = await debug(what, self.folder.text_or_path(spec), options, fixing=fixing)

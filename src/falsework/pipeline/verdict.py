@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from falsework.core.attempt import Attempt
 from falsework.core.behaviour import Behaviour
 from falsework.core.constraints import Constraints
+from falsework.core.diff_result import ChangedDefinition
 from falsework.core.result import Checked, Counterexample, Evidence, Status
 from falsework.core.sibling import Sibling
 from falsework.core.task import Task
@@ -124,6 +125,10 @@ class Verdict:
     """The functions of a project in which a fix was sought."""
     siblings: tuple[Sibling, ...] = ()
     """In a project, the blind tests that were run on the original and on the attempt."""
+    side_effects: tuple[ChangedDefinition, ...] = ()
+    """In a project, how the changed definitions do on the passing tests' calls and near them."""
+    is_from_report: bool = False
+    """The failing test was written by a model, from a bug report."""
 
     @property
     def failure(self) -> Counterexample | None:
@@ -200,6 +205,8 @@ def label(verdict: Verdict) -> Label:
             or not verdict.mends_failure
         ):
             return Label("unverified")
+        if verdict.is_from_report and not (verdict.suite.tally and verdict.suite.tally.mended):
+            return Label("fixed", "reproduced")
         only_compiles = verdict.before.diagnostic and not verdict.suite.passed
         fallback: Evidence | None = "compiles" if only_compiles else None
         return Label("fixed", _evidence(verdict.suite, support) or fallback)

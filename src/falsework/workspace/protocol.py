@@ -42,6 +42,8 @@ class Tally:
     """Other tests that failed before, and now pass."""
     is_command: bool = False
     """The failing test is a command."""
+    unaffected: int = 0
+    """Tests that passed before and were not run again, because the patch cannot reach them."""
 
 
 @dataclass(frozen=True)

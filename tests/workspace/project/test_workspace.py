@@ -10,7 +10,7 @@ import pytest
 from falsework.core.patch import ORIGINAL, Symbol
 from falsework.sandbox import Sandbox
 from falsework.workspace.project import Target
-from falsework.workspace.project.investigation import investigate
+from falsework.workspace.project.investigation import investigate, open_project
 from falsework.workspace.project.workspace import ProjectWorkspace
 from falsework.workspace.protocol import RefusedEdit, Tally, file_edits
 from tests.support.projects import NODE, PRICES, SHOP, write
@@ -39,9 +39,8 @@ def workspace(tmp_path_factory):
     root = write(tmp_path_factory.mktemp("shop"), SHOP | {"src/shop/inline.py": inline})
     with ExitStack() as stack:
         target = Target(root, NODE, python=Path(sys.executable))
-        yield ProjectWorkspace(
-            asyncio.run(investigate(stack.enter_context(Sandbox()), target, stack))
-        )
+        project = asyncio.run(open_project(stack.enter_context(Sandbox()), target, stack))
+        yield ProjectWorkspace(asyncio.run(investigate(project, target)))
 
 
 def patch_of(workspace, proposal):

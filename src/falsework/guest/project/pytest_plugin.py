@@ -15,6 +15,7 @@ import pytest
 from . import probes, variables, variants
 from .messages import OutOfTime, cpu_limit, described, frames, send
 from .obstacles import ObstacleWatch
+from .reach import Reach
 from .record import Recorder
 from .tracer import Tracer
 
@@ -51,18 +52,17 @@ class _Plugin:
         self._watch = ObstacleWatch()
         self._result: dict[str, Any] = {}
         self._failures = 0
-        self._hits: set[tuple[int, int]] = set()
         self._tracer = Tracer(self._work) if request.get("trace") else None
         self._recorder = None
-        if "mark" in request:
-            spans = {str(work / path): spans for path, spans in request["mark"].items()}
-            probes.mark(spans, self._hits.add)
+        self._reach = Reach(self._work, request["mark"]) if "mark" in request else None
         if "record" in request:
             path, function = str(work / request["path"]), request["record"]
             self._recorder = Recorder(path, function)
             probes.tap(path, function["line"], self._recorder.names, self._recorder.called)
 
     def close(self) -> None:
+        if self._reach:
+            send(**self._reach.report())
         if self._tracer:
             send(**self._tracer.report())
         if self._recorder:
@@ -83,12 +83,12 @@ class _Plugin:
 
     def pytest_sessionstart(self, session: Any) -> None:
         """The failing test's file belongs to the suite, even where `testpaths` leaves it out."""
-        also, config = self._request.get("also"), session.config
-        if also and not self._request["nodes"]:
+        config = session.config
+        for also in () if self._request["nodes"] else self._request.get("also", ()):
             path = Path(self._work, also)
             if Path(also).name.startswith("test") or Path(also).stem.endswith("test"):
                 config.addinivalue_line("python_files", path.name)
-            if not any(Path(folder).resolve() in path.parents for folder in config.args):
+            if not any(Path(each).resolve() in (path, *path.parents) for each in config.args):
                 config.args.append(str(path))
 
     def pytest_collectreport(self, report: Any) -> None:
@@ -133,7 +133,8 @@ class _Plugin:
         self._result["doctest"] = hasattr(item, "dtest")
         send(kind="start", **self._result)
         self._watch.reset()
-        self._hits.clear()
+        if self._reach:
+            self._reach.enter_test()
         if self._tracer:
             self._tracer.enter_test(name)
         if self._recorder:
@@ -142,12 +143,22 @@ class _Plugin:
         yield
         if os.getpid() != self._pid:  # a test forked, and its child has come back here
             os._exit(0)
-        send(kind="test", cpu=time.process_time() - began, hits=list(self._hits), **self._result)
+        self._result["cpu"] = time.process_time() - began
+        send(kind="test", **self._result, **(self._reach.leave_test() if self._reach else {}))
         if self._result.get("late") and self._request.get("impatient"):
             self._request["cpu"] = max(self._request["cpu"] / 4, _LEAST_PATIENCE)
         self._failures += self._result["outcome"] == "failed" and not self._result.get("obstacle")
         if self._failures >= self._request.get("most_failures", sys.maxsize):
             item.session.shouldstop = "enough failures"
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, Any, None]:
+        reach = self._reach if fixturedef.scope != "function" else None
+        if reach:
+            reach.enter_shared_fixture()
+        yield
+        if reach:
+            reach.leave_shared_fixture()
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_setup(self) -> Generator[None, Any, None]:

@@ -35,7 +35,7 @@ def main() -> None:
     if not has_pytest or any(imports.in_copy(n, str(work)) for n in warmed if "." not in n):
         has_pytest = _cool_pytest(warmed)
     gc.freeze()
-    send(kind="ready", pytest=has_pytest)
+    send(kind="ready", pytest=has_pytest, path=sys.path)
     while True:
         try:
             request = json.loads(channel.receive())

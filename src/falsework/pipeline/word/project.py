@@ -2,19 +2,46 @@
 
 from collections.abc import Iterator
 
+from falsework.core.diff_result import ChangedDefinition, Difference
 from falsework.core.result import Doubt
 from falsework.pipeline.verdict import Verdict
 
 
 def further_checks(verdict: Verdict) -> str:
     """Return the sentences that follow the summary of a fix, each after a space."""
-    if not (siblings := verdict.siblings):
-        return ""
-    passing, confirming = sum(s.passes for s in siblings), sum(s.confirms for s in siblings)
-    return (
-        f" It passes {passing} of {len(siblings)} tests that a model wrote without sight of the "
-        f"code, {confirming or 'none'} of which failed before."
-    )
+    return "".join(f" {sentence}" for sentence in _further_checks(verdict))
+
+
+def _further_checks(verdict: Verdict) -> Iterator[str]:
+    if verdict.is_from_report:
+        yield "A model wrote the failing test from the report."
+    tally = verdict.suite.tally if verdict.suite else None
+    if tally and tally.unaffected:
+        yield f"Tests that do not reach the change were not run again ({tally.unaffected})."
+    if siblings := verdict.siblings:
+        passing, confirming = sum(s.passes for s in siblings), sum(s.confirms for s in siblings)
+        yield (
+            f"It passes {passing} of {len(siblings)} tests that a model wrote without sight of "
+            f"the code, {confirming or 'none'} of which failed before."
+        )
+    for change in verdict.side_effects:
+        if (found := change.counterexample) and not _is_tests_own(found):
+            yield f"Near the tests' calls, it also changes {_difference(change, found)}."
+    if same := [change for change in verdict.side_effects if change.verdict == "same"]:
+        names = ", ".join(change.name for change in same)
+        calls = sum(change.checked.inputs for change in same)
+        yield f"Old and new {names} agree on {calls} other calls."
+
+
+def _is_tests_own(found: Difference) -> bool:
+    """Return False for a variation on a passing test's call, which may be just another case of
+    the bug."""
+    return found.source.startswith("a call that")
+
+
+def _difference(change: ChangedDefinition, found: Difference) -> str:
+    call = "; ".join(found.call.strip().splitlines())
+    return f"{change.name}: before, `{call}` {found.before}; now it {found.after}"
 
 
 def project_doubts(verdict: Verdict) -> Iterator[Doubt]:
@@ -23,6 +50,9 @@ def project_doubts(verdict: Verdict) -> Iterator[Doubt]:
             diff = "".join(edit.diff() for edit in verdict.edits)
             yield Doubt(f"This was the best attempt, and it is no fix:\n{diff.rstrip()}")
         return
+    for change in verdict.side_effects:
+        if (found := change.counterexample) and _is_tests_own(found):
+            yield Doubt(f"Beyond the bug, the fix changes {_difference(change, found)}.")
     for sibling in (sibling for sibling in verdict.siblings if not sibling.passes):
         before = "passed before the fix, and fails now" if sibling.passed_before else "still fails"
         yield Doubt(

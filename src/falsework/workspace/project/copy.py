@@ -73,6 +73,8 @@ class _Setup:
     """Holds our code and the pristine copy, both of which jobs can only read."""
     profile: Profile
     idling: Idling = field(default_factory=Idling)
+    extras: dict[str, bytes] = field(default_factory=dict)
+    """Files that every run has, though the project does not: a test written from a bug report."""
 
 
 class ProjectCopy:
@@ -80,6 +82,9 @@ class ProjectCopy:
         self.layout, self.python = setup.layout, setup.python
         self.tools, self.pristine = setup.store / "tools", setup.store / "project"
         self.has_pytest = False
+        self.import_path: list[Path] = []
+        """The folders outside the copy from which the interpreter imports."""
+        self.extras = setup.extras
         self.paused = False
         """The last request's process is waiting for more."""
         self._setup, self._stack = setup, stack
@@ -92,12 +97,23 @@ class ProjectCopy:
         setup.idling.endings.append(self.stop)
         stack.callback(self.stop)
 
+    @property
+    def granted(self) -> list[Path]:
+        """What tests may read beside the copy."""
+        return [path for path in self._setup.profile.readable if path != self._setup.store]
+
+    @property
+    def settings(self) -> list[object]:
+        """What else can change how a test does."""
+        return [sorted(self._setup.profile.environment.items()), self._setup.sandbox.confined]
+
     def another(self) -> "ProjectCopy":
         """A second working copy, with an interpreter of its own."""
         return ProjectCopy(self._setup, self._stack)
 
     async def ask(self, request: Message, overlay: Overlay, silence: float) -> Transcript:
         """`silence` is how many seconds of work or sleep may pass between two messages."""
+        overlay = {**self.extras, **overlay}
         files = {path: data if data is None else data.hex() for path, data in overlay.items()}
         whole = {**request, "overlay": files}
         abandoned = threading.Event()
@@ -128,6 +144,9 @@ class ProjectCopy:
                 "Name another with --python, or add what it needs with --allow-read."
             )
         self._job, self.has_pytest = job, bool(ready.get("pytest"))
+        folders = (Path(str(entry)) for entry in ready.get("path", ()))
+        ours = (self._scratch, setup.store)
+        self.import_path = [f for f in folders if not any(map(f.is_relative_to, ours))]
         return job
 
     def stop(self) -> None:

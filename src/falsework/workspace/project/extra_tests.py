@@ -1,12 +1,15 @@
 """Run tests that a model wrote, beside the project's own. They exist in the copy alone."""
 
 import ast
+import itertools
+from collections import Counter
 
 from falsework.core.patch import Patch
 from falsework.languages.python.parser import parse
+from falsework.workspace.bounds import is_test_file
 from falsework.workspace.project.edits import ProjectFiles
 from falsework.workspace.project.functions import Definition, Module
-from falsework.workspace.project.investigation import Investigation
+from falsework.workspace.project.investigation import Investigation, OpenProject
 from falsework.workspace.project.runs import TestRun, run_pytest
 
 _OWN_FILE = "test_siblings_of_the_failure.py"
@@ -24,6 +27,16 @@ def tests_in(code: str) -> list[str]:
         named = [member.name for member in members if isinstance(member, Definition)]
         nodes += [prefix + name for name in named if name.startswith("test")]
     return list(dict.fromkeys(nodes))
+
+
+def free_test_path(project: OpenProject) -> str:
+    """Return a path for a new test file, in the folder whose conftest.py most tests share."""
+    root = project.copy.pristine
+    tests = [path for path in root.rglob("test*.py") if is_test_file(str(path.relative_to(root)))]
+    folders = Counter(path.parent for path in sorted(tests))
+    folder = max(folders, key=lambda f: (folders[f], -len(f.parts)), default=root)
+    names = (f"test_reported_bug{'_' * count}.py" for count in itertools.count())
+    return next(folder / n for n in names if not (folder / n).exists()).relative_to(root).as_posix()
 
 
 def host_of(found: Investigation) -> Module | None:

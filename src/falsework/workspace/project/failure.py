@@ -134,7 +134,7 @@ async def _of_nodes(copy: ProjectCopy, nodes: list[str]) -> Failure:
 
 
 async def _of_node(copy: ProjectCopy, node: str) -> Failure:
-    _require_pytest(copy)
+    require_pytest(copy)
     if "::" not in node:
         return await _first_in_suite(copy, node)
     session = await run_pytest(copy, nodes=[node], under=node, cpu=_FIRST_CPU)
@@ -161,7 +161,7 @@ async def _of_node(copy: ProjectCopy, node: str) -> Failure:
 
 async def _first_in_suite(copy: ProjectCopy, under: str) -> Failure:
     """The first test that fails on its own too, and not for the sandbox's sake."""
-    _require_pytest(copy)
+    require_pytest(copy)
     stopped: list[TestRun] = []
     skip: list[str] = []
     scope: Message = {"nodes": [under] if under else [], "under": under}
@@ -250,7 +250,7 @@ def _test_of(run: TestRun) -> str:
     return run.node.partition("[")[0]
 
 
-def _require_pytest(copy: ProjectCopy) -> None:
+def require_pytest(copy: ProjectCopy) -> None:
     if not copy.has_pytest:
         raise InputError(
             f"pytest is not installed for {copy.python}. Install it there, name another "

@@ -120,12 +120,17 @@ class SourceIndex:
         word = re.escape(name).encode()
         pattern = re.compile(rb"(?:def|class) +%b\b|^[ \t]*%b *[:=]" % (word, word), re.MULTILINE)
         root = self._layout.root
-        names = [each for each in self._sources if pattern.search((root / each).read_bytes())]
+        names = [each for each in self.sources if pattern.search((root / each).read_bytes())]
         modules = (self.module(each, patch) for each in dict.fromkeys((*names, *patch.paths)))
         return [module for module in modules if module]
 
+    def add(self, name: str, text: str) -> None:
+        """Know of a file that only the copy has."""
+        self._modules[name] = _patched(name, text)
+
     @cached_property
-    def _sources(self) -> list[str]:
+    def sources(self) -> list[str]:
+        """The project's Python files, tests aside."""
         found = []
         folders = [self._layout.root]
         for folder in folders:  # grows while it is walked
@@ -176,6 +181,12 @@ def names_in(node: ast.AST) -> set[str]:
     """The variables and attributes that a piece of code mentions."""
     named = (n for n in ast.walk(node) if isinstance(n, ast.Name | ast.Attribute))
     return {n.id if isinstance(n, ast.Name) else n.attr for n in named}
+
+
+def yields(node: ast.AST) -> bool:
+    """Return whether a function is a generator."""
+    own = (c for c in ast.iter_child_nodes(node) if not isinstance(c, Definition | ast.Lambda))
+    return isinstance(node, ast.Yield | ast.YieldFrom) or any(map(yields, own))
 
 
 def statements(scope: ast.AST) -> Iterator[ast.stmt]:

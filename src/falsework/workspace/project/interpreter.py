@@ -1,12 +1,17 @@
 """Which Python runs the project's tests. It is only named here, never started."""
 
+import base64
+import hashlib
 import os
 import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
 from contextlib import suppress
 from pathlib import Path
+
+import platformdirs
 
 from falsework.errors import InputError
 from falsework.workspace.bounds import is_environment
@@ -24,6 +29,7 @@ def interpreters(target: Target, root: Path) -> list[Path]:
     folders = [root / name for name in _USUAL] + sorted(root.iterdir())
     folders += [Path(os.environ[name]) for name in ("VIRTUAL_ENV",) if os.environ.get(name)]
     folders += [above / ".venv" for above in _workspace(root, target.within)]
+    folders += _poetry_environments(root)
     for folder in folders:
         if is_environment(folder) and (folder / "bin/python").exists():
             return [folder / "bin/python"]
@@ -40,6 +46,31 @@ def user_packages(python: Path) -> list[Path]:
     if is_environment(python.parent.parent):
         return []
     return list(Path.home().glob(".local/lib/python3*/site-packages"))
+
+
+def _poetry_environments(root: Path) -> list[Path]:
+    """Return the project's environments among Poetry's, the one last made or changed first.
+
+    Poetry names each `NAME-HASH-pyX.Y`, with a hash of the project's path.
+    """
+    configured = _poetry_settings(root)
+    cache = os.environ.get("POETRY_CACHE_DIR") or configured.get("cache-dir")
+    cache = cache or platformdirs.user_cache_dir("pypoetry")
+    home = os.environ.get("POETRY_VIRTUALENVS_PATH") or configured.get("path")
+    home = str(home or "{cache-dir}/virtualenvs").replace("{cache-dir}", str(cache))
+    digest = base64.urlsafe_b64encode(hashlib.sha256(os.fsencode(root)).digest()).decode()[:8]
+    found = (root / os.path.expanduser(home)).glob(f"*-{digest}-py*")  # noqa: PTH111 - never raises
+    return sorted(found, key=lambda folder: folder.lstat().st_mtime, reverse=True)
+
+
+def _poetry_settings(root: Path) -> dict[str, object]:
+    folder = os.environ.get("POETRY_CONFIG_DIR") or platformdirs.user_config_dir("pypoetry")
+    settings: dict[str, object] = {}
+    for file in (Path(folder, "config.toml"), root / "poetry.toml"):
+        with suppress(OSError, ValueError, TypeError):
+            read = tomllib.loads(file.read_text("utf-8"))
+            settings |= read | read.get("virtualenvs", {})
+    return settings
 
 
 def _workspace(root: Path, within: Path | None) -> list[Path]:

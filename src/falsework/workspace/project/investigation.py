@@ -11,7 +11,7 @@ from falsework.errors import InputError
 from falsework.events import Finished, Started, emit
 from falsework.sandbox import Sandbox
 from falsework.workspace.bounds import is_test_file
-from falsework.workspace.project.copy import open_copy
+from falsework.workspace.project.copy import ProjectCopy, open_copy
 from falsework.workspace.project.explorer import defined_in
 from falsework.workspace.project.failing_trace import FailingTrace, follow
 from falsework.workspace.project.failure import Failure, reproduce
@@ -21,7 +21,7 @@ from falsework.workspace.project.rank import rank
 from falsework.workspace.project.suite import ProjectSuite
 from falsework.workspace.project.target import Target
 
-_MOST_MARKED = 200
+_MOST_RANKED = 200
 _LISTED = 10
 
 
@@ -45,8 +45,20 @@ class Investigation:
         return self.suspects[0].symbol if self.suspects else Symbol(self.modules[0].name, "")
 
 
-async def investigate(sandbox: Sandbox, target: Target, stack: ExitStack) -> Investigation:
-    """The copy and its interpreter live until `stack` is closed."""
+@dataclass(frozen=True)
+class OpenProject:
+    """A project's copy, before any failure is known."""
+
+    copy: ProjectCopy
+    index: SourceIndex
+    nodes: list[str]
+    """The user's node ids, from the root of the copy."""
+    file: str | None
+    function: str
+
+
+async def open_project(sandbox: Sandbox, target: Target, stack: ExitStack) -> OpenProject:
+    """Check what the user named, and copy the project. The copy lives until `stack` is closed."""
     here = target.root.resolve()
     within = target.within.resolve() if target.within else None
     if unfit := [node for node in target.nodes if node.startswith(("-", "@", "::"))]:
@@ -59,10 +71,15 @@ async def investigate(sandbox: Sandbox, target: Target, stack: ExitStack) -> Inv
     nodes = [_in_copy(n, test, layout) for n, test in zip(target.nodes, tests, strict=True) if test]
     index = SourceIndex(layout)
     name = _source_name(file, layout, index) if file else None
-
     emit(Started("reproduce", "Running the failing test on a copy of the project"))
     copy = await asyncio.to_thread(open_copy, sandbox, layout, target, stack)
-    failure = await reproduce(copy, index, target, nodes)
+    return OpenProject(copy, index, nodes, name, function)
+
+
+async def investigate(project: OpenProject, target: Target) -> Investigation:
+    """Reproduce the failure, trace it, and rank the functions that it runs."""
+    copy, index, name, function = project.copy, project.index, project.file, project.function
+    failure = await reproduce(copy, index, target, project.nodes)
     emit(Finished("reproduce", f"{failure.first.node} fails", failure.first.error))
 
     emit(Started("locate", "Looking for the function at fault"))
@@ -72,15 +89,16 @@ async def investigate(sandbox: Sandbox, target: Target, stack: ExitStack) -> Inv
     if not (suspects or modules):
         raise InputError(
             f"{failure.first.node} fails ({failure.first.error.partition(chr(10))[0]}) without "
-            f"running any Python file of {layout.root}, tests aside. If it runs an installed "
+            f"running any Python file of {copy.layout.root}, tests aside. If it runs an installed "
             "copy, name the source as FILE or with --function."
         )
     suite = ProjectSuite(copy, failure)
     if copy.has_pytest and not target.command:
-        await suite.survey(suspects[:_MOST_MARKED])
-        ranked = rank(trace, suite.before, suite.reached, suite.reached.get(failure.first.node))
+        await suite.survey(index.sources)
+        reached = suite.reached(suspects[:_MOST_RANKED])
+        ranked = rank(trace, suite.before, reached, reached.get(failure.first.node))
         order = {function: at for at, function in enumerate(ranked)}
-        suspects = sorted(suspects[:_MOST_MARKED], key=lambda f: order.get(f, len(order)))
+        suspects = sorted(suspects[:_MOST_RANKED], key=lambda f: order.get(f, len(order)))
     listing = "\n".join(suspect.label for suspect in suspects[:_LISTED])
     first = suspects[0].label if suspects else modules[0].name
     emit(Finished("locate", f"The first suspect is {first}", listing))

@@ -3,7 +3,7 @@
 import ast
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,8 +54,7 @@ def find_layout(here: Path, test: Path | None, file: Path | None, within: Path |
         roots = [root for root in roots if file.is_relative_to(root)]
     if not roots:
         raise InputError(f"{here} is no project's folder. Run Falsework inside the project.")
-    providing = (root for root in roots if any(_home_of(name, root) for name in wanted))
-    root = next(providing, roots[0])
+    root = _likeliest(roots, wanted, test)
     homes = [home for name in wanted if (home := _home_of(name, root))]
     inherited = [Path(here, p).resolve() for p in os.environ.get("PYTHONPATH", "").split(":") if p]
     source = root / "src"
@@ -71,6 +70,28 @@ def find_layout(here: Path, test: Path | None, file: Path | None, within: Path |
         raise InputError(f"{outsider} is outside the project {root}. Name one test file in it.")
     inside = tuple(dict.fromkeys(path for path in paths if path.is_relative_to(root)))
     return Layout(root, here if here.is_relative_to(root) else root, inside, outsider)
+
+
+def _likeliest(roots: list[Path], wanted: list[str], test: Path | None) -> Path:
+    """Return the first root that holds what the test imports.
+
+    A module beside the test may be only its helper, so that counts last.
+    """
+    beside = {name for name in wanted if test and (test.parent / f"{name}.py").is_file()}
+
+    def holds(root: Path, names: Iterable[str]) -> bool:
+        return any(_home_of(name, root) or any((root / name).glob("*.py")) for name in names)
+
+    def configures_test(root: Path) -> bool:
+        settings = any((root / name).is_file() for name in ("pytest.ini", "conftest.py"))
+        return bool(beside and settings and test and test.is_relative_to(root))
+
+    ranked = (
+        *(root for root in roots if holds(root, set(wanted) - beside)),
+        *filter(configures_test, roots),
+        *(root for root in roots if holds(root, beside)),
+    )
+    return next(iter(ranked), roots[0])
 
 
 def _roots(start: Path, here: Path) -> Iterator[Path]:

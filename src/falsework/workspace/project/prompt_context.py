@@ -20,6 +20,7 @@ from falsework.workspace.project.functions import (
     last_line,
     names_in,
     statements,
+    yields,
 )
 
 _COPIES_OF_CODE = 3
@@ -70,7 +71,7 @@ def spec_of(
     kept = _fitted(parts, room, function, announce=reader is not None)
     names = "\n".join(filter(None, (kept["the names that it uses"], kept["the other names"])))
     paragraphs = [
-        f"`{function.qualified}` is a {'generator ' * _yields(function.node)}"
+        f"`{function.qualified}` is a {'generator ' * yields(function.node)}"
         f"{'method' if owner else 'function'} in {function.module.name}.",
         kept["the description"],
         _titled("Its class", kept["the class's docstring"]),
@@ -160,11 +161,6 @@ def _compact(docstring: str) -> str:
     """Without margins, blank lines and fences, which cost tokens and say nothing."""
     lines = (line.strip() for line in docstring.split("\n"))
     return "\n".join(line for line in lines if line and not line.startswith("```"))
-
-
-def _yields(node: ast.AST) -> bool:
-    own = (c for c in ast.iter_child_nodes(node) if not isinstance(c, Definition | ast.Lambda))
-    return isinstance(node, ast.Yield | ast.YieldFrom) or any(map(_yields, own))
 
 
 def _titled(title: str, text: str) -> str:

@@ -40,8 +40,10 @@ class TestRun:
     obstacle: str = ""
     """What it needs that the sandbox denies, as in "needs the network"."""
     cpu: float = 0.0
-    hits: frozenset[tuple[int, int]] = frozenset()
-    """The marked statements that it executed, by the number of their file and their line."""
+    lines: Mapping[str, int] = field(default_factory=dict, compare=False)
+    """In a baseline, the statements that it executed: for each file, one bit for each line."""
+    opaque: bool = False
+    """It may depend on more than those, as through another process."""
 
     @property
     def passed(self) -> bool:
@@ -150,5 +152,11 @@ def _test_run(message: Message, copy: ProjectCopy) -> TestRun:
         bool(message.get("late")),
         str(message.get("obstacle", "")),
         float(message.get("cpu", 0)),
-        frozenset((int(file), int(line)) for file, line in message.get("hits", ())),
+        bits_in(message.get("lines", {})),
+        bool(message.get("opaque")),
     )
+
+
+def bits_in(written: Mapping[str, Any]) -> dict[str, int]:
+    """Return each file's lines, which travel as hexadecimal numbers."""
+    return {str(path): int(digits, 16) for path, digits in dict(written).items()}

@@ -27,6 +27,13 @@ class Target:
     allow_read: tuple[Path, ...] = ()
     within: Path | None = None
     """A folder outside which nothing may be read, copied or changed."""
+    issue: str | None = None
+    """The text of a bug report, from which a failing test is to be written."""
+
+    @property
+    def said(self) -> str:
+        """All that the user says in words."""
+        return "\n\n".join(filter(None, (self.issue, self.spec)))
 
     @property
     def nodes(self) -> list[str]:

@@ -17,6 +17,7 @@ from falsework.workspace.project.callee import ProjectCallee
 from falsework.workspace.project.edits import ProjectFiles
 from falsework.workspace.project.explorer import Explorer
 from falsework.workspace.project.failure_checks import check_of
+from falsework.workspace.project.footprint import footprint
 from falsework.workspace.project.functions import Function
 from falsework.workspace.project.investigation import Investigation
 from falsework.workspace.project.module_callee import ModuleCallee
@@ -24,7 +25,9 @@ from falsework.workspace.protocol import Callee, Check, Placement, RefusedEdit, 
 
 
 class ProjectWorkspace:
-    def __init__(self, found: Investigation, seed: int = 0) -> None:
+    def __init__(self, found: Investigation, seed: int = 0, *, thorough: bool = False) -> None:
+        """With `thorough`, a fix runs the whole suite, even where it cannot affect all of it."""
+        self._thorough = thorough
         self.files, self.explorer = ProjectFiles(found), Explorer(found.suite.copy, found.index)
         self.found, self._suite, self._seed = found, found.suite, seed
         self._copy, self._failure = found.suite.copy, found.suite.failure
@@ -108,12 +111,18 @@ class ProjectWorkspace:
         near = await self.test(patch)
         if not near.clean:
             return near
-        after = await self._suite.try_all(self.files.overlay(patch))
+        lines = None if self._thorough else footprint(self.found.index, patch)
+        after = await self._suite.try_affected(self.files.overlay(patch), lines)
         if after.broken:
             self._reports.clear()  # those tests are near every patch from now on
             return Report(tuple(check_of(run, self.found) for run in after.broken))
         kept = sum(self._suite.before[run.node].passed for run in after.passing)
-        tally = Tally(kept, len(after.passing) - kept, is_command=bool(self._failure.command))
+        tally = Tally(
+            kept=kept,
+            mended=len(after.passing) - kept,
+            is_command=bool(self._failure.command),
+            unaffected=after.unaffected,
+        )
         return replace(near, doubts=tuple(self._suite.caveats(after)), tally=tally)
 
     async def _crashes_on_examples(self, patch: Patch, function: Function) -> list[Check]:

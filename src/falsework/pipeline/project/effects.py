@@ -1,0 +1,43 @@
+"""Find what a fix changes beyond the bug."""
+
+from dataclasses import replace
+from functools import partial
+
+from falsework.changes.side_effects import side_effects
+from falsework.errors import InputError
+from falsework.events import Finished, Notice, Started, emit
+from falsework.pipeline.run import Run
+from falsework.pipeline.verdict import Verdict, label
+from falsework.workspace.project import Target
+from falsework.workspace.project.workspace import ProjectWorkspace
+
+
+async def with_side_effects(
+    run: Run, verdict: Verdict, target: Target, workspace: ProjectWorkspace
+) -> Verdict:
+    """Return the verdict with what a fix changes on the calls of the other tests, and near them."""
+    failure, suite = workspace.found.failure, workspace.found.suite
+    if label(verdict).status != "fixed" or not any(each.passed for each in suite.before.values()):
+        return verdict
+    emit(Started("effects", "Comparing old and new on the other tests' calls"))
+    failed = [node for node, each in suite.before.items() if each.outcome == "failed"]
+    root = suite.copy.layout.root
+    compare_calls = partial(
+        side_effects,
+        run.sandbox,
+        replace(target, python=suite.copy.python),
+        root,
+        workspace.files.overlay(verdict.attempt.patch),
+        failing=[*failure.nodes, *failed],
+        error=failure.first.error,
+        seed=verdict.task.seed,
+    )
+    try:
+        changes = await run.bounded(compare_calls, costs_money=False)
+    except InputError as error:
+        emit(Notice(f"What else the fix changes was not compared. {error}"))
+        return verdict
+    differing = [change.name for change in changes or () if change.verdict == "differs"]
+    text = f"Other calls differ: {', '.join(differing)}" if differing else "No other call differs"
+    emit(Finished("effects", "Stopped" if changes is None else text))
+    return replace(verdict, side_effects=tuple(changes or ()))
