@@ -14,6 +14,14 @@ _NODE_CLASSES = ("ListNode", "TreeNode", "Node")
 _MOST_EXAMPLES = 50
 
 
+class AmbiguousEntry(InputError):
+    """Several functions may be the one that is meant."""
+
+    def __init__(self, message: str, names: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.names = list(dict.fromkeys(names))
+
+
 def named_entry(signatures: Sequence[Signature], function: str, file: str) -> Signature:
     """Return the entry point that `--function` names, or raise `InputError` with the choices."""
     wanted = function.strip().removesuffix("()").replace("::", ".")
@@ -125,9 +133,10 @@ def _stateful_class(choices: list[Signature], classes: dict[str, Signature]) -> 
 
 
 def _ambiguous(choices: Sequence[Signature], file: str) -> InputError:
-    return InputError(
+    return AmbiguousEntry(
         f"{file} has several functions, and nothing says which is meant. "
-        f"Give --function one of: {_listed(choices)}."
+        f"Give --function one of: {_listed(choices)}.",
+        [choice.qualified for choice in choices],
     )
 
 

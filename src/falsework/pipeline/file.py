@@ -1,5 +1,6 @@
 """Debug a single file."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from functools import partial
 
@@ -26,7 +27,12 @@ from falsework.workspace.file.workspace import FileWorkspace
 
 
 async def debug_file(
-    run: Run, subject: Subject, *, fixing: bool, workspace: FileWorkspace | None = None
+    run: Run,
+    subject: Subject,
+    *,
+    fixing: bool,
+    workspace: FileWorkspace | None = None,
+    search: Callable[[Run], Awaitable[Attempt]] | None = None,
 ) -> Debugged:
     """Search for an attempt, assess it, and word the result. A failure is a result too."""
     task, journal = subject.task, Journal()
@@ -48,7 +54,7 @@ async def debug_file(
             if report:
                 callee = workspace.callee(task.focus)
                 await run.bounded(lambda: refuse_if_incomplete(callee, subject.source.path, report))
-            attempt = await run.search(task, workspace, fixing=fixing)
+            attempt = await (search(run) if search else run.search(task, workspace, fixing=fixing))
             verdict = await assess_file(run, subject, attempt, workspace, fixing=fixing)
             result = word(verdict, subject.source)
             if isinstance(subject.source, Notebook):
