@@ -22,10 +22,10 @@ _ALIAS = "import importlib, sys\nsys.modules[__name__] = importlib.import_module
 
 
 class LocalModules:
-    """The modules that one file can import. Those in `withheld` are never among them."""
+    """The modules that one file can import. None is in `withheld`, and `alone` allows none."""
 
     def __init__(
-        self, path: Path, code: str, withheld: Collection[Path], package_only: bool = False
+        self, path: Path, code: str, withheld: Collection[Path], alone: bool = False
     ) -> None:
         self.path = path.resolve()
         self._withheld = {each.resolve() for each in withheld} - {self.path}
@@ -35,9 +35,7 @@ class LocalModules:
         self.roots = [root, self.path.parent, *folders_up_to_here(root)]
         self.aliases: set[Path] = set()
         """Other files for which this one stands."""
-        self._bound = root / self.name.partition(".")[0] if package_only else Path(root.anchor)
-        if package_only and not (self.path.parent / "__init__.py").is_file():
-            self._bound = self.path  # a relative import does not make its neighbours a package
+        self._alone = alone
 
     @property
     def package(self) -> str:
@@ -86,7 +84,7 @@ class LocalModules:
         return file.resolve() in {self.path, *self.aliases}
 
     def _may_read(self, file: Path) -> bool:
-        return file.is_relative_to(self._bound) and file not in self._withheld
+        return file == self.path if self._alone else file not in self._withheld
 
     def named_by(self, statement: Import, package: str) -> Iterator[str]:
         """Yield the local modules that one import statement loads."""

@@ -31,16 +31,16 @@ def with_surroundings(
     path: Path | None,
     tests: Path | None,
     withheld: Collection[Path],
-    package_only: bool = False,
+    alone: bool = False,
 ) -> Task:
     """Return the task of the file at `path`, ready to be run as it is where it lies.
 
     `withheld` are files that the program must not import, such as the reference. With
-    `package_only`, it may import nothing that lies outside its own package.
+    `alone`, it may import no local module at all.
     """
     if task.language != "python":
         return task
-    modules = LocalModules(path, task.code, withheld, package_only) if path else None
+    modules = LocalModules(path, task.code, withheld, alone) if path else None
     if modules:
         programs = [task.code, *task.candidates]
         if task.reference and task.reference.language == "python":

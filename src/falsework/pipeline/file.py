@@ -23,7 +23,8 @@ from falsework.pipeline.top_level_code import top_level_of
 from falsework.pipeline.verdict import Verdict
 from falsework.pipeline.word import word
 from falsework.text.notebook import Notebook
-from falsework.workspace.file.workspace import FileWorkspace
+from falsework.workspace.file.callee import FileCallee
+from falsework.workspace.file.workspace import FileWorkspace, MakeCallee
 
 
 async def debug_file(
@@ -31,22 +32,25 @@ async def debug_file(
     subject: Subject,
     *,
     fixing: bool,
-    workspace: FileWorkspace | None = None,
+    make_callee: MakeCallee = FileCallee,
     search: Callable[[Run], Awaitable[Attempt]] | None = None,
 ) -> Debugged:
     """Search for an attempt, assess it, and word the result. A failure is a result too."""
     task, journal = subject.task, Journal()
+    workspace_for = partial(
+        FileWorkspace, sandbox=run.sandbox, source=subject.source, make_callee=make_callee
+    )
     with listening(journal):
         try:
             if subject.other_exercises or task.unread_samples:
                 subject = await run.bounded(partial(_settled, run, subject)) or subject
-                task, workspace = subject.task, None
-            workspace = workspace or FileWorkspace(task, run.sandbox, subject.source)
+                task = subject.task
+            workspace = workspace_for(task)
             if task.other_tests:
                 settle = partial(with_other_tests_settled, task, workspace.callee(task.focus))
                 task = await run.bounded(settle) or task
                 subject = replace(subject, task=task)
-                workspace = FileWorkspace(task, run.sandbox, subject.source)
+                workspace = workspace_for(task)
             for warning in task.warnings:
                 emit(Notice(warning))
             # A failing sandbox fails here, before any request is paid for.

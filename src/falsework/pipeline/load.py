@@ -59,7 +59,7 @@ def load(
     *,
     is_submission: bool = False,
 ) -> Subject:
-    """Read the task. A submission, one file of many, can import only from its own package."""
+    """Read the task. A submission, one of a class's answers, can import none of its neighbours."""
     is_notebook = not isinstance(code, str) and Path(code).suffix.lower() == SUFFIX
     source = read_notebook(Path(code)) if is_notebook else _source(code)
     named = "python" if is_notebook else options.get("language")
@@ -91,7 +91,7 @@ def load(
             source.path,
             tests=Path(tests) if isinstance(tests, os.PathLike) and not folder else None,
             withheld=[Path(each) for each in supplied if isinstance(each, os.PathLike)],
-            package_only=is_submission,
+            alone=is_submission,
         )
         subjects.append(Subject(source, task, reader))
     return replace(subjects[0], other_exercises=tuple(subjects[1:]))

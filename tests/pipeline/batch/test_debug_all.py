@@ -67,7 +67,7 @@ def test_the_reference_answers_each_input_once_and_inputs_are_drawn_once(run_cla
 
     def counting(sandbox, code, entry, inputs, conditions):
         if "teacher" in code:
-            asked.update((repr(args), repr(conditions)) for args in inputs)
+            asked.update((repr(args), conditions.cover, conditions.keep_state) for args in inputs)
         return run(sandbox, code, entry, inputs, conditions)
 
     monkeypatch.setattr(python, "run", counting)
@@ -129,11 +129,20 @@ def test_a_submission_cannot_read_the_reference_or_a_classmate(run_class, tmp_pa
     assert "PermissionError" in str(rows["copying"].result)
 
 
+def test_a_package_file_among_the_submissions_opens_no_classmates(run_class):
+    Path("__init__.py").touch()
+    copying = "from . import honest\n" + double("honest.double(n)")
+    rows = run_class({"honest": double("2 * n"), "copying": copying})
+    assert rows["honest"].result.status == "no-bug-found"
+    assert rows["copying"].result.status in ("bug-found", "error")
+
+
 def test_a_models_reference_is_asked_for_and_charged_once(run_class):
     model = ScriptedModel(f"```python\n{REFERENCE}```")
     rows = run_class({"a": double("2 * n"), "b": double("n << 1")}, reference=None, model=model)
     assert {row.result.evidence for row in rows.values()} == {"cross-checked"}
-    assert sum(row.result.usage.requests for row in rows.values()) == len(model.requests) == 1
+    assert sum(row.result.usage.requests for row in rows.values()) == len(model.requests)
+    assert [request.step for request in model.requests].count("S2") == 1
 
 
 def test_a_model_that_refuses_for_good_is_not_asked_for_each_file(run_class):

@@ -8,11 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import cast
 
-from falsework.core.patch import ORIGINAL
+from falsework.core.patch import ORIGINAL, Patch
 from falsework.core.result import Result
-from falsework.core.task import Task
+from falsework.core.task import Program, Task
 from falsework.core.values import Args, show
 from falsework.cores import core_count
 from falsework.errors import FalseworkError, InputError
@@ -30,7 +29,7 @@ from falsework.pipeline.run import Run, open_run
 from falsework.strategies import strategy_named
 from falsework.text.limits import too_nested
 from falsework.verify.compare import compare
-from falsework.verify.comparison import Policy
+from falsework.verify.convict import Examiner
 from falsework.workspace.file.workspace import FileWorkspace
 
 _AT_ONCE_WITH_A_MODEL = 8
@@ -81,6 +80,8 @@ class _Batch:
         self.rows: dict[Path, Row] = {}
         self._run, self._submissions, self._fixing = run, submissions, fixing
         self._spec, self._options = spec, options
+        self._is_a_class = bool(spec or options.get("tests") or options.get("reference"))
+        """The files answer one exercise. Otherwise each is checked by its own docstrings."""
         self._shared = SharedRuns()
         self._first: dict[Path, list[Args]] = {}
         self._model = SharedReplies(run.model) if run.model else None
@@ -155,14 +156,14 @@ class _Batch:
 
     async def _debug(self, file: Path, first: Sequence[Args] = ()) -> None:
         subject, run = self._load(file), self._new_run()
-        workspace = self._workspace(subject, first)
-        debugged = await debug_file(run, subject, fixing=self._fixing, workspace=workspace)
+        references: dict[Program, Patch] = {}
+        callee = partial(SharingCallee, shared=self._shared, first=first, references=references)
+        debugged = await debug_file(run, subject, fixing=self._fixing, make_callee=callee)
         result = debugged.result
         if earlier := self.rows.get(file):
             usage, seconds = earlier.result.usage, earlier.result.seconds
             result = replace(result, usage=usage + result.usage, seconds=seconds + result.seconds)
-        exercise = self._exercise(subject.task)
-        references = cast(SharingCallee, workspace.callee(subject.task.focus)).references
+        exercise = self._exercise(debugged.task)
         self.rows[file] = Row(file, result, debugged.edits, exercise, tuple(references))
 
     async def _try_inputs(self, fresh: dict[Hashable, list[Args]], file: Path) -> None:
@@ -181,15 +182,17 @@ class _Batch:
 
     async def _is_amiss(self, row: Row, subject: Subject, inputs: Sequence[Args]) -> bool:
         """Return whether the row's program, or its fix, crashes or differs from a reference."""
-        workspace, focus = self._workspace(subject), subject.task.focus
-        callee = workspace.callee(focus)
+        task, sandbox = subject.task, self._run.sandbox
+        sharing = partial(SharingCallee, shared=self._shared, first=(), references={})
+        workspace = FileWorkspace(task, sandbox, subject.source, make_callee=sharing)
+        callee = workspace.callee(task.focus)
         patch = callee.patch(row.edits[0].text or "") if row.edits else ORIGINAL
         if not row.references:
-            outcomes = await callee.call(patch, inputs)
-            return not all(outcome.returned for outcome in outcomes)
-        policy = Policy(batches=[inputs], shrink=False)
+            return not all(outcome.returned for outcome in await callee.call(patch, inputs))
         for reference in map(callee.stand_in, row.references):
-            if (await compare(workspace, reference, patch, focus, policy)).difference:
+            as_in_a_hunt = Examiner(task, workspace).policy(patch, reference)
+            policy = replace(as_in_a_hunt, batches=[inputs], shrink=False, in_turn=None)
+            if (await compare(workspace, reference, patch, task.focus, policy)).difference:
                 return True
         return False
 
@@ -203,18 +206,13 @@ class _Batch:
         model = Metered(self._model) if self._model else None
         return Run(self._run.settings, model, self._run.sandbox, self._run.interrupt)
 
-    def _workspace(self, subject: Subject, first: Sequence[Args] = ()) -> FileWorkspace:
-        callee = partial(SharingCallee, shared=self._shared, first=first)
-        return FileWorkspace(subject.task, self._run.sandbox, subject.source, make_callee=callee)
-
     def _exercise(self, task: Task) -> Hashable:
         """Return what a task shares with all those that its inputs suit."""
         entry = task.spec.signature
         if entry is None:
             return None
         shape = entry.kind, sum(parameter.required for parameter in entry.parameters)
-        is_set_for_all = self._spec or self._options.get("tests") or task.reference
-        return shape if is_set_for_all else (shape, entry.qualified, task.spec.description)
+        return shape if self._is_a_class else (shape, entry.qualified, task.spec.description)
 
 
 def _valid_for(task: Task, inputs: list[Args]) -> list[Args]:

@@ -8,18 +8,19 @@ import hashlib
 import io
 import math
 import pickle
+import threading
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Generic, ParamSpec, TypeVar, cast
 from weakref import WeakValueDictionary
 
 from falsework.core.attempt import Suggestions
 from falsework.core.behaviour import Behaviour
 from falsework.core.patch import ORIGINAL, Patch
 from falsework.core.signature import Signature
-from falsework.core.task import Case, Program, Script, Task
+from falsework.core.task import Case, Program, Script, Surroundings, Task
 from falsework.core.usage import Usage
 from falsework.core.values import Args
 from falsework.errors import ModelError
@@ -31,6 +32,10 @@ from falsework.workspace.file.collect_inputs import typed_signature
 from falsework.workspace.protocol import Inputs, Workspace
 
 T = TypeVar("T")
+P = ParamSpec("P")
+
+_MOST_OUTCOMES = 20_000
+_MOST_DRAWS = 1_000
 
 
 class Memo(Generic[T]):
@@ -62,10 +67,22 @@ class Memo(Generic[T]):
             return self.put(key, await make()) if known is None else known
 
 
+class Outcomes(Memo[Behaviour]):
+    """What programs did on single inputs. A call that ended would end alike with more time."""
+
+    def recall(self, key: bytes, cpu: float) -> Behaviour | None:
+        known = self.get(key)
+        return known if known and known.cpu <= cpu else self.get(_digest(key, cpu))
+
+    def remember(self, key: bytes, cpu: float, outcome: Behaviour) -> Behaviour:
+        in_time = outcome.ending != "time-limit" and outcome.cpu <= cpu
+        return self.put(key if in_time else _digest(key, cpu), outcome)
+
+
 @dataclass(frozen=True)
 class SharedRuns:
     inputs: Memo[Inputs] = field(default_factory=lambda: Memo(16))
-    answers: Memo[Behaviour] = field(default_factory=lambda: Memo(20_000))
+    answers: Outcomes = field(default_factory=lambda: Outcomes(_MOST_OUTCOMES))
     """What a reference did on one input or one test script."""
     sessions: Memo[list[Behaviour]] = field(default_factory=lambda: Memo(64))
     """What it did on calls that depend on each other."""
@@ -82,23 +99,24 @@ class SharingCallee(FileCallee):
         execute: Execute,
         *,
         shared: SharedRuns,
-        first: Sequence[Args] = (),
+        first: Sequence[Args],
+        references: dict[Program, Patch],
     ) -> None:
-        """`first` are inputs to try before the usual ones."""
+        """`first` are tried before the usual inputs. `references` collects those that are used."""
         super().__init__(task, workspace, sandbox, execute)
         self._shared, self._first = shared, tuple(first)
-        self.references: dict[Program, Patch] = {}
-        """Each reference that has been used, with its stand-in."""
+        self._references = references
         self._own_inputs: dict[bytes, Inputs] = {}
+        self._own_answers = Outcomes(_MOST_OUTCOMES)
 
     def stand_in(self, reference: Program) -> Patch:
-        return self.references.setdefault(reference, super().stand_in(reference))
+        return self._references.setdefault(reference, super().stand_in(reference))
 
     async def inputs(self, suggestions: Suggestions) -> Inputs:
         key = _digest(suggestions)
         if key not in self._own_inputs:
             recipe = _digest(suggestions, await self._recipe())
-            inputs = await self._shared.inputs.once(recipe, partial(super().inputs, suggestions))
+            inputs = await self._shared.inputs.once(recipe, partial(self._gather, suggestions))
             if self._first and not inputs.whole:
                 others = (args for args in inputs.usual if args not in self._first)
                 inputs = replace(inputs, usual=(*self._first, *others))
@@ -113,32 +131,53 @@ class SharingCallee(FileCallee):
         max_timeouts: int,
         budget: float = math.inf,
     ) -> list[Behaviour]:
-        run = partial(super().run, patch, conditions=conditions, max_timeouts=max_timeouts)
-        if patch not in self.references.values() or conditions.spare:
-            return await run(inputs, budget=budget)
-        setting = _digest(self.program(patch), _as_called(self.signature), conditions)
+        run = partial(
+            super().run, patch, conditions=conditions, max_timeouts=max_timeouts, budget=budget
+        )
+        is_reference = patch in self._references.values()
+        # A submission is hunted in beside the reference and then alone, on much the same inputs.
+        is_hunted = conditions.cover and not conditions.keep_state
+        if conditions.spare or not (is_reference or is_hunted):
+            return await run(inputs)
+        setting = self._setting(patch, conditions)
         keys = [_digest(setting, args) for args in inputs]
-        batch = _digest(keys, max_timeouts, budget)
+        cpu, batch = (
+            cast(float, conditions.cpu),
+            _digest(keys, conditions.cpu, max_timeouts, budget),
+        )
         if conditions.keep_state:
-            return await self._shared.sessions.once(batch, partial(run, inputs, budget=budget))
-        answers = self._shared.answers
+            return await self._shared.sessions.once(batch, partial(run, inputs))
+        answers = self._shared.answers if is_reference else self._own_answers
         async with answers.lock(batch):
-            outcomes = list(map(answers.get, keys))
+            outcomes = [answers.recall(key, cpu) for key in keys]
             wanted = _length_within(outcomes, max_timeouts, budget)
             missing = [at for at in range(wanted) if outcomes[at] is None]
-            fresh = await run([inputs[at] for at in missing], budget=budget)
+            fresh = await run([inputs[at] for at in missing])
             for at, outcome in zip(missing, fresh, strict=False):
-                outcomes[at] = answers.put(keys[at], outcome)
+                outcomes[at] = answers.remember(keys[at], cpu, outcome)
         # The first gap is where the run was cut short.
         end = missing[len(fresh)] if len(fresh) < len(missing) else len(outcomes)
         return list(filter(None, outcomes[: _length_within(outcomes[:end], max_timeouts, budget)]))
 
     async def run_script(self, patch: Patch, script: Script, conditions: Conditions) -> Behaviour:
         run = partial(super().run_script, patch, script, conditions)
-        if patch not in self.references.values():
+        if patch not in self._references.values():
             return await run()
-        key = _digest(self.program(patch), _as_called(self.signature), script, conditions)
+        key = _digest(self._setting(patch, conditions), script, conditions.cpu)
         return await self._shared.answers.once(key, run)
+
+    def _setting(self, patch: Patch, conditions: Conditions) -> bytes:
+        """Return a key for a program and how it is called, less the limit and the file's name."""
+        general = replace(conditions, cpu=0.0, surroundings=Surroundings())
+        modules = self.task.surroundings.modules
+        return _digest(self.program(patch), _as_called(self.signature), general, modules)
+
+    async def _gather(self, suggestions: Suggestions) -> Inputs:
+        """Return the inputs, made to remember what hunts draw from them."""
+        inputs = await super().inputs(suggestions)
+        return replace(
+            inputs, around=_remembering(inputs.around), mutations=_remembering(inputs.mutations)
+        )
 
     async def _recipe(self) -> object:
         """Return all that the inputs are drawn from, as far as submissions differ in it."""
@@ -184,6 +223,24 @@ class SharedReplies:
 
     async def aclose(self) -> None:
         """Leave the model open for the other submissions."""
+
+
+def _remembering(draw: Callable[P, Sequence[Args]]) -> Callable[P, Sequence[Args]]:
+    """Return a seeded draw that is made once for equal arguments, which need not be hashable."""
+    drawn: Memo[Sequence[Args]] = Memo(_MOST_DRAWS)
+    lock = threading.Lock()  # hunts draw in threads
+
+    def once(*args: P.args, **named: P.kwargs) -> Sequence[Args]:
+        key = _digest(args, named)
+        with lock:
+            known = drawn.get(key)
+        if known is None:
+            known = draw(*args, **named)
+            with lock:
+                drawn.put(key, known)
+        return known
+
+    return once
 
 
 def _as_called(entry: Signature | None) -> Signature | None:

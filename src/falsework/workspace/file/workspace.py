@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from falsework.core.behaviour import Behaviour, Diagnostic
 from falsework.core.patch import Patch, Symbol
@@ -17,6 +17,8 @@ from falsework.workspace.file.placement import place
 from falsework.workspace.file.set_order import failure_in_another_order
 from falsework.workspace.protocol import Check, Placement, Report, Workspace
 
+MakeCallee: TypeAlias = Callable[[Task, Workspace, Sandbox, Execute], FileCallee]
+
 SCRIPT_CPU = 10.0
 _NOT_RUN = Behaviour("time-limit", error="not run, because an earlier test ran out of time")
 
@@ -28,7 +30,7 @@ class FileWorkspace:
         sandbox: Sandbox,
         source: Source | None = None,
         execute: Execute = asyncio.to_thread,
-        make_callee: Callable[[Task, Workspace, Sandbox, Execute], FileCallee] = FileCallee,
+        make_callee: MakeCallee = FileCallee,
     ) -> None:
         self._task, self._sandbox, self._execute = task, sandbox, execute
         self._source = source or Source(None, task.code.encode(errors="replace"), task.code)
