@@ -1,22 +1,25 @@
 import subprocess
+import sys
 
 import pytest
 
 from falsework.bench.runs import open_run
+from falsework.cli import main
 from tests.support.chat_server import ChatServer, refusal
-from tests.support.tiny_bench import COMMAND, mend_even, write_dataset
+from tests.support.tiny_bench import mend_even, write_dataset
 
 
 @pytest.fixture
-def bench(tmp_path):
+def bench(tmp_path, monkeypatch, capsys):
+    """Run the command in this process, which has a provider's library loaded already."""
+    data = write_dataset(tmp_path / "data", 8)
+    monkeypatch.chdir(tmp_path)
+
     def call(*words):
-        return subprocess.run(
-            [*COMMAND, *words, "--data", write_dataset(tmp_path / "data", 8)],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            cwd=tmp_path,
-        )
+        monkeypatch.setattr(sys, "argv", ["falsework", "bench", *words, "--data", str(data)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return subprocess.CompletedProcess(words, ended.value.code, *capsys.readouterr())
 
     return call
 

@@ -1,6 +1,8 @@
 """Real processes, ended with SIGKILL."""
 
+import asyncio
 import json
+import os
 import random
 import subprocess
 import sys
@@ -10,6 +12,7 @@ from contextlib import ExitStack
 
 import pytest
 
+from falsework.bench.runner import Experiment, RunLimits, run_experiment
 from falsework.bench.runs import open_run
 from tests.support.chat_server import HANG, ChatServer
 from tests.support.tiny_bench import COMMAND, mend_even, outcomes, records, write_dataset
@@ -51,9 +54,11 @@ def data(tmp_path):
 
 
 @pytest.fixture
-def undisturbed(data, tmp_path, start):
+def undisturbed(data, tmp_path):
     with ChatServer(mend_even) as server:
-        assert start(command(data, tmp_path / "calm", server)).wait(120) == 0
+        models, strategies = ("openai:gpt-4o",), ("pearl", "base")
+        plan = Experiment("humanevalfix", "python", data, models, strategies, server.url)
+        assert not asyncio.run(run_experiment(plan, tmp_path / "calm", RunLimits())).missing
     return outcomes(tmp_path / "calm"), len(server.requests)
 
 
@@ -98,20 +103,38 @@ class Stalling:
         return mend_even(received)
 
 
-@pytest.fixture
-def cluster(tmp_path, start):
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """A scheduler and two workers. Only one test kills a worker, and only that one needs both."""
     distributed = pytest.importorskip("distributed")
-    file = tmp_path / "scheduler.json"
+    home = tmp_path_factory.mktemp("cluster")
+    file = home / "scheduler.json"
     local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
-    dask = (sys.executable, "-m", "dask")
-    start([*dask, "scheduler", "--port", "0", "--scheduler-file", file, *local])
-    wait_until(lambda: file.exists() and file.read_text().endswith("}"))
-    address = json.loads(file.read_text())["address"]
-    worker = [*dask, "worker", address, "--nthreads", "1", "--no-nanny", *local]
-    workers = [start(worker), start(worker)]
-    with distributed.Client(address) as client:
-        client.wait_for_workers(2, timeout=120)
-        yield client, workers
+    environment = {"PATH": os.environ["PATH"], "HOME": str(home)}
+    with ExitStack() as stack:
+
+        def dask(*words):
+            process = subprocess.Popen([sys.executable, "-m", "dask", *words], env=environment)
+            stack.enter_context(process)
+            stack.callback(process.kill)
+            return process
+
+        dask("scheduler", "--port", "0", "--scheduler-file", file, *local)
+        wait_until(lambda: file.exists() and file.read_text().endswith("}"))
+        address = json.loads(file.read_text())["address"]
+        worker = ("worker", address, "--nthreads", "1", "--no-nanny", *local)
+        workers = [dask(*worker), dask(*worker)]
+        with distributed.Client(address) as client:
+            client.wait_for_workers(2, timeout=120)
+            yield client, workers
+
+
+def test_a_cluster_keeps_the_cap(data, tmp_path, start, cluster):
+    out = tmp_path / "run"
+    with ChatServer(mend_even) as server:
+        words = command(data, out, server, "--scheduler", cluster[0].scheduler.address)
+        assert start([*words, "--max-cost", "0.008"]).wait(120) == 3
+    assert 0 < sum(record.usage.cost for record in records(out).values()) <= 0.008
 
 
 def test_a_cluster_that_loses_a_worker_and_then_its_driver_pays_for_no_answer_twice(
@@ -139,11 +162,3 @@ def test_a_cluster_that_loses_a_worker_and_then_its_driver_pays_for_no_answer_tw
         assert start(words).wait(120) == 0
     assert outcomes(out) == expected
     assert len(server.requests) <= requests + 1 + second.held
-
-
-def test_a_cluster_keeps_the_cap(data, tmp_path, start, cluster):
-    out = tmp_path / "run"
-    with ChatServer(mend_even) as server:
-        words = command(data, out, server, "--scheduler", cluster[0].scheduler.address)
-        assert start([*words, "--max-cost", "0.008"]).wait(120) == 3
-    assert 0 < sum(record.usage.cost for record in records(out).values()) <= 0.008
