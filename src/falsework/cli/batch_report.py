@@ -121,11 +121,12 @@ def _finding(row: Row) -> str:
 
 
 def _in_common(group: Sequence[Row]) -> str:
-    """Return the first member's failure, without the line that is its own."""
+    """Return the first member's failure, without the line and the message that are its own."""
     failure = group[0].failure
     if failure is None or failure.kind == "syntax-error":
         return "They do not compile"
-    return one_line(replace(failure, line=None).describe())
+    error = failure.error.partition(":")[0] if failure.kind == "error" else failure.error
+    return one_line(replace(failure, line=None, error=error).describe())
 
 
 def _names(files: Sequence[Path]) -> str:

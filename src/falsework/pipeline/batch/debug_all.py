@@ -151,7 +151,8 @@ class _Batch:
                 emit(Progress(stage, done, len(files), unit="files"))
                 await asyncio.sleep(0)  # a file that is refused at once never yields
 
-        emit(Progress(stage, 0, len(files), unit="files"))
+        if files:
+            emit(Progress(stage, 0, len(files), unit="files"))
         await asyncio.gather(*(worker() for _ in range(self._at_once)))
 
     async def _debug(self, file: Path, first: Sequence[Args] = ()) -> None:
