@@ -11,7 +11,7 @@ from dataclasses import replace
 from falsework.core.signature import Parameter, Signature, Type
 from falsework.intake.bind_examples import NODES
 from falsework.intake.examples import Example
-from falsework.languages.c.lengths import lengths_of, with_lengths
+from falsework.languages.native.lengths import lengths_of, with_lengths
 
 _NUMBER = Type("int", spelled="int", bits=32)
 _ASKS_JUDGE = re.compile(r"\b(?:guess|isBadVersion)\s*\(")

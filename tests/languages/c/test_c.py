@@ -3,7 +3,7 @@ import pytest
 from falsework.errors import InputError
 from falsework.intake.function_task import read_task
 from falsework.languages import Conditions, language_named
-from falsework.languages.c.lengths import lengths_of, with_lengths
+from falsework.languages.native.lengths import lengths_of, with_lengths
 from tests.support.toolchains import needs
 
 C = language_named("c")

@@ -13,15 +13,12 @@ from falsework.core.signature import Parameter, Signature, Type
 from falsework.errors import InputError
 from falsework.languages.c.c_types import C
 from falsework.languages.native.declarations import Declarations, NativeFunction, declarations
+from falsework.languages.native.lengths import LENGTH_NAME
 from falsework.languages.native.outline import outline
 from falsework.languages.native.types import Structure, Words
 
 Role = Literal["value", "array", "cell", "length", "row-lengths", "out-length", "out-row-lengths"]
 
-LENGTH_NAME = re.compile(
-    r"(?i)(?:[nm]|sz|cnt|num|rows?|cols?|columns|\w*(?:size|len|length|count)|n(?:um)?_\w+"
-    r"|(?-i:n(?:um)?[A-Z]\w+)|(?:size|len)_?\w+)\d*"
-)
 _OUT_LENGTH = re.compile(r"(?i)(?:return|ret|result|res|out|new)?_?(?:size|len|length|count)")
 
 

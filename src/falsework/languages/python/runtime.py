@@ -12,7 +12,6 @@ from falsework.core.behaviour import Behaviour, Diagnostic
 from falsework.core.signature import Signature
 from falsework.core.task import Script
 from falsework.core.values import Args
-from falsework.guest.calls import standalone
 from falsework.guest.calls.plan import JobPlan
 from falsework.guest.calls.reports import LOADED, LOADED_FOR_ONE_CALL
 from falsework.guest.scripts.request import NEVER_CALLED, TestRequest
@@ -201,6 +200,8 @@ def _batches(calls: list[_Call]) -> Iterator[list[tuple[str | None, bytes, float
 def _run_standalone(
     sandbox: Sandbox, plan: JobPlan, call: _Call, conditions: Conditions
 ) -> Behaviour:
+    from falsework.guest.calls import standalone  # with half of the guest's modules
+
     request = standalone.Request(
         call.code,
         call.seconds,

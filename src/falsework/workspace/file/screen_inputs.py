@@ -9,6 +9,7 @@ from functools import cache
 from falsework.core.task import Task
 from falsework.core.values import Args, show
 from falsework.events import Notice, emit
+from falsework.languages.native.lengths import lengths_of, with_lengths
 from falsework.sandbox import Sandbox
 from falsework.workspace.file.user_programs import InputValidators
 from falsework.workspace.protocol import Inputs
@@ -26,11 +27,8 @@ def screened(inputs: Inputs, task: Task, known: Sequence[Args], sandbox: Sandbox
     entry = task.spec.signature
     if entry is None:
         return inputs
-    if task.language in ("c", "cpp"):
-        from falsework.languages.c.lengths import lengths_of, with_lengths
-
-        if lengths := lengths_of(entry, known):
-            return _through(inputs, lambda args: with_lengths(args, lengths))
+    if task.language in ("c", "cpp") and (lengths := lengths_of(entry, known)):
+        return _through(inputs, lambda args: with_lengths(args, lengths))
     validators = InputValidators(task.input_validators, known, sandbox)
     if entry.kind != "program" or not validators.in_use:
         return inputs

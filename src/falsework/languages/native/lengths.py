@@ -3,12 +3,17 @@
 Inputs are drawn for each parameter alone, and a length that is too large would crash any program.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from falsework.core.signature import Parameter, Signature
 from falsework.core.values import Args
-from falsework.languages.c.parameters import LENGTH_NAME
+
+LENGTH_NAME = re.compile(
+    r"(?i)(?:[nm]|sz|cnt|num|rows?|cols?|columns|\w*(?:size|len|length|count)|n(?:um)?_\w+"
+    r"|(?-i:n(?:um)?[A-Z]\w+)|(?:size|len)_?\w+)\d*"
+)
 
 
 @dataclass(frozen=True)
