@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from falsework.changes.observation import Observation, contrasts, is_comparable
@@ -28,6 +30,7 @@ def raised(error, meant=False):
     ("old", "new"),
     [
         (returned(0.1 + 0.2), returned(0.3)),
+        (returned(SimpleNamespace(x=0.1 + 0.2)), returned(SimpleNamespace(x=0.3))),
         (returned(float("nan")), returned(float("nan"))),
         (returned({"a": 1, "b": 2}), returned({"b": 2, "a": 1})),
         (returned(repr(Account())), returned(repr(Account(other=1)))),

@@ -26,7 +26,7 @@ def guessed_type(parameter: Parameter) -> str:
 
 
 @lru_cache(maxsize=256)
-def _guess(name: str, definition: Definition | None) -> str:
+def _guess(name: str, definition: Definition | None, depth: int = 0) -> str:
     parts = [p for s in definition.statements for p in s.parts] if definition else []
     attributes, called, is_sequence = _uses(name, parts)
     if called:
@@ -54,7 +54,7 @@ def _guess(name: str, definition: Definition | None) -> str:
     items = [ast.unparse(loop.target) for loop in loops if ast.unparse(loop.iter) == name]
     if items and items[0].startswith("("):
         return "list[tuple[int, int]]"
-    return f"list[{_guess(items[0], definition) if items and items[0] != name else 'int'}]"
+    return f"list[{_guess(items[0], definition, depth + 1) if items and depth < 2 else 'int'}]"
 
 
 def _uses(name: str, parts: list[ast.AST]) -> tuple[set[str], bool, bool]:

@@ -15,6 +15,7 @@ from falsework.workspace.project.copy import Message
 
 _MISUSE = ("TypeError", "AttributeError")
 _PRIVATE = re.compile(r"\._(?!_\w+__)")
+_FLOAT = re.compile(r"(?<![\w.])(?:0|[1-9]\d*)\.(?:0|\d*[1-9])(?:e[-+]\d+)?(?![\w.])")
 _MODEST = 100
 """Only inputs with no larger number or length can show that a stack or the memory runs out."""
 _TOLERANCE = 1e-9
@@ -200,10 +201,14 @@ def _differing(
 
 def _differing_parts(subject: str, before: str, after: str) -> Iterator[Contrast]:
     old, new = literal_value(before), literal_value(after)
-    if old and new:
+    if old and new and not subject.startswith(("repr(", "str(")):
         yield from _differing_values(subject, old[0], new[0])
-    else:
+    elif _rounded(before) != _rounded(after):
         yield Contrast("value", subject, before, after)
+
+
+def _rounded(text: str) -> str:
+    return _FLOAT.sub(lambda found: repr(float(f"{float(found[0]):.9g}")), text)
 
 
 def _differing_values(subject: str, old: Value, new: Value) -> Iterator[Contrast]:
