@@ -113,6 +113,11 @@ def main() -> None:
     parser.add_argument("--unseen", action="store_true")
     given = parser.parse_args()
     fixes = [fix for fix in fix_commits.load() if fix.unseen == given.unseen]
+    # The projects take turns, so that a run which is stopped has a sample of each.
+    ranks = {
+        fix.id: sum(f.project == fix.project for f in fixes[:at]) for at, fix in enumerate(fixes)
+    }
+    fixes.sort(key=lambda fix: ranks[fix.id])
     items = [(fix.id, fix) for fix in fixes if any(part in fix.id for part in given.only)]
     rows = saved_rows(items, lambda fix: measure(fix, given.clones, given.python), given.out)
     print("differs:", share(sum(map(is_found, rows)), len(rows)))

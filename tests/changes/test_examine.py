@@ -16,6 +16,7 @@ from tests.support.repositories import changed_project, git
 from tests.support.scripted_model import ScriptedModel, text_of
 
 BEFORE = '''import time
+from abc import ABC, abstractmethod
 from datetime import datetime
 from pathlib import Path
 
@@ -90,6 +91,22 @@ def _join(noun, count):
     return f"{count} {noun}"
 
 
+class Shape(ABC):
+    @abstractmethod
+    def area(self): ...
+
+    def is_large(self):
+        return self.area() > 9
+
+
+class Square(Shape):
+    def __init__(self, side: int):
+        self.side = side
+
+    def area(self):
+        return self.side**2
+
+
 class Cart:
     def __init__(self):
         self._items = {}
@@ -112,6 +129,7 @@ EDITS = {
     "list(set(words))": "list({*reversed(words)})",
     'f"{datetime.now()} {text}"': 'str(datetime.now()) + " " + text',
     "_visits += 1": "_visits += 2",
+    "> 9": ">= 9",
     "fetch(1)": "fetch(2)",
     '_join("items", count)': '_join(count, "items")',
     "_join(noun, count)": "_join(count, noun)",
@@ -171,6 +189,7 @@ def shop(tmp_path_factory):
         ("save", "save(", "leaves ", "leaves ", "test_all"),
         ("countdown", "countdown(-1)", "does not end", "-1", "signature"),
         ("visit", "visit()\nvisits()", "1", "2", "signature"),
+        ("Shape.is_large", "3).is_large()", "False", "True", "signature"),
         ("Cart.add", "cart.size()", "", "", "test_all"),
     ],
 )
@@ -212,9 +231,9 @@ def test_emitted_tests_pass_after_the_change_and_fail_before_it(shop, tmp_path):
         done = subprocess.run(command, cwd=tmp_path, env=plain, capture_output=True, text=True)
         return done.stdout.splitlines()[-1].partition(" in ")[0]
 
-    assert outcome() == "9 passed"
+    assert outcome() == "10 passed"
     git(root, "stash", "-q")
-    assert outcome("-k", "not countdown") == "8 failed, 1 deselected"
+    assert outcome("-k", "not countdown") == "9 failed, 1 deselected"
 
 
 def test_a_model_reaches_what_is_left_and_gives_its_opinion(tmp_path):

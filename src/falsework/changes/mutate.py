@@ -230,6 +230,7 @@ class Mutator:
         known = self._instances.get(owner)
         if known and self._rng.random() < 0.85:
             return self._rng.choice(known)
+        owner = self._rng.choice(self._signatures.family(owner))  # a base class may be abstract
         words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", owner.short_name).strip("_").lower()
         variable = unused(words, [owner.short_name, "class", "list", "set", "range", "iter"])
         step = Step(variable, self.arguments.call_of(owner))

@@ -29,6 +29,7 @@ class Signatures:
         self.tree = tree
         self.preferred = preferred
         self._named: dict[str, list[Definition]] = {}
+        self._families: dict[Definition, list[Definition]] = {}
         self._parameters: dict[Definition, list[Parameter]] = {}
 
     def named(self, name: str) -> list[Definition]:
@@ -70,6 +71,14 @@ class Signatures:
             names = [ast.unparse(base).partition("[")[0].rpartition(".")[2] for base in bases]
             classes += [c for name in names if (c := self.class_named(name)) and c not in classes]
         return classes
+
+    def family(self, definition: Definition) -> list[Definition]:
+        """Return a class and those that inherit from it directly."""
+        if definition not in self._families:
+            classes = [user for user in self.tree.users(definition) if user.kind == "class"]
+            heirs = [other for other in classes if definition in self.lineage(other)]
+            self._families[definition] = [definition, *heirs]
+        return self._families[definition]
 
     def members(self, definition: Definition) -> dict[str, Definition]:
         """Return a class's methods and attributes by name, inherited ones too."""
