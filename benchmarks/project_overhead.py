@@ -1,4 +1,4 @@
-"""Time a repair in a large package against one plain run of its suite.
+"""Time a repair in a large package against one plain run of its suite, and then a second repair.
 
     python benchmarks/project_overhead.py --data DIR --work DIR
 
@@ -9,16 +9,20 @@ The model is scripted and takes no time, so all that is measured lies outside it
 import argparse
 import asyncio
 import os
+import resource
 import shutil
 import subprocess
 import sys
 import tarfile
+import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from real_bugs import CORRECT, scripted_repair, without_holdout
 
 from falsework.core.result import Result
+from falsework.events import Event, Finished, listening
 from falsework.sandbox import PROJECT, Limits, Sandbox
 from falsework.workspace.project import Target
 
@@ -66,6 +70,11 @@ async def repair(project: Path) -> Result:
     return await scripted_repair(target, CORRECT["numeric_range.__getitem__"])
 
 
+def report_step(began: float, event: Event) -> None:
+    if isinstance(event, Finished):
+        print(f"  {time.monotonic() - began:6.1f} s  {event.step}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
@@ -78,11 +87,17 @@ def main() -> None:
     counts = plain_run(project)
     plain_wall, plain_cpu = since(began)
     print(f"Plain run: {plain_wall:.1f} s, {plain_cpu:.1f} s of CPU ({counts})", flush=True)
-    began = clocks()
-    result = asyncio.run(repair(project))
-    wall, cpu = since(began)
-    print(f"Repair: {wall:.1f} s, {cpu:.1f} s of CPU, {result.status}. {result.summary}")
-    print(f"Ratio: {wall / plain_wall:.2f} by the clock, {cpu / plain_cpu:.2f} by CPU time")
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["FALSEWORK_CACHE_DIR"] = cache
+        for which in ("First", "Second"):
+            began = clocks()
+            with listening(partial(report_step, began[0])):
+                result = asyncio.run(repair(project))
+            wall, cpu = since(began)
+            print(f"{which} repair: {wall:.1f} s, {cpu:.1f} s of CPU, {result.status}.")
+            print(result.summary, *(doubt.text for doubt in result.doubts), sep="\n")
+            print(f"Ratio: {wall / plain_wall:.2f} by the clock, {cpu / plain_cpu:.2f} by CPU time")
+    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
 
 if __name__ == "__main__":

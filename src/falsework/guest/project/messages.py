@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import signal
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from json import dumps
@@ -12,6 +13,7 @@ from ...sandbox.channel import CHANNEL_FD, Channel
 
 _ERROR_LENGTH = 2000
 _WAITING = 3
+_WORKING = 0.2
 _MOST_CAUSES = 5
 
 
@@ -28,8 +30,14 @@ def cpu_limit(seconds: float, *, waits: bool = False) -> Iterator[None]:
     """`waits` limits the clock too, for code that is known to hang and may do so asleep.
     That takes the alarm signal, which other tests may need."""
 
+    used = time.process_time()
+
     def stop(number: int, _: object) -> None:
+        nonlocal used
         if number == signal.SIGALRM:
+            earlier, used = used, time.process_time()
+            if used - earlier > _WORKING * seconds:  # not asleep, but on a busy machine
+                return
             raise OutOfTime(f"still waiting after {_WAITING * seconds:g} s")
         raise OutOfTime(f"still running after {seconds:g} s of CPU")
 

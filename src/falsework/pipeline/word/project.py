@@ -41,7 +41,7 @@ def _is_tests_own(found: Difference) -> bool:
 
 def _difference(change: ChangedDefinition, found: Difference) -> str:
     call = "; ".join(found.call.strip().splitlines())
-    return f"{change.name}: before, `{call}` {found.before}; now it {found.after}"
+    return f"{change.name}: `{call}` was {found.before}, and is now {found.after}"
 
 
 def project_doubts(verdict: Verdict) -> Iterator[Doubt]:

@@ -14,6 +14,7 @@ Place: TypeAlias = tuple[str, int]
 
 _COLLECTING = 60.0
 """Seconds of silence allowed beyond a test's own limit, for imports and for sleeping."""
+_BUSY = 5
 _MOST_RESTARTS = 5
 _NO_NETWORK = re.compile(
     r"Network is unreachable|Temporary failure in name resolution|Name or service not known"
@@ -90,7 +91,9 @@ async def run_pytest(
     tests: dict[str, TestRun] = {}
     messages: list[Message] = []
     for _ in range(_MOST_RESTARTS):
-        transcript = await copy.ask(request, overlay, cpu + _COLLECTING)
+        # With `waits` the guest ends a sleeping test itself, so the clock need not be strict.
+        silence = cpu * (_BUSY if request.get("waits") else 1) + _COLLECTING
+        transcript = await copy.ask(request, overlay, silence)
         messages += transcript.messages
         tests |= {run.node: run for run in _reported(transcript, copy)}
         started = transcript.of("start")[-1:]

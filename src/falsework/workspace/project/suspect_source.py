@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from itertools import groupby
 
 from falsework.workspace.project.excerpt import docstring_lines, header_end
@@ -14,7 +15,6 @@ from falsework.workspace.project.functions import (
     first_line,
     last_line,
     names_in,
-    statements,
 )
 from falsework.workspace.project.investigation import Investigation
 
@@ -64,8 +64,16 @@ def _parts(found: Investigation, room: int) -> Iterator[_Part]:
         yield from _named(names_in(function.node), [function.module], constants=False)
         yield _imports(function.module)
     yield from ((f.module, _lines(f.owner)) for f in running[:10] if f.owner)
-    yield from (_function(function, found, room // 3, documented=False) for function in suspects)
+    alike = [twin for function in running[:_WITH_DOCSTRING] for twin in _named_alike(function)]
+    for function in (*alike, *suspects):
+        yield _function(function, found, room // 3, documented=False)
     yield from ((module, _whole(module)) for module in homes[:3])
+
+
+def _named_alike(function: Function) -> list[Function]:
+    """Return the functions of its file with names like its own, which often share a fault."""
+    others = {other.qualified: other for other in function.module.functions if other != function}
+    return [others[name] for name in get_close_matches(function.qualified, others, n=2, cutoff=0.8)]
 
 
 def _function(function: Function, found: Investigation, most: int, *, documented: bool) -> _Part:
@@ -96,7 +104,7 @@ def _named(names: set[str], modules: Iterable[Module], *, constants: bool) -> It
 
 
 def _imports(module: Module) -> _Part:
-    imports = [s for s in statements(module.tree) if isinstance(s, ast.Import | ast.ImportFrom)]
+    imports = [s for s in module.tree.body if isinstance(s, ast.Import | ast.ImportFrom)]
     return module, set().union(*map(_lines, imports))
 
 
