@@ -44,28 +44,12 @@ def test_a_fault_behind_a_wrapper_is_found_fixed_and_cross_checked(tmp_path):
     assert "test_others" not in emitted
 
 
-def test_a_slip_is_repaired_without_a_model(tmp_path):
-    result = repair(write(tmp_path, SHOP), pytest=NODE)
-    assert (result.status, result.origin) == ("fixed", "quick")
-    assert "9" in result.cause and result.lines == (9,)
-
-
 def test_special_casing_the_failing_input_is_not_cross_checked(tmp_path):
     cheat = FIX.replace("count >= 3", "count > 3 or (price, count) == (100, 3)")
     options = {**only(cheat), "reference": REFERENCE}
     result = repair(write(tmp_path, SHOP), options, pytest="")
     assert (result.status, result.evidence) == ("fixed", "tested")
     assert result.doubts[0].counterexample.args[1] == 3
-
-
-@pytest.mark.parametrize(
-    "body", ["return 270", "import os; os._exit(0)", "import pytest; pytest.skip()"]
-)
-def test_breaking_another_test_or_leaving_early_is_no_fix(tmp_path, body):
-    options = only(f"def discounted(price, count):\n    {body}")
-    result = repair(write(tmp_path, SHOP), options, pytest=NODE, function="discounted")
-    assert (result.status, result.code) == ("not-fixed", None)
-    assert any("test_others" in doubt.text for doubt in result.doubts) == (body == "return 270")
 
 
 def test_the_whole_suite_catches_a_test_that_calls_the_function_in_another_process(tmp_path):
@@ -79,6 +63,15 @@ def test_the_whole_suite_catches_a_test_that_calls_the_function_in_another_proce
     result = repair(tmp_path, options, pytest=NODE, function="discounted")
     assert result.status == "not-fixed"
     assert "test_child" in result.doubts[0].text
+
+
+def test_what_a_fix_changes_on_another_test_s_call_is_a_doubt(tmp_path):
+    loose = "from shop.prices import *\n\ndef test_loose():\n    assert discounted(10, 2) > 0\n"
+    write(tmp_path, {**SHOP, "tests/test_loose.py": loose})
+    options = only(FIX.replace(">= 3", ">= 2"))
+    result = repair(tmp_path, options, pytest=NODE, side_effects=True)
+    assert result.status == "fixed"
+    assert "Beyond the bug, the fix changes discounted: `discounted(" in result.doubts[0].text
 
 
 def test_a_flaky_test_is_reported_and_not_blamed(tmp_path):

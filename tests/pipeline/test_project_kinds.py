@@ -145,6 +145,25 @@ def test_a_change_that_makes_a_docstring_s_example_crash_is_refused(tmp_path):
     assert "the docstring's example rate(" in result.doubts[0].text
 
 
+def test_of_two_quick_repairs_the_one_that_mends_more_failing_tests_is_taken(tmp_path):
+    module = (
+        "def fee(total):\n    return 0 if total > 50 else 5\n\n\n"
+        "def checkout(prices):\n    total = sum(prices)\n    return total + fee(total)\n"
+    )
+    tests = "".join(
+        f"def test_{name}():\n    assert {claim}\n\n"
+        for name, claim in {
+            "three": "checkout([20, 30]) == 50",
+            "small": "checkout([10]) == 15",
+            "large": "checkout([100]) == 100",
+            "fee": "fee(50) == 0",
+        }.items()
+    )
+    result = repair(shop(tmp_path, module, tests), pytest=NODE)
+    assert (result.origin, result.lines) == ("quick", (2,))
+    assert "1 more that failed" in result.summary
+
+
 def test_a_slip_in_a_decorator_s_wrapper_is_repaired_through_a_conftest_fixture(tmp_path):
     module = """def discounting(function):
     def wrapper(price, count):
@@ -213,7 +232,7 @@ def test_coverage_and_workers_in_addopts_do_not_hide_the_function(tmp_path):
     settings = "[pytest]\naddopts = -p no:hypothesispytest -n2 --cov=shop --cov-fail-under=100\n"
     write(tmp_path, SHOP | {"pytest.ini": settings + "filterwarnings = error\n"})
     options = supplied(SHOP["src/shop/prices.py"])
-    result = repair(tmp_path, options, pytest=NODE)
+    result = repair(tmp_path, options, pytest=NODE, env=())
     assert (result.status, suspects(result)[0]) == ("fixed", "discounted")
 
 
@@ -288,10 +307,10 @@ def test_the_interpreter_is_ended_while_a_model_thinks_and_started_again(tmp_pat
     monkeypatch.setattr(copy.ProjectCopy, "start", lambda b: started.append(start(b)) or start(b))
 
     async def slowly(request):
-        await asyncio.sleep(3)
+        await asyncio.sleep(1)
         return module.replace(SLIP, FIX)
 
-    monkeypatch.setattr(idle_timeout, "_IDLE", 1.0)
+    monkeypatch.setattr(idle_timeout, "_IDLE", 0.4)
     module = KINDS["shares"][0]
     shop(tmp_path, module, "def test_three():\n    assert sum(shares(100, 3)) == 900\n")
     result = repair(tmp_path, {"model": ScriptedModel(slowly), "strategy": "base"}, pytest=NODE)

@@ -98,6 +98,25 @@ def test_a_failure_that_runs_no_function_reaches_the_model(tmp_path, faulty, loc
     assert any(faulty in text_of(request) for request in model.requests)
 
 
+def test_code_that_runs_in_a_pool_or_in_a_child_process_is_a_suspect(tmp_path):
+    test = """import subprocess, sys
+from concurrent.futures import ProcessPoolExecutor
+
+def test_three():
+    subprocess.run([sys.executable, "-c", "from shop.prices import *; receipt(1, 1)"], check=True)
+    with ProcessPoolExecutor(1) as pool:
+        assert pool.submit(sum_up).result() == 270
+
+def sum_up():
+    from shop.cart import total
+    return total()
+"""
+    cart = "def total():\n    return 300\n"
+    write(tmp_path, SHOP | {"tests/test_shop.py": test, "src/shop/cart.py": cart})
+    _, turns, _ = led(tmp_path, "Action: done")
+    assert f"{PATH}::receipt" in turns[0] and "src/shop/cart.py::total" in turns[0]
+
+
 def test_several_node_ids_must_all_pass_and_the_values_at_the_failure_are_shown(tmp_path):
     more = {
         "src/shop/names.py": "def initial(name):\n    bare = name.strip()\n    return bare[0]\n",

@@ -1,11 +1,13 @@
 """Small projects, and a way to repair them."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
+from unittest import mock
 
 from falsework.pipeline.load import settings_for
-from falsework.pipeline.project import debug_project
+from falsework.pipeline.project import debug_project, effects
 from falsework.pipeline.run import open_run
 from falsework.workspace.project import Target
 from falsework.workspace.project.functions import SourceIndex
@@ -47,6 +49,7 @@ SHOP = {
     "src/shop/prices.py": PRICES,
     "tests/test_shop.py": TESTS,
 }
+NO_PLUGINS = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 NODE = "tests/test_shop.py::test_three"
 
 
@@ -67,12 +70,18 @@ def repair(root, options=None, **target):
     return debugged(root, options, **target).result
 
 
-def debugged(root, options=None, **target):
+def debugged(root, options=None, *, side_effects=False, **target):
+    """Two slow things are left out unless they are asked for: pytest's plugins, and `diff`."""
     options = {"model": "none", "rounds": 0, **(options or {})}
 
     async def work():
         async with open_run(settings_for(options), options) as run:
-            given = {"python": Path(sys.executable), **target}
+            given = {"python": Path(sys.executable), "env": tuple(NO_PLUGINS), **target}
             return await debug_project(run, Target(root, **given), options)
 
-    return asyncio.run(work())
+    compare = effects.side_effects if side_effects else mock.AsyncMock(return_value=[])
+    with (
+        mock.patch.dict(os.environ, NO_PLUGINS),
+        mock.patch.object(effects, "side_effects", compare),
+    ):
+        return asyncio.run(work())

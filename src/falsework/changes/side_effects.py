@@ -20,17 +20,21 @@ async def side_effects(
     failing: Sequence[str],
     error: str = "",
     seed: int = 0,
+    nodes: Sequence[str] = (),
+    effort: float = 0.5,
 ) -> list[ChangedDefinition]:
     """Compare the project at `root` with and without `files`, on and near the tests' calls.
 
     The `failing` tests are not run. A call on which the original raises an exception of the same
     type as `error` is taken for the bug itself, and left out. Git is not needed.
+    `nodes` are the tests to record from, if not all.
     """
     versions = Versions(root, old={}, new=files, changed=tuple(files))
     plan = Plan(
         target,
         skip=failing,
-        effort=0.5,
+        nodes=nodes,
+        effort=effort,
         seed=seed,
         known_error=error.partition(":")[0],
         compares_tests=False,

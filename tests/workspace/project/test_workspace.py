@@ -47,6 +47,20 @@ def patch_of(workspace, proposal):
     return workspace.edit(ORIGINAL, proposal, FOCUS).patch
 
 
+@pytest.mark.parametrize(
+    ("body", "failing"),
+    [
+        ("return 270", "test_others"),
+        ("import os; os._exit(0)", "test_three"),
+        ("import pytest; pytest.skip()", "test_three"),
+    ],
+)
+def test_breaking_another_test_or_leaving_early_is_no_pass(workspace, body, failing):
+    patch = patch_of(workspace, f"def discounted(price, count):\n    {body}")
+    (failure,) = asyncio.run(workspace.test(patch)).failures
+    assert failure.test.name.endswith(failing)
+
+
 def test_a_patch_of_several_files_is_tested_and_leaves_nothing_behind(workspace):
     patch = patch_of(workspace, TWO_FILES)
     assert asyncio.run(workspace.test(patch, "all")).tally == Tally(kept=1, mended=0)

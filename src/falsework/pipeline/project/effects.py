@@ -4,12 +4,17 @@ from dataclasses import replace
 from functools import partial
 
 from falsework.changes.side_effects import side_effects
+from falsework.core.patch import Patch
 from falsework.errors import InputError
 from falsework.events import Finished, Notice, Started, emit
 from falsework.pipeline.run import Run
 from falsework.pipeline.verdict import Verdict, label
 from falsework.workspace.project import Target
 from falsework.workspace.project.workspace import ProjectWorkspace
+
+_EFFORT, _THOROUGH_EFFORT = 0.2, 1.0
+"""As shares of what `falsework diff` spends."""
+_MOST_TESTS = 25
 
 
 async def with_side_effects(
@@ -31,6 +36,8 @@ async def with_side_effects(
         failing=[*failure.nodes, *failed],
         error=failure.first.error,
         seed=verdict.task.seed,
+        nodes=_passing_through(verdict.attempt.patch, workspace),
+        effort=_THOROUGH_EFFORT if verdict.task.thorough else _EFFORT,
     )
     try:
         changes = await run.bounded(compare_calls, costs_money=False)
@@ -41,3 +48,11 @@ async def with_side_effects(
     text = f"Other calls differ: {', '.join(differing)}" if differing else "No other call differs"
     emit(Finished("effects", "Stopped" if changes is None else text))
     return replace(verdict, side_effects=tuple(changes or ()))
+
+
+def _passing_through(patch: Patch, workspace: ProjectWorkspace) -> list[str]:
+    """Return some quick tests that pass through the changed functions, if any are known to."""
+    suite = workspace.found.suite
+    nodes = suite.reaching(workspace.files.changed_functions(patch))
+    tests = (node.partition("[")[0] for node in nodes if suite.before[node].passed)
+    return list(dict.fromkeys(tests))[:_MOST_TESTS]

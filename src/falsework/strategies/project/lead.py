@@ -50,10 +50,10 @@ class Attempts:
         report = await self.workspace.test(attempt.patch)
         if report.clean:
             self._keep(attempt, report, whole=False)  # in case the run is stopped
-            emit(Started("suite", "Running the tests that the change can affect"))
+            emit(Started("tests", "Running the tests that the change can affect"))
             report = await self.workspace.test(attempt.patch, "all")
             text = "No test that passed before fails" if report.clean else "It breaks another test"
-            emit(Finished("suite", text, "\n".join(check.test.name for check in report.failures)))
+            emit(Finished("tests", text, "\n".join(check.test.name for check in report.failures)))
         self._keep(attempt, report, whole=report.clean)
         return report
 
