@@ -71,7 +71,9 @@ def test_what_a_fix_changes_on_another_test_s_call_is_a_doubt(tmp_path):
     options = only(FIX.replace(">= 3", ">= 2"))
     result = repair(tmp_path, options, pytest=NODE, side_effects=True)
     assert result.status == "fixed"
-    assert "Beyond the bug, the fix changes discounted: `discounted(" in result.doubts[0].text
+    assert (
+        "A passing test gets another result from discounted: `discounted(" in result.doubts[0].text
+    )
 
 
 def test_a_flaky_test_is_reported_and_not_blamed(tmp_path):

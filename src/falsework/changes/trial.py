@@ -222,6 +222,7 @@ class Trial:
 
     async def _settle(self, run: Run) -> bool:
         """Shrink a difference, and accept it if it is the same in several fresh interpreters."""
+        shows_in_test = run.script.origin.source == "test" and not run.script.origin.varied
         shrunk = (await self._compare([(run.script,)], like=run)).difference
         run = self._runs[shrunk.args[0].code] if shrunk else run
         found = [contrast for contrast in self.contrasts(run) if not contrast.is_private]
@@ -238,7 +239,8 @@ class Trial:
             if not steady and {contrast.place for contrast in found} <= varying[0] & varying[1]:
                 break
         if steady:
-            self.evidence.difference = describe(run.script, steady[0], again.old, again.new)
+            difference = describe(run.script, steady[0], again.old, again.new)
+            self.evidence.difference = replace(difference, shows_in_test=shows_in_test)
             self.evidence.shared_with = [other for other in self._others if run.reaches(other)]
         elif "time" in (run.old.exhausted, run.new.exhausted):
             self._trusts_hangs = False  # it was only slow

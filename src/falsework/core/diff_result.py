@@ -26,6 +26,8 @@ class Difference:
     """The imports and definitions that `call` needs."""
     test: str = field(default="", repr=False)
     """The body of a pytest function that passes after the change and fails before it."""
+    shows_in_test: bool = field(default=False, repr=False)
+    """It was found on a call just as a test makes it, which may then have been shrunk."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ class DiffResult:
         for change in changes:
             change["checked"]["unreached_lines"] = list(change["checked"]["unreached_lines"])
             if change["counterexample"]:
-                del change["counterexample"]["test"]
+                del change["counterexample"]["test"], change["counterexample"]["shows_in_test"]
         return {
             "version": FORMAT_VERSION,
             "status": self.status,

@@ -25,7 +25,8 @@ def _further_checks(verdict: Verdict) -> Iterator[str]:
             f"the code, {confirming or 'none'} of which failed before."
         )
     for change in verdict.side_effects:
-        if (found := change.counterexample) and not _is_tests_own(found):
+        if (found := change.counterexample) and not found.shows_in_test:
+            # It may be just another case of the bug, so it raises no doubt.
             yield f"Near the tests' calls, it also changes {_difference(change, found)}."
     if same := [change for change in verdict.side_effects if change.verdict == "same"]:
         names = ", ".join(change.name for change in same)
@@ -33,15 +34,9 @@ def _further_checks(verdict: Verdict) -> Iterator[str]:
         yield f"Old and new {names} agree on {calls} other calls."
 
 
-def _is_tests_own(found: Difference) -> bool:
-    """Return False for a variation on a passing test's call, which may be just another case of
-    the bug."""
-    return found.source.startswith("a call that")
-
-
 def _difference(change: ChangedDefinition, found: Difference) -> str:
     call = "; ".join(found.call.strip().splitlines())
-    return f"{change.name}: `{call}` was {found.before}, and is now {found.after}"
+    return f"{change.name}: `{call}` (before: {found.before}; now: {found.after})"
 
 
 def project_doubts(verdict: Verdict) -> Iterator[Doubt]:
@@ -51,8 +46,8 @@ def project_doubts(verdict: Verdict) -> Iterator[Doubt]:
             yield Doubt(f"This was the best attempt, and it is no fix:\n{diff.rstrip()}")
         return
     for change in verdict.side_effects:
-        if (found := change.counterexample) and _is_tests_own(found):
-            yield Doubt(f"Beyond the bug, the fix changes {_difference(change, found)}.")
+        if (found := change.counterexample) and found.shows_in_test:
+            yield Doubt(f"A passing test gets another result from {_difference(change, found)}.")
     for sibling in (sibling for sibling in verdict.siblings if not sibling.passes):
         before = "passed before the fix, and fails now" if sibling.passed_before else "still fails"
         yield Doubt(
