@@ -1,8 +1,15 @@
 """A label says only what was observed, and no proposal is hidden."""
 
+import asyncio
+
 import pytest
 
 from falsework import check, fix
+from falsework.core.attempt import Attempt
+from falsework.intake.function_task import read_task
+from falsework.pipeline.assess import Assessment
+from falsework.pipeline.verdict import label
+from falsework.workspace.file.workspace import FileWorkspace
 from tests.support.scripted_model import ScriptedModel
 
 FEE = '''def fee(total: int) -> int:
@@ -105,7 +112,7 @@ def test_a_stated_time_limit_convicts_with_no_reference():
     spec = "Time limit: 0.1 seconds\n\nPrint twice n (1 <= n <= 1000000).\n\n"
     spec += "Sample Input\n3\n\nSample Output\n6\n"
     fast = "n = int(input())\nprint(2 * n)\n"
-    slow = fast.replace("print", "while len(str(n)) > len('999999'):\n    pass\nprint")
+    slow = fast.replace("print", "while n * n == 1e12:\n    pass\nprint")
     result = fix(slow, spec, candidates=[fast], model="none")
     assert (result.status, result.counterexample.kind) == ("fixed", "too-slow")
 
@@ -127,10 +134,17 @@ def test_a_fault_in_the_file_s_own_calls_is_a_bug():
     assert (result.status, result.lines) == ("bug-found", (9,))
 
 
-def test_a_quick_repair_that_crashes_within_the_constraints_is_not_called_fixed():
-    code = "def gap(nums)\n    return nums[1] - nums[0] if nums[0] else 0\n"
-    spec = "Return the first gap.\n\nInput: nums = [1, 4]\nOutput: 3\n\nConstraints:\n"
-    spec += "1 <= nums.length <= 9\n1 <= nums[i] <= 9\n"
-    result = fix(code, spec, model="none")
-    assert result.status != "fixed"
-    assert fix(code, spec.replace("1 <= nums.l", "2 <= nums.l"), model="none").status == "fixed"
+@pytest.mark.parametrize(
+    ("constraints", "status"), [("\nConstraints:\n1 <= n <= 100000\n", "unverified"), ("", "fixed")]
+)
+def test_a_quick_repair_with_a_rival_is_not_called_fixed_within_stated_constraints(
+    sandbox, constraints, status
+):
+    task = read_task(
+        FEE.replace("// 10", "// 5").replace("total", "n"), description=f"A tenth.\n{constraints}"
+    )
+    workspace = FileWorkspace(task, sandbox)
+    patch = workspace.callee(task.focus).patch(task.code.replace("// 5", "// 10"))
+    attempt = Attempt(patch, "quick", has_rival=True)
+    verdict = asyncio.run(Assessment(task, attempt, workspace, fixing=True).complete())
+    assert label(verdict).status == status

@@ -1,7 +1,8 @@
 import pytest
 
 from falsework import check, fix
-from falsework.intake.program_task import read_either
+from falsework.core.signature import Signature
+from falsework.core.task import Spec, Task
 from falsework.pipeline.next_sample import save_sample
 from tests.support.puzzles import block
 from tests.support.scripted_model import ScriptedModel
@@ -117,7 +118,7 @@ def test_a_model_s_brute_force_and_generator_find_an_input_that_is_saved_as_a_sa
     replies = [f"## Reference\n{block(r)}\n## Generator\n{block(generator)}" for r in references]
     failure = check(wrong, statement, model=ScriptedModel(S2=replies)).counterexample
 
-    task = read_either(wrong, description=statement)
+    task = Task(wrong, Spec(signature=Signature("main", "program")))
     save_sample(tmp_path / "2.in", task, failure)
     assert check(wrong, tests=tmp_path, model="none").status == "bug-found"
     assert check(references[0], tests=tmp_path, model="none").evidence == "tested"

@@ -28,6 +28,7 @@ from falsework.workspace.protocol import Callee, Workspace
 
 _DELIBERATE = re.compile(r"\b(?:raise|assert|throw)\b")
 _ROUNDS, _ROUNDS_IF_THOROUGH = 2, 20
+_PROCESS_SECONDS = 0.004
 _OVER_THE_LIMIT = 2
 """A judge's machine may be faster, so a program is too slow only at this many times the limit."""
 
@@ -203,12 +204,13 @@ class Examiner:
     def _aim(self, patch: Patch, reference: Patch) -> Aim:
         programs = map(self.callee.excerpt, (patch, reference))
         constants = [c for p in programs for c in constants_of(p.code, language_named(p.language))]
-        thorough = self.task.thorough
+        thorough, entry = self.task.thorough, self.callee.signature
         return Aim(
             constants=list({repr(value): value for value in constants}.values()),
             lines=self.target_lines(patch).reachable,
             rounds=_ROUNDS_IF_THOROUGH if thorough else _ROUNDS,
             seconds=Aim.seconds * (10 if thorough else 1),
+            seconds_a_call=_PROCESS_SECONDS if entry and entry.kind == "program" else 0,
             seed=self.task.seed,
         )
 

@@ -7,7 +7,9 @@ from falsework.core.behaviour import Behaviour
 from falsework.core.values import Args, Value, show
 from falsework.workspace.protocol import Inputs
 
-_FIRST_BATCH = 50
+_FIRST_BATCH, _LATER_BATCH = 50, 130
+_OVERDRAFT = 3
+"""The usual inputs, and a line that none has reached, may take this many times the budget."""
 _PARENTS = 8
 _MUTATIONS = 10
 """For each parent, in each round."""
@@ -27,6 +29,8 @@ class Aim:
     """Of mutation. There are more while a line is unreached and they reach something new."""
     seconds: float = 2.0
     """The CPU time of both programs, after which no further round is begun."""
+    seconds_a_call: float = 0.0
+    """What a call costs beyond its CPU time, as where each is a process."""
     seed: int = 0
 
 
@@ -45,14 +49,18 @@ class Hunt:
     def batches(self) -> Iterator[Sequence[Args]]:
         inputs, aim = self._inputs, self._aim
         yield self._untried(inputs.usual[:_FIRST_BATCH])  # most differences show here
-        yield self._untried(inputs.usual[_FIRST_BATCH:])
+        for start in range(_FIRST_BATCH, len(inputs.usual), _LATER_BATCH):
+            if self.spent > _OVERDRAFT * aim.seconds and not inputs.whole and aim.rounds:
+                break
+            yield self._untried(inputs.usual[start : start + _LATER_BATCH])
         if inputs.whole or not aim.rounds:
             return
         yield self._untried(inputs.around(aim.constants))
         barren = 0
         for number in range(max(_MOST_ROUNDS, aim.rounds)):
             has_target = bool(aim.lines - self._reached) and barren < _BARREN_ROUNDS
-            if self.spent > aim.seconds or (number >= aim.rounds and not has_target):
+            allowed = aim.seconds * (_OVERDRAFT if has_target else 1)
+            if self.spent > allowed or (number >= aim.rounds and not has_target):
                 return
             paths = len(self._corpus)
             yield self._untried(self._mutations(number))

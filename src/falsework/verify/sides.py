@@ -41,7 +41,7 @@ class Sides:
         self._refused: Args | None = None
         self._outsized: Pair | None = None
         self.difference: Pair | None = None
-        self.pace = Pace()
+        self.pace = Pace(policy.aim.seconds, policy.aim.seconds_a_call)
 
     @property
     def is_settled(self) -> bool:
@@ -174,7 +174,7 @@ class Sides:
         inputs = [args for args, _ in answered]
         if self._is_paced(large):
             return self._in_good_time(
-                answered, await self.pace.run("new", call, inputs, restarts=1)
+                answered, await self.pace.run("new", call, inputs, must_finish=True)
             )
         news = await call(inputs)
         self.pace.spent += sum(new.cpu for new in news)
@@ -204,7 +204,7 @@ class Sides:
         cover = self._policy.cover and bool(self._policy.aim.rounds) and not large
         call = partial(self._callee.call, patch, cpu=cpu, cover=cover, max_timeouts=1)
         if self._is_paced(large):
-            return await self.pace.run(patch, call, batch, restarts=2)
+            return await self.pace.run(patch, call, batch)
         return dict(enumerate(await call(batch, max_timeouts=1 if large else 3)))
 
     def _is_paced(self, large: bool) -> bool:
