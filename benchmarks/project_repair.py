@@ -217,9 +217,16 @@ async def run_item(fix: FixCommit, given: argparse.Namespace, busy: asyncio.Sema
     return {"id": fix.id, **record, "exchanges": model.exchanges}
 
 
+def is_only_wording(difference: Record) -> bool:
+    """Return whether both fixes raise the same type of error, whose text no model can guess."""
+    theirs, ours = (re.match(r"raises [\w.]+", difference[side]) for side in ("theirs", "ours"))
+    return bool(theirs and ours and theirs[0] == ours[0])
+
+
 def counts(record: Record) -> dict[str, bool]:
     passes = record["claimed"] and not record["hidden_failures"]
-    right = passes and not record.get("differences")
+    differences = record.get("differences", ())
+    right = passes and all(map(is_only_wording, differences))
     found = {
         "items": True,
         "claimed as fixed": record["claimed"],
@@ -227,6 +234,7 @@ def counts(record: Record) -> dict[str, bool]:
         "behave as the maintainers' fix too": right and "differences" in record,
         "of those, with a definition that was not compared": right
         and bool(record.get("unchecked")),
+        "of those, with another wording of an error": right and bool(differences),
         "wrong, and claimed without a doubt": record["claimed"]
         and not (right or record["doubted"]),
     }

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from falsework.changes.side_effects import side_effects
+from falsework.core.diff_result import ChangedDefinition
 from falsework.core.patch import Patch
 from falsework.errors import InputError
 from falsework.events import Finished, Notice, Started, emit
@@ -44,10 +45,18 @@ async def with_side_effects(
     except InputError as error:
         emit(Notice(f"What else the fix changes was not compared. {error}"))
         return verdict
-    differing = [change.name for change in changes or () if change.verdict == "differs"]
+    stopped = changes is None
+    changes = [change for change in changes or () if not _is_the_bug(change, failure.first.error)]
+    differing = [change.name for change in changes if change.verdict == "differs"]
     text = f"Other calls differ: {', '.join(differing)}" if differing else "No other call differs"
-    emit(Finished("effects", "Stopped" if changes is None else text))
-    return replace(verdict, side_effects=tuple(changes or ()))
+    emit(Finished("effects", "Stopped" if stopped else text))
+    return replace(verdict, side_effects=tuple(changes))
+
+
+def _is_the_bug(change: ChangedDefinition, error: str) -> bool:
+    """Return whether the original only met the failing test's error, as within a `repr`."""
+    found = change.counterexample
+    return found is not None and f"raises {error.partition(':')[0]}" in found.before
 
 
 def _passing_through(patch: Patch, workspace: ProjectWorkspace) -> list[str]:
