@@ -1,7 +1,8 @@
 """What running Python in the sandbox costs, as a ratio to bare forks that do the same calls.
 
 The bare side forks, compiles, calls and pipes back pickled results, with no confinement and no
-limits. The two sides take turns, and the best round of each counts.
+limits. The two sides take turns, and the best round of each counts. A second table gives what
+observing a call costs, as a ratio to a run that reports only its value.
 """
 
 import argparse
@@ -23,12 +24,19 @@ ENTRY = Signature("sums", owner="Solution")
 CODE = """
 class Solution:
     def sums(self, numbers):
+        if not numbers:
+            return []
         totals, total = [], 0
         for number in sorted(numbers):
             total += number
             totals.append(total % 1009)
         return totals
 """
+OBSERVED = {
+    "state put back": Conditions(),
+    "effects too": Conditions(effects=True),
+    "coverage too": Conditions(effects=True, cover=True),
+}
 
 
 def bare(codes: Sequence[str], inputs: Sequence[Args]) -> list[Any]:
@@ -48,8 +56,12 @@ def bare(codes: Sequence[str], inputs: Sequence[Args]) -> list[Any]:
     return values
 
 
+def values(outcomes: Callable[[], Any]) -> list[Any]:
+    return [outcome.value for outcome in outcomes()]
+
+
 def compare(title: str, ours: Callable[[], Any], theirs: Callable[[], Any], rounds: int) -> None:
-    sides = (lambda: [outcome.value for outcome in ours()], theirs)
+    sides = (partial(values, ours), theirs)
     if sides[0]() != sides[1]():
         raise SystemExit(f"{title}: the two sides disagree")
     best = [float("inf")] * 2
@@ -85,6 +97,15 @@ def main() -> None:
             compare(title, ours, partial(bare, [CODE], given), rounds)
         ours = partial(run_many, sandbox, variants, ENTRY, small, Conditions(cpu=0.02))
         compare("1,000 variants on one input", ours, partial(bare, variants, [small]), rounds)
+        print(f"\n{'':42} {'observed':>10} {'plain':>10}")
+        for title, given in {
+            "300 small": inputs(*[10] * 300),
+            "3 large": inputs(*[10**5] * 3),
+        }.items():
+            plain = partial(run, sandbox, CODE, ENTRY, given, Conditions(keep_state=True))
+            for asked, conditions in OBSERVED.items():
+                observed = partial(run, sandbox, CODE, ENTRY, given, conditions)
+                compare(f"{title} inputs, {asked}", observed, partial(values, plain), rounds)
 
 
 if __name__ == "__main__":

@@ -130,6 +130,21 @@ def test_tests_written_for_another_version_test_this_one(debug):
     assert "-2 == 2" in debug(files | {"test_old.py": tests}).counterexample.error
 
 
+def test_a_test_that_expects_recursion_to_run_out_gets_the_usual_limit(debug):
+    tests = """
+    import pytest, sys
+    try:
+        from a import f
+    except ImportError as error:
+        raise ImportError("Define f") from error
+    def test_is_recursive():
+        with pytest.raises(RecursionError):
+            f(sys.getrecursionlimit() + 1)
+    """
+    result = debug({"a.py": "def f(n): return n and f(n - 1)", "test_a.py": tests})
+    assert (result.evidence, "one test" in result.summary) == ("tested", True)
+
+
 def test_tests_see_what_earlier_ones_left(debug):
     code = "def f(x, seen=[]):\n    seen.append(x)\n    return seen"
     tests = "assert f(1) == [1]\nassert f(2) == [2]"

@@ -14,7 +14,7 @@ _REACHES_IN = {
     "patching": "patch monkeypatch mocker Mock MagicMock AsyncMock create_autospec freeze_time",
     "shared files": "open tmp_path tmp_path_factory tmpdir tempfile write_text read_text chdir",
     "captures": "caplog capfd recwarn warns deprecated_call catch_warnings assertLogs assertWarns",
-    "the process": "stdin argv environ threading ThreadPoolExecutor",
+    "the process": "stdin argv environ threading ThreadPoolExecutor RecursionError",
     "real objects": "inspect importlib runpy pickle asdict astuple is_dataclass pandas",
 }
 """The names by which a test uses what two processes cannot share."""

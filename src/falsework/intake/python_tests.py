@@ -40,9 +40,15 @@ def parse_tests(text: str, file: str) -> list[ast.stmt]:
         match statement:
             case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()]), body):
                 statements += body
+            case ast.Try(body) if all(_imports_from(each) for each in body):
+                statements += body  # a name that the program lacks fails only where it is used
             case _:
                 statements.append(statement)
     return statements
+
+
+def _imports_from(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.ImportFrom) and statement.module not in sys.stdlib_module_names
 
 
 def _parsed(text: str) -> ast.Module:

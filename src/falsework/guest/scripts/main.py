@@ -16,6 +16,7 @@ from .request import NEVER_CALLED, TestRequest
 from .runners import SessionRunner, run_test
 
 _TEST_DEPTH = 20_000
+_USUAL_DEPTH = 1000
 
 
 def main(channel: JobChannel, peer: int | None, session: SessionRunner | None = None) -> None:
@@ -46,6 +47,8 @@ def main(channel: JobChannel, peer: int | None, session: SessionRunner | None = 
 def _run_together(
     program: LoadedProgram, test: TestRequest, seconds: float, session: SessionRunner | None
 ) -> Report:
+    if "RecursionError" in test.source:  # it expects the usual limit to be met
+        sys.setrecursionlimit(_USUAL_DEPTH)
     recorder = CallRecorder(program)
     operations = program_operations(program)
     view = ProgramView(program.plan, lambda name, *args: operations[name](*args), program=program)
