@@ -33,7 +33,8 @@ class Observer:
         self._blocks = _Blocks(code) if trace else None
         self._lines: set[int] = set()
         self._loading: set[int] = set()
-        self._unseen: dict[CodeType, set[int]] = {}
+        self._unseen: dict[int, tuple[set[int], Any]] = {}
+        """By the id of each piece of code: the lines that have not yet run, and its tracer."""
         self._first: list[Any] = []
         self._last: deque[Any] = deque(maxlen=KEPT_BLOCKS)
 
@@ -69,20 +70,23 @@ class Observer:
             return None
         if self._blocks and (code.co_name == "<module>" or not code.co_name.startswith("<")):
             return self._follower(self._blocks)
-        unseen = self._unseen.get(code)
-        if unseen is None:
-            unseen = self._unseen[code] = set(_lines_of(code))
-        return self._note if unseen else None
+        if id(code) not in self._unseen:
+            unseen = set(_lines_of(code))
+            self._unseen[id(code)] = unseen, self._line_noter(unseen)
+        unseen, note = self._unseen[id(code)]
+        return note if unseen else None
 
-    def _note(self, frame: FrameType, event: str, arg: object) -> Any:
-        if event == "line":
-            line = frame.f_lineno
-            self._lines.add(line)
-            unseen = self._unseen.get(frame.f_code)
-            if unseen and line in unseen:
-                unseen.remove(line)
+    def _line_noter(self, unseen: set[int]) -> Any:
+        """Return a trace function for one piece of code. It runs for each line, so is brief."""
+
+        def note(frame: FrameType, event: str, arg: object) -> Any:
+            if frame.f_lineno in unseen and event == "line":
+                self._lines.add(frame.f_lineno)
+                unseen.remove(frame.f_lineno)
                 frame.f_trace_lines = bool(unseen)
-        return self._note
+            return note
+
+        return note
 
     def _follower(self, blocks: "_Blocks") -> Any:
         """Return a trace function for one frame, which records each block as control leaves it."""
