@@ -121,6 +121,7 @@ def test_competitive_companions_json_gives_samples_and_a_limit():
     text = json.dumps({"timeLimit": 500, "tests": [{"input": "3\n", "output": "1.5\n"}]})
     task = task_of(read_statement(text))
     assert (cases(task), task.spec.time_limit) == ([("3\n", "1.5\n")], 0.5)
+    assert read_statement(f"```json\n{text}\n```") == read_statement(text)
     with pytest.raises(InputError, match="not valid JSON"):
         read_statement(text[:-3])
     with pytest.raises(InputError, match="interactive"):

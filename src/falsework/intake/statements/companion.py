@@ -9,7 +9,8 @@ from falsework.intake.statements.statement import Statement, seconds
 from falsework.text.limits import check_count
 from falsework.text.source import with_lf
 
-_OPENING = re.compile(r'\s*+\{\s*+"')
+_OPENING = re.compile(r'(?:\s*+(?:```|//|#).*+\n){0,9}+\s*+(?=\{\s*+")')
+"""What may stand before the JSON: a Markdown fence, or comments."""
 _NO_WORDING = (
     "Competitive Companion's JSON holds samples and no statement. "
     "If several answers are right, give a --checker."
@@ -18,10 +19,11 @@ _NO_WORDING = (
 
 def companion_statement(text: str, place: str) -> Statement | None:
     """Return the problem that the text holds, or None if it is no such JSON."""
-    if not (_OPENING.match(text) and re.search(r'"(?:tests|timeLimit)"\s*+:', text)):
+    opening = _OPENING.match(text)
+    if not (opening and re.search(r'"(?:tests|timeLimit)"\s*+:', text)):
         return None
     try:
-        problem = json.loads(text)
+        problem, _ = json.JSONDecoder().raw_decode(text, opening.end())
     except (ValueError, RecursionError) as error:
         line, cause = getattr(error, "lineno", 1), getattr(error, "msg", "too long or too deep")
         raise InputError(f"{place}, line {line}: not valid JSON ({cause}).") from None
