@@ -110,6 +110,12 @@ def test_an_answer_of_thousands_of_digits_is_read(where, form):
     assert cases(task) == [((2000,), huge)]
 
 
+def test_an_imported_assertion_is_a_test():
+    tests = "from numpy.testing import assert_equal\nassert_equal(f(1), 2)"
+    (script,) = read_task("def f(s): ...", tests=tests).tests
+    assert "assert_equal(f(1), 2)" in script.source
+
+
 def test_a_script_holds_its_own_test_and_what_that_needs():
     text = "K = 2\ndef test_a():\n    assert f(K)\ndef test_b():\n    assert f(K + 1)\n"
     text += "class TestC:\n    n = 1\n    def test_d(self):\n        assert f(self.n)\n"

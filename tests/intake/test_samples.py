@@ -130,6 +130,7 @@ def test_a_sample_that_is_not_certain_is_no_test(statement):
             'cout << "Age "; cin >> n;',
             [("4\n", "8\n"), ("1\n", "2\n")],
         ),
+        ("It goes so:\n\nHi\nN = 4\n8", "input('N = ')", [("4\n", "Hi\n8\n")]),
         ("Sample run\nEnter n: 4\n8\n\nEnter n: 1\n2", "", [("4\n", "8\n"), ("1\n", "2\n")]),
         ("Ask until 0.\nSample run\nEnter n: 4\n8\n\nEnter n: 0\n0", "", [("4\n0\n", "8\n\n0\n")]),
     ],

@@ -141,6 +141,14 @@ def test_the_time_limit_is_read(text, limit):
     assert task_of(text).spec.time_limit == limit
 
 
+@pytest.mark.parametrize(
+    "text", ["Expected output:\nHi", "Example\nOutput:\nHi", "Sample Input 1\tSample Output 1\nHi"]
+)
+def test_a_program_may_take_no_input_and_a_function_that_nothing_calls_is_none(text):
+    assert cases(task_of(text, "print('Ho')")) == [("", "Hi\n")]
+    assert task_of(text, "def greet():\n    print('Hi')").spec.signature.kind == "function"
+
+
 def test_a_program_that_prompts_its_user_is_no_interactive_task():
     assert task_of("Write an interactive program.\nInput\n3\nOutput\n1.5").tests
     with pytest.raises(InputError, match="interactive"):

@@ -20,6 +20,7 @@ class Exercise:
     function: str | None
     """None where no test calls a function by name, so that the usual rules choose one."""
     test_cells: tuple[Cell, ...]
+    warnings: tuple[str, ...]
 
     def task(self, read: "partial[Task]", code: str) -> Task:
         """Return the exercise's task. `read` has the user's options, which come first."""
@@ -31,7 +32,11 @@ class Exercise:
         task = read(
             code, description=description, function=given["function"] or self.function, **own
         )
-        return replace(task, tests=tuple(_named_by_cell(test, places) for test in task.tests))
+        return replace(
+            task,
+            tests=tuple(_named_by_cell(test, places) for test in task.tests),
+            warnings=(*task.warnings, *self.warnings),
+        )
 
     def _prose(self) -> str:
         definitions = language_named("python").definitions(self.notebook.text)
@@ -46,22 +51,28 @@ def exercises(notebook: Notebook, function: str | None) -> list[Exercise]:
     test_cells = [cell for cell in notebook.cells if cell.tests]
     by_function: dict[str | None, list[Cell]] = {}
     for cell in test_cells:
-        called = [name for name in re.findall(r"(\w++)\(", _tests_in(cell)) if name in lines]
+        called = [
+            name for name in re.findall(r"(?<!\.)\b(\w++)[(,)]", _tests_in(cell)) if name in lines
+        ]
         # Helpers are defined first, so a cell is about the latest of the functions that it calls.
         subject = (
             function if function in called else max(called, key=lines.__getitem__, default=None)
         )
         by_function.setdefault(subject, []).append(cell)
+    warnings: tuple[str, ...] = ()
     if function:
         by_function = {function: by_function.get(function) or by_function.get(None, [])}
-    elif len(by_function.keys() - {None}) == 1:
-        by_function = {max(filter(None, by_function)): test_cells}
+    elif None in by_function and len(by_function) > 1:
+        numbers = ", ".join(str(cell.number) for cell in by_function.pop(None))
+        warnings = (
+            f"The tests in cell {numbers} call no function of the notebook, and were not run.",
+        )
     if len(by_function) > _MOST_EXERCISES:
         raise InputError(
             f"{notebook.path} tests over {_MOST_EXERCISES} functions. Name one with --function."
         )
     return [
-        Exercise(notebook, name, _with_setup(cells, test_cells))
+        Exercise(notebook, name, _with_setup(cells, test_cells), warnings)
         for name, cells in (by_function or {None: []}).items()
     ]
 

@@ -29,6 +29,8 @@ _READS_STDIN = re.compile(
 )
 _COMMENT = re.compile(r"^[ \t]*+(?:#(?!define)|//).*", re.M)
 _PRINTS = re.compile(r"\b(?:print(?:f|ln)?|puts|cout|stdout)\b")
+_ACTS = re.compile(r"""\bmain\s*+\(|^(?!def |class |import |from )[^\s#@"'/)]""", re.M)
+"""A `main`, or a statement at the top level."""
 _INTERACTIVE = (
     "This task is interactive: the program converses with a judge, so its samples are no tests, "
     "and Falsework runs no interactor. Put the logic in a function, and test that."
@@ -85,7 +87,7 @@ def read_either(
     if not (is_program or reads_stdin):
         # It is a program all the same if the samples show its named file, or that it has no input.
         fit = [case for case in samples.cases if reads_input or not case.args[0]]
-        if tests or not fit:
+        if tests or not fit or not _ACTS.search(code):
             return as_function()
         task = _function_if_tested(as_function, samples)
         return task or _program_task(code, language, name, statement, samples, ())

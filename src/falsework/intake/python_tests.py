@@ -298,6 +298,7 @@ def can_fail(statement: ast.stmt) -> bool:
     return any(
         isinstance(node, ast.Assert | ast.Raise)
         or (isinstance(node, ast.Attribute) and node.attr.startswith(("assert", "raises")))
+        or (isinstance(node, ast.Name) and node.id.startswith("assert_"))
         for node in ast.walk(statement)
     )
 

@@ -22,6 +22,7 @@ SUFFIX = ".ipynb"
 
 _IPYTHON = re.compile(r"(\s*+)(?:%{1,2}[a-zA-Z]|![\w./]|\w++ *+= *+[!%][a-zA-Z]|\?\w|[\w.]++\?+$)")
 _OTHER_LANGUAGE = re.compile(r"\s*+%%(?!time|capture|prun)")
+_IMPORT = re.compile(r"(?:import|from) [\w., *]++(?:#.*)?")
 _MARKER = re.compile(r"# %% cell \d+")
 _SOURCE_KEY = re.compile(r'(?<!\\)"source"\s*+:\s*+')
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
@@ -162,7 +163,8 @@ def _cell(number: int, kind: str, source: str) -> Cell:
         statements = _parsed("\n".join(shown.values())) or []
     tests = [at for at in sorted(set(_test_lines(statements))) if shown[at] == lines[at]]
     for at in tests:
-        del shown[at]
+        if not _IMPORT.fullmatch(lines[at]):  # later cells may need it too
+            del shown[at]
     shown = {at: text for at, text in shown.items() if text or not lines[at]}
     if tests and all(text.lstrip()[:1] in ("", "#") for text in shown.values()):
         shown = {}
@@ -182,7 +184,7 @@ def _test_lines(statements: list[ast.stmt]) -> Iterator[int]:
     tests = [statement for statement in statements if _is_test(statement)]
     defines = any(isinstance(s, _DEFINITIONS) and not _is_test(s) for s in statements)
     if tests and not defines:
-        tests = [s for s in statements if not isinstance(s, ast.Import | ast.ImportFrom)]
+        tests = statements
     for test in tests:
         first = min(node.lineno for node in (test, *getattr(test, "decorator_list", ())))
         yield from range(first - 1, test.end_lineno or first)

@@ -11,7 +11,7 @@ from falsework.core.task import Case, UnreadSample
 from falsework.intake.samples import columns
 from falsework.intake.samples.blocks import Block, labelled_blocks
 from falsework.intake.samples.output_end import is_clearly_remark, split_output, words_of
-from falsework.intake.samples.sessions import prompts_of, read_sessions
+from falsework.intake.samples.sessions import prompts_of, read_sessions, with_run_label
 from falsework.text.limits import check_count
 
 _PROSE = re.compile(
@@ -49,7 +49,9 @@ def described_samples(statement: str, code: str = "", reads_input: bool = False)
     """Return the samples of a statement. `code` only tells prompts and output from other text."""
     blocks = labelled_blocks(_without_footers(statement))
     check_count(len(blocks) // 2, "The description")
+    prompts = prompts_of(code)
     samples = _sample_blocks(blocks)
+    samples = samples or _sample_blocks(labelled_blocks(with_run_label(statement, prompts)))
     formats = {
         b.side: "\n".join(b.lines[:40]) for b in reversed(blocks) if not b.marked and _is_prose(b)
     }
@@ -57,7 +59,7 @@ def described_samples(statement: str, code: str = "", reads_input: bool = False)
     lengths = {len(block.lines) for block in samples if block.side == "input"}
     reader = _Reader(
         statement=statement,
-        prompts=prompts_of(code),
+        prompts=prompts,
         printable=words_of(" ".join(_STRING.findall(code)).replace("\\n", " ")),
         output_format=formats.get("output", "")[:4000],
         has_lost_breaks=bool(has_second_line) and lengths == {1},
@@ -111,7 +113,7 @@ def _sample_blocks(blocks: list[Block]) -> list[Block]:
             block.named
             or block.role
             or block.side == "run"
-            or (block.marked and block.side == "input" and not _is_prose(block))
+            or (block.marked and not _is_prose(block))
         ):
             kept.append(block)
     return kept
@@ -228,6 +230,9 @@ class _Reader:
             self._add(self._case(inputs, outputs, closed=bool(rows)))
         if rows or divided:
             return
+        if not self.reads_input:
+            self._add(self._case([], block.lines, closed=block.fenced))
+            return
         lines = _before_remarks(block.lines)
         paragraphs = [part.split("\n") for part in re.split(r"\n\s*\n", "\n".join(lines))]
         # A blank line may part two samples, or an input from its output, or be part of either.
@@ -263,7 +268,7 @@ class _Reader:
         """Read sample runs, or the output of a program that takes no input."""
         lines = _dedented(block.lines, 0 if block.fenced else _margin(block.lines))
         sessions = read_sessions(lines, self.prompts, self._repeats)
-        if not (block.named or block.role or any(session.typed for session in sessions)):
+        if block.side == "run" and not (block.named or any(each.typed for each in sessions)):
             return  # prose under `Example`
         for session in sessions:
             if self.is_random:

@@ -16,6 +16,8 @@ _ASKING = re.compile(
     r"(?: ?\([^()]{1,20}\))?:?)(?=\s|$)"
 )
 _COMMAND = re.compile(r"\s*+(?:[$%>] *+)?(?:python3? \S+\.py|java [A-Z]\w*+\s*+$|\./\w)")
+_INTRODUCTION = re.compile(r"(?i)\b(?:example|sample|like|follows|below|run|output|so)\b.*:\W*+$")
+_LONGEST_BANNER = 6
 _TYPED = re.compile(r"(\*\*|__|`)(.*)\1")
 _RETURN_KEY = re.compile(r"(?i)(?:[↵⏎]|[<\[](?:enter|return)[>\]])$")
 
@@ -36,6 +38,19 @@ def prompts_of(code: str) -> list[str]:
     found = [*_ASKED.finditer(code), *_PRINTED_THEN_READ.finditer(code)]
     texts = {match["text"].replace("\\n", " ").replace("\\", "").strip() for match in found}
     return sorted((t for t in texts if len(t) > 1 and "%" not in t[:2]), key=len, reverse=True)
+
+
+def with_run_label(statement: str, prompts: Sequence[str]) -> str:
+    """Return the statement with `Sample run` where a sentence or a fence leads to a prompt."""
+    lines = statement.split("\n")
+    asked = (at for at, line in enumerate(lines) if line.strip().startswith(tuple(prompts)))
+    first = next(asked, 0)
+    for at in reversed(range(max(0, first - _LONGEST_BANNER), first)):
+        is_fence = lines[at].lstrip().startswith("```")
+        if is_fence or _INTRODUCTION.search(lines[at][-200:]):
+            start = at if is_fence else at + 1
+            return "\n".join([*lines[:start], "Sample run", *lines[start:]])
+    return statement
 
 
 def read_sessions(lines: Sequence[str], prompts: Sequence[str], repeats: bool) -> list[Session]:
