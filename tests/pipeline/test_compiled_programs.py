@@ -69,3 +69,12 @@ def test_a_header_that_the_reference_lacks_is_named():
     reference = f"#include <graphics.h>\n{LARGEST}"
     result = check(LARGEST, language="c", tests=TESTS, reference=reference, model="none")
     assert (result.status, "graphics.h" in result.error) == ("error", True)
+
+
+@pytest.mark.parametrize("has_unused", [False, True])
+def test_an_input_that_all_the_validators_accept_raises_no_doubt(sandbox, has_unused):
+    samples = (Case(("4\n",), "2\n"),)
+    task = Task("print(int(input()) // 2)", Spec("Print half of n.", PROGRAM, samples), samples)
+    task = replace(task, input_validators=(Program("exit(42)"),), has_unused_validators=has_unused)
+    inputs = gather_inputs(task, [("4\n",)], Suggestions(), sandbox)
+    assert any(map(inputs.doubt, inputs.usual)) == has_unused

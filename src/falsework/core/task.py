@@ -152,6 +152,8 @@ class Task:
     """The user's program that says whether an answer is right."""
     input_validators: tuple[Program, ...] = ()
     """The problem's programs that say whether an input is valid."""
+    has_unused_validators: bool = False
+    """The problem has others that cannot be run, so an input that passes may still be invalid."""
     rounds: int = 2
     thorough: bool = False
     quick_repairs: bool = True

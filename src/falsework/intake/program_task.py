@@ -157,6 +157,7 @@ def _program_task(
         name=name,
         answer_checker=statement.answer_checker,
         input_validators=statement.input_validators,
+        has_unused_validators=statement.has_unused_validators,
         warnings=(*statement.warnings, *samples.warnings),
         unread_samples=samples.unread,
     )

@@ -6,7 +6,7 @@ from falsework.core.signature import Signature
 from falsework.core.task import Script
 from falsework.errors import InputError, SandboxError
 from falsework.languages import Conditions, language_named
-from falsework.languages.cpp import toolchain
+from falsework.languages.cpp import runtime, toolchain
 from falsework.languages.cpp.unit import CppUnit
 from falsework.sandbox import Sandbox
 from tests.support.toolchains import needs
@@ -135,8 +135,18 @@ def test_code_that_only_the_checks_make_slow_is_not_too_slow(sandbox):
 int same(int x) { return x; }
 int main() { int sum = 0;
     for (int i = 0; i < 2000000000; i++) sum = same(i); printf("%d", sum); }"""
-    (outcome,) = run(sandbox, code, "main", ("",), cpu=1)
+    (outcome,) = run(sandbox, code, "main", ("",), cpu=0.5)
     assert outcome.value == "1999999999"
+
+
+def test_the_time_of_a_slow_call_is_that_of_an_optimised_build(sandbox, monkeypatch):
+    code = """#include <cstdio>
+int main() { long sum = 0; for (int i = 0; i < 20000000; i++) sum += 2; printf("%ld", sum); }"""
+    (checked,) = run(sandbox, code, "main", ("",))
+    monkeypatch.setattr(runtime, "_SLOW", 0.0)
+    (retimed,) = run(sandbox, code, "main", ("",))
+    assert retimed.value == "40000000"
+    assert retimed.cpu < checked.cpu / 2
 
 
 def test_an_open_brace_is_reported_in_the_program(sandbox):

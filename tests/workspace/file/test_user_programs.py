@@ -17,6 +17,7 @@ CHECKERS = {
     "stdin and the third file with 42": "sys.exit(42 if same(input(), read(3)) else 43)",
     "needs no answer, with 42": "sys.exit(42 if same(read(2), read(1)) else 43)",
     "kattis": "sys.exit(42 if same(input(), read(2)) else 43)",
+    "kattis that leaves at once": "os._exit(42 if same(input(), read(2)) else 43)",
     "kattis that needs no answer": "sys.exit(42 if same(input(), read(1)) else 43)",
     "kattis that wants its folder": (
         "assert os.path.isdir(sys.argv[3])\nsys.exit(42 if same(input(), read(2)) else 43)"

@@ -39,15 +39,16 @@ def kattis_statement(folder: Path) -> Statement:
     validators = _programs(folder, "input_validators") + _programs(
         folder, "input_format_validators"
     )
+    arguments = _arguments(group, "input_validator")
+    runnable = helpers(validators, arguments, "input validator", warnings)
     return Statement(
         text=_statement(folder, warnings),
         samples=_samples(folder, warnings),
         time_limit=_time_limit(folder, problem),
         answers=_comparison(flags, is_custom=bool(checkers) or "custom" in kinds),
         answer_checker=usable[0] if usable else None,
-        input_validators=helpers(
-            validators, _arguments(group, "input_validator"), "input validator", warnings
-        ),
+        input_validators=runnable,
+        has_unused_validators=len(runnable) < len(validators),
         warnings=tuple(warnings),
     )
 

@@ -43,6 +43,7 @@ def polygon_statement(folder: Path) -> Statement:
             f"{len(tests)} of the package's {total} tests have their files, within the limits. "
             "A full package has them all."
         )
+    runnable = helpers(validators, (), "validator", warnings)
     return Statement(
         text=_statement(folder, sections, warnings),
         samples=examples,
@@ -50,7 +51,8 @@ def polygon_statement(folder: Path) -> Statement:
         time_limit=seconds(problem.findtext("judging/testset/time-limit"), per_second=1000),
         answers=Answers(many_valid=True, any_case=True) if sources else answers,
         answer_checker=checkers[0] if checkers else None,
-        input_validators=helpers(validators, (), "validator", warnings),
+        input_validators=runnable,
+        has_unused_validators=len(runnable) < len(validators),
         warnings=tuple(warnings),
     )
 

@@ -20,6 +20,7 @@ class Statement:
     """The judge's own rules of comparison, which overrule the wording."""
     answer_checker: Program | None = None
     input_validators: tuple[Program, ...] = ()
+    has_unused_validators: bool = False
     warnings: tuple[str, ...] = ()
 
 

@@ -23,8 +23,8 @@ from falsework.languages.protocol import Conditions
 from falsework.sandbox import MB, Exit, Job, Profile, Sandbox
 
 _MAX_BUILDS = 64
-_WORTH_OPTIMISING = 1.0
-"""An input with fewer seconds than this is a quick trial, and not worth a second build."""
+_SLOW = 0.5
+"""A checked call that takes this many seconds is timed again on an optimised build."""
 _SANITIZERS = (
     "detect_leaks=0:handle_abort=1:handle_sigill=1:symbolize=0:malloc_context_size=0"
     ":quarantine_size_mb=32:alloc_dealloc_mismatch=0:detect_stack_use_after_return=0"
@@ -134,8 +134,8 @@ class FrontEnd:
         with closing(runner.answers(program, declared, entry, inputs, conditions)) as outcomes:
             for (args, seconds), outcome in zip(timed, outcomes, strict=False):
                 # The checks slow a program tenfold, so only an optimised build can be too slow.
-                is_slow = outcome.ending == "time-limit" and "slept" not in outcome.error
-                if is_slow and seconds >= _WORTH_OPTIMISING:
+                timed_out = outcome.ending == "time-limit" and "slept" not in outcome.error
+                if (timed_out or outcome.returned) and outcome.cpu >= _SLOW:
                     fast = self._build(sandbox, code, functions, "fast")
                     if isinstance(fast, _Binary):
                         again = _CppRunner(sandbox, fast, replace(conditions, cpu=seconds))
@@ -163,12 +163,14 @@ class FrontEnd:
 def _retried(
     program: "_CppRunner", declared: Declarations, entry: Signature, args: Args, first: Behaviour
 ) -> Behaviour:
-    """Return what an optimised build does on an input for which the checked one was too slow."""
+    """Return a slow call's behaviour on an optimised build. `first` is the checked build's."""
     conditions = program.conditions
     # Without the checks, reading an argument that the call has freed could crash.
     has_pointers = any("*" in parameter.type.spelled for parameter in entry.parameters)
     conditions = replace(conditions, effects=conditions.effects and not has_pointers)
     (second,) = runner.answers(program, declared, entry, [args], conditions)
+    if first.returned:
+        return replace(first, cpu=min(first.cpu, second.cpu)) if second.returned else first
     return first if second.ending == "time-limit" else replace(second, lines=first.lines)
 
 

@@ -39,7 +39,10 @@ def screened(inputs: Inputs, task: Task, known: Sequence[Args], sandbox: Sandbox
     valid = _through(inputs, validated)
     if inputs.usual and not valid.usual:
         emit(Notice("The input validators refuse every generated input, so none is used."))
-    return valid
+    if task.has_unused_validators or not validators.all_in_use:
+        return valid
+    # The problem itself says that these are valid, however little they resemble its samples.
+    return replace(valid, trusted=True, doubt=lambda _: "", typical=lambda _: True)
 
 
 def _through(inputs: Inputs, screen: Callable[[Args], Args | None]) -> Inputs:

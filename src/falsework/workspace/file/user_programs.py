@@ -23,7 +23,7 @@ _KATTIS_ACCEPTS, _KATTIS_REJECTS = 42, 43
 _SAMPLES_TRIED = 3
 _TESTLIB_FAILS = 3
 """The checker found a fault on the judge's side, such as an output that beats the answer."""
-_EXIT_STATUS = re.compile(r"exit status (\d+)")
+_EXIT_STATUS = re.compile(r"exit(?:ed with)? status (\d+)")
 _NAMES_FEEDBACK = re.compile(r"judgemessage|teammessage|feedback_?dir", re.I)
 _REFUSES = re.compile(r"\s*(wa|pe|no|wrong|incorrect|fail(ed)?|false|rejected)\b", re.I)
 _CONVENTIONS = (
@@ -124,6 +124,10 @@ class InputValidators:
     @property
     def in_use(self) -> bool:
         return bool(self._tests)
+
+    @property
+    def all_in_use(self) -> bool:
+        return len(self._tests) == len(self._validators)
 
     def accept(self, args: Args) -> bool:
         """Return whether every validator accepts a whole program's input."""
