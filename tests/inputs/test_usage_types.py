@@ -26,7 +26,7 @@ def inferred(code, *examples, reference=""):
         ("def f(a): return sum(a[i][i] * 2 for i in range(len(a)))", "list[list[int]]"),
         ("def g(t): return t.strip()\ndef f(a): return g(a)", "str"),
         ("def f(a):\n    a = str(a + 1)\n    return a.zfill(3)", "int"),
-        ("def f(words, flag=False): pass", "list[str]; bool"),
+        ("def f(words, flag=False, sep=','): pass", "list[str]; bool; str"),
         ("def f(a: list, b: float): return ''.join(a) * (b % 2)", "list[str]; float"),
     ],
 )

@@ -145,7 +145,7 @@ class Drawing:
         if low > 4 * style.cells + 2000:
             raise NoValueError
         if style.large and high < math.inf:
-            room = self.cells ** rng.choice((0.5, 0.5, 0.8, 1)) if slot.nested else self.cells
+            room = self.cells ** rng.choice(style.outer_shares) if slot.nested else self.cells
             room /= max(1, len(slot.item.columns) if slot.item else 1)
             length = max(low, min(high, int(room)))
             is_ragged = path and not style.distinct_rows

@@ -85,6 +85,7 @@ def draw(
     """
 
     budget = DrawBudget(_PARTS)
+    products = _limits_on_products(limits)
 
     def is_largest(args: Args) -> bool:
         return reaches(limits, next(named(domain.signature, args)))
@@ -94,6 +95,8 @@ def draw(
             budget.left = max(budget.left, _SPARE_PARTS)
             # A number that only bounds a length may be far above the room for items.
             style = replace(shape, size=room if room < MOST_CELLS else 10**18, cells=room)
+            if products:
+                style = replace(style, outer_shares=(0.5, 0.5, 0.7))
             for args in domain.draw_under([*rules, *more], [style], rng, budget):
                 return args, room
         return None
@@ -101,10 +104,10 @@ def draw(
     # A limit on a sum or a product is met by trying smaller inputs.
     tops = {int(rule.right.value) for rule in limits if isinstance(rule.right, Number)}
     smaller = {top // divisor for top in tops for divisor in (1, 4, 30, 300)}
-    most = min([MOST_CELLS, *_limits_on_products(limits)])
+    most = min([MOST_CELLS, *products])
     rooms = sorted({most} | {n for n in smaller | {1000} if 10 <= n < most}, reverse=True)
     found: list[Args] = []
-    fitting = [most] * len(_limits_on_products(limits)) + rooms  # a draw may miss by chance
+    fitting = rooms
     for shape in _SHAPES[: count + 1]:
         if len(found) >= count or sum(map(_cells, found)) > _CELLS_IN_ALL:
             break

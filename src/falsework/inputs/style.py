@@ -25,6 +25,8 @@ class Style:
     cells: int = 150
     """About the most items in a nested sequence, all levels together."""
     large: bool = False
+    outer_shares: tuple[float, ...] = (0.5, 0.5, 0.8, 1)
+    """The powers of `cells` from which the number of rows of a large nested sequence is chosen."""
     distinct_rows: int = 0
     """If set, a far longer list of independent rows has so many, and then copies of them."""
 
