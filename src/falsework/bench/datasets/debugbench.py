@@ -119,4 +119,5 @@ def _record(row: dict[str, Any], item_id: str | None, language: str, field: str)
     decided = result["state"] == "SUCCESS"
     status = result["status_msg"] if decided else result["state"]
     accepted = bool(row["test_result_bool"]) if decided else None
-    return Record(item_id, row["slug"], language, row[field], accepted, status)
+    passed = result.get("total_correct") or 0
+    return Record(item_id, row["slug"], language, row[field], accepted, status, passed)

@@ -46,6 +46,8 @@ class Record:
     """None where LeetCode had not answered."""
     status: str
     """LeetCode's own words, such as `Wrong Answer`, or `STARTED` where there is no verdict."""
+    tests_passed: int = 0
+    """How many of LeetCode's tests it passed."""
 
 
 def require_language(language: str) -> None:
