@@ -301,7 +301,8 @@ class _Guesser:
 
     def about_format(self, part: Part, seen: list[str]) -> Iterator[Expectation]:
         shape = outline(seen[0])
-        if "9" in shape and not self.listed:
+        is_prose = " " in shape and len(seen) == 1
+        if "9" in shape and not (self.listed or is_prose):
             doubt = f"in every example {part.label} has a form like {seen[0][:30]!r}, and here not"
             yield _of_values(doubt, part, lambda text: outline(text) == shape)
             doubt = f"{part.label} has a leading zero, and no example has"
