@@ -53,6 +53,10 @@ def test_each_type_has_its_edge_and_its_neighbours(type_, edge):
     assert inputs.mutations((edge,), [], 5)
 
 
+def test_an_example_with_an_odd_character_is_an_edge():
+    assert {("it's",), ("its ",)} <= set(space("", entry(s=STR), ("its",)).edges())
+
+
 def test_the_stated_bounds_are_edges():
     edges = space(listed("-50 <= xs[i] < 50"), entry(xs=INTS)).edges()
     assert {-50, 49} <= {xs[0] for (xs,) in edges if len(xs) > 1 and len(set(xs)) == 1}
@@ -94,6 +98,7 @@ def test_strings_follow_a_described_format():
         ("", ([5, 2], [1, 7]), ([1], [1]), ([1], [1, 2]), "one length"),
         ("", ("level",), ("xyz",), ("Xyz",), "character"),
         ("", ("12:30",), ("7:15",), ("1230",), "form"),
+        ("", (["ab;c;won"],), (["x;y;z"],), (["x;y"],), ";"),
         ("", (7,), (0,), (-1,), "negative"),
         ("", ([("b", 4), ("a", 9), ("c", 1)],), ([],), ([("a", 1), ("b", 1)],), "repeats"),
         ("", ({"name": "a", "age": 3},), ({"name": "b", "age": 0},), ({"age": 3},), "keys"),

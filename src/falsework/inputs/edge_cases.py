@@ -12,6 +12,7 @@ from falsework.inputs.plan import sides
 from falsework.inputs.regex_strings import is_regex
 from falsework.inputs.terms import overlap
 
+_ODD_CHARACTERS = ("'", "-", "_", ",", "7", "Z", "  ")
 _LARGEST_EDGE = 1000
 """A whole argument above this is left to the large inputs, since programs may count up to it."""
 
@@ -50,6 +51,15 @@ def values_for(part: Part, old: Value) -> Iterator[Value]:
         yield from ({}, dict.fromkeys(old, next(iter(old.values()))))
     elif isinstance(old, str | list | tuple) and part.kind != "char" and not part.is_record:
         yield from (old[:0], old[:1], old[:1] * 2, old[:1] * len(old), old[::-1])
+
+
+def with_odd_characters(text: str) -> Iterator[str]:
+    """Yield the text with a mark, a digit, a capital or spaces before it, inside it and after."""
+    middle = (len(text) + 1) // 2
+    for odd in _ODD_CHARACTERS:
+        yield text[:middle] + odd + text[middle:]
+    for odd in " _.":
+        yield from (odd + text, text + odd)
 
 
 def values_near(constant: Value, part: Part) -> list[Value]:

@@ -8,6 +8,7 @@ import re
 import string
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 
 from falsework.core.constraints import (
@@ -307,6 +308,10 @@ class _Guesser:
             yield _of_values(doubt, part, lambda text: outline(text) == shape)
             doubt = f"{part.label} has a leading zero, and no example has"
             yield _of_values(doubt, part, lambda text: not re.match(r"0\d", text))
+        for separator in () if self.listed else ";|:/=":
+            if count := seen[0].count(separator):
+                doubt = f"in every example {part.label} has {count} `{separator}`, and here not"
+                yield _of_values(doubt, part, partial(_has_count, separator, count))
         is_named_so = re.search(r"\b(?:c|ch|char|character|letter)s?\b", words_of(part.name))
         if is_named_so or (len(seen) > 2 and not self.listed):
             doubt = f"in every example {part.label} is one character, and here not"
@@ -348,6 +353,10 @@ class _Guesser:
                 lengths = map(self.domain.scope.length, (second, first))
                 doubt = f"{one.label} and {other.label} may have to be of one length"
                 yield _of_rule(doubt, Relation(next(lengths), "==", next(lengths)))
+
+
+def _has_count(separator: str, count: int, text: str) -> bool:
+    return text.count(separator) == count
 
 
 def _has_types_of(record: dict[Value, Value], model: dict[Value, Value]) -> bool:
