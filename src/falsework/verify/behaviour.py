@@ -12,6 +12,7 @@ from falsework.intake.stated_effects import StatedEffects
 from falsework.workspace import answers
 
 _DELIBERATE = re.compile(r"\b(?:raise|throw)\b")
+_FIXED_COUNT = re.compile(r"values to unpack \(expected \d")
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,14 @@ class Rules:
     """What the description and the tests speak of. With it, the old version is a reference."""
     old_rows: Mapping[int, str] = field(default_factory=dict)
     """The old version's lines by number, to tell a refusal from a crash."""
+    new_rows: Mapping[int, str] = field(default_factory=dict)
+
+    def turns_down(self, new: Behaviour) -> bool:
+        """Return whether the new version raised on purpose, or unpacks a fixed number of items."""
+        row = self.new_rows.get(new.line or 0)
+        if new.ending != "raised" or row is None:
+            return False
+        return bool(_DELIBERATE.search(row) or _FIXED_COUNT.search(new.error))
 
     def is_refusal(self, old: Behaviour) -> bool:
         """Return whether the old version raised on purpose."""

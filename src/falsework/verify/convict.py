@@ -61,7 +61,11 @@ class Examiner:
 
     def policy(self, patch: Patch, reference: Patch) -> Policy:
         """Return how to hunt for an input on which a version departs from a reference."""
-        entry, rows = self.callee.signature, self.callee.program(reference).code.split("\n")
+        entry = self.callee.signature
+        old_rows, new_rows = (
+            dict(enumerate(self.callee.program(version).code.split("\n"), 1))
+            for version in (reference, patch)
+        )
         is_function = entry is not None and entry.kind == "function"
         # LeetCode judges nothing but the answer, whatever its descriptions ask for.
         speaks = is_function and entry is not None and not entry.leetcode
@@ -71,7 +75,7 @@ class Examiner:
             self.suggestions,
             aim=self._aim(patch, reference),
             exceptions=True,
-            rules=Rules(stated or StatedEffects(), dict(enumerate(rows, 1))),
+            rules=Rules(stated or StatedEffects(), old_rows, new_rows),
             in_turn=self.callee.call_in_turn if has_state else None,
             cover=True,
             least_cpu=max(Policy.least_cpu, self._allowed_cpu or 0),

@@ -86,9 +86,17 @@ class Sides:
         testimonies = [await self._as_old(witness, inputs, large) for witness in witnesses]
         for at, pair in enumerate(differing):
             if not self.is_settled and await self._witnessed(pair, testimonies, at):
-                doubt = self._inputs.doubt(pair.args)
+                doubt = self._doubt(pair)
                 if self.difference is None or not doubt:
                     self.difference = replace(pair, doubt=doubt)
+
+    def _doubt(self, pair: Pair) -> str:
+        """Return why the user may not have meant the input on which the versions differ."""
+        inputs = self._inputs
+        turned_down = pair.old.returned and self._policy.rules.turns_down(pair.new)
+        if turned_down and not (inputs.trusted and inputs.typical(pair.args)):
+            return inputs.doubt(pair.args) or "the program is written not to take it"
+        return inputs.doubt(pair.args)
 
     async def add_in_turn(
         self, call: Callable[[Patch, Sequence[Args]], Awaitable[list[Behaviour]]]
