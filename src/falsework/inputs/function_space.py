@@ -70,11 +70,11 @@ class FunctionSpace:
                 found += self._draw_where(rules, rng)
         for base in [] if self._is_design else self._bases:
             found += self._as_inputs(self._substituted(self._named(base)))
-        for base in [] if self._is_design else map(self._named, self._bases[:1]):
-            for name, text in base.items():
+        for given in [] if self._is_design else map(self._named, self._bases[:1]):
+            for name, text in given.items():
                 is_text = isinstance(text, str) and name not in self._fixed
                 for odd in edge_cases.with_odd_characters(text) if is_text else ():
-                    found += self._as_inputs([base | {name: odd}])
+                    found += self._as_inputs([given | {name: odd}])
         return simplest_first(filter(self._admits, found))
 
     def sample(self, count: int, seed: int = 0) -> list[Args]:
