@@ -252,6 +252,18 @@ def test_a_packages_module_is_repaired_among_its_siblings(debug):
     assert "n + RATE" in debug(PACKAGE | {"test_f.py": tests}, fixing=True).code
 
 
+def test_a_module_is_named_and_served_as_its_package_would_have_it(task_of):
+    files = {
+        "src/shop/a.py": "import numpy\nfrom shop import b\ndef f(): 0",
+        "src/shop/numpy.py": "",
+        "src/shop/b.py": "",
+        "src/shop/__init__.py": "",
+        "src/__init__.py": "",
+    }
+    modules = task_of(files).task.surroundings.modules
+    assert sorted(name for name, _, _ in modules) == ["shop", "shop.a", "shop.b"]
+
+
 def test_a_whole_program_imports_the_file_beside_it(debug):
     files = {
         "a.py": "import lib\nprint(lib.twice(input()))",

@@ -1,6 +1,7 @@
 """Find the modules beside a Python file that it imports, by reading alone."""
 
 import ast
+import re
 import sys
 from collections.abc import Collection, Iterator
 from importlib.util import decode_source
@@ -29,10 +30,15 @@ class LocalModules:
     ) -> None:
         self.path = path.resolve()
         self._withheld = {each.resolve() for each in withheld} - {self.path}
-        levels = [getattr(node, "level", 0) for node in imports_in(code)]
+        imports = imports_in(code)
+        levels = [getattr(node, "level", 0) for node in imports]
         root = _import_root(self.path, max(levels, default=0))
         self.name = _module_name(self.path, root)
-        self.roots = [root, self.path.parent, *folders_up_to_here(root)]
+        self.roots = folders_up_to_here(root)
+        top = self.name.partition(".")[0]
+        names_its_package = any(top in re.findall(r"\w+", ast.unparse(node)) for node in imports)
+        if not any(levels) and not names_its_package:
+            self.roots.insert(0, self.path.parent)  # it is run as a script, even in a package
         self.aliases: set[Path] = set()
         """Other files for which this one stands."""
         self._alone = alone
@@ -135,9 +141,14 @@ def folders_up_to_here(folder: Path) -> list[Path]:
 def _import_root(path: Path, levels: int) -> Path:
     """Return the folder above the file's top package. Relative imports climb `levels` of them."""
     root = path.parent
-    while root != root.parent and (levels > 0 or (root / "__init__.py").is_file()):
+    while root != root.parent and (levels > 0 or _is_package(root)):
         root, levels = root.parent, levels - 1
     return root
+
+
+def _is_package(folder: Path) -> bool:
+    """Return whether a folder is part of its modules' names, as `src` seldom is."""
+    return folder.name != "src" and (folder / "__init__.py").is_file()
 
 
 def _module_name(path: Path, root: Path) -> str:
