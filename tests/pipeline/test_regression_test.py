@@ -10,6 +10,7 @@ from falsework.pipeline.regression_test import regression_test, save_test
 
 CASES = {
     "plain": ("def half(n):\n    return n // 2\n", "//", "/", "Input: n = 3\nOutput: 1.5"),
+    "doctest": ("def half(n):\n    '>>> half(4)\\n2'\n    return n / 2\n", "/", "//", None),
     "syntax": ("def half(n)\n    return n\n", "(n)", "(n):", None),
     "tree": (
         "class Solution:\n    def flip(self, root: Optional[TreeNode]) -> Optional[TreeNode]:\n"

@@ -7,9 +7,11 @@ from textwrap import dedent
 import pytest
 
 from falsework.config import load_settings
+from falsework.core.patch import ORIGINAL
 from falsework.pipeline.file import debug_file
 from falsework.pipeline.load import load
 from falsework.pipeline.run import Run
+from falsework.workspace.file.workspace import FileWorkspace
 
 
 @pytest.fixture
@@ -36,6 +38,18 @@ def debug(task_of, sandbox):
         return asyncio.run(debug_file(run, task_of(files, **options), fixing=fixing)).result
 
     return debug
+
+
+@pytest.fixture
+def verdicts(task_of, sandbox):
+    """Run only the tests, with no search for other inputs."""
+
+    def verdicts(files, **options):
+        workspace = FileWorkspace(task_of(files, **options).task, sandbox)
+        checks = asyncio.run(workspace.test(ORIGINAL)).checks
+        return [check.outcome.error or check.verdict for check in checks]
+
+    return verdicts
 
 
 CART = """
@@ -101,10 +115,8 @@ SHOP = {
 }
 
 
-def test_tests_that_reach_into_the_program_pass_as_under_pytest(debug):
-    result = debug(SHOP, function="total")
-    assert (result.status, result.counterexample) == ("no-bug-found", None)
-    assert "7" in result.summary
+def test_tests_that_reach_into_the_program_pass_as_under_pytest(verdicts):
+    assert verdicts(SHOP, function="total") == ["passed"] * 7
 
 
 def test_only_those_tests_run_where_the_program_can_see_them(task_of):
@@ -130,7 +142,7 @@ def test_tests_written_for_another_version_test_this_one(debug):
     assert "-2 == 2" in debug(files | {"test_old.py": tests}).counterexample.error
 
 
-def test_a_test_that_expects_recursion_to_run_out_gets_the_usual_limit(debug):
+def test_a_test_that_expects_recursion_to_run_out_gets_the_usual_limit(verdicts):
     tests = """
     import pytest, sys
     try:
@@ -141,8 +153,7 @@ def test_a_test_that_expects_recursion_to_run_out_gets_the_usual_limit(debug):
         with pytest.raises(RecursionError):
             f(sys.getrecursionlimit() + 1)
     """
-    result = debug({"a.py": "def f(n): return n and f(n - 1)", "test_a.py": tests})
-    assert (result.evidence, "one test" in result.summary) == ("tested", True)
+    assert verdicts({"a.py": "def f(n): return n and f(n - 1)", "test_a.py": tests}) == ["passed"]
 
 
 def test_tests_see_what_earlier_ones_left(debug):
@@ -174,9 +185,9 @@ def documented(call, shown, result, before=""):
         ("0.30", "0.1 + 0.2", True),
     ],
 )
-def test_a_doctest_is_judged_by_its_text(debug, shown, result, passes):
-    result = debug(documented("f(0)", shown, result, before="import collections"))
-    assert result.status == ("no-bug-found" if passes else "bug-found")
+def test_a_doctest_is_judged_by_its_text(verdicts, shown, result, passes):
+    files = documented("f(0)", shown, result, before="import collections")
+    assert verdicts(files) == ["passed" if passes else "failed"]
 
 
 def test_a_doctest_call_sees_the_state_that_its_session_set(debug):
@@ -264,13 +275,13 @@ def test_a_module_is_named_and_served_as_its_package_would_have_it(task_of):
     assert sorted(name for name, _, _ in modules) == ["shop", "shop.a", "shop.b"]
 
 
-def test_a_whole_program_imports_the_file_beside_it(debug):
+def test_a_whole_program_imports_the_file_beside_it(verdicts):
     files = {
         "a.py": "import lib\nprint(lib.twice(input()))",
         "lib.py": "def twice(s): return s * 2",
     }
     samples = '{"args": ["a\\n"], "expected": "aa\\n"}'
-    assert debug(files, tests=samples).status == "no-bug-found"
+    assert verdicts(files, tests=samples) == ["passed"]
 
 
 @pytest.mark.parametrize("options", [{"reference": Path("key.py")}, {"is_submission": True}])
@@ -301,6 +312,6 @@ def test_a_misspelt_standard_module_is_a_bug(debug):
 
 
 @pytest.mark.parametrize("shown", ["4\\n", "n? 4\\n"])
-def test_a_sample_may_show_the_prompts_or_not(debug, shown):
+def test_a_sample_may_show_the_prompts_or_not(verdicts, shown):
     samples = f'{{"args": ["2\\n"], "expected": "{shown}"}}'
-    assert debug({"a.py": "print(2 * int(input('n? ')))"}, tests=samples).status == "no-bug-found"
+    assert verdicts({"a.py": "print(2 * int(input('n? ')))"}, tests=samples) == ["passed"]

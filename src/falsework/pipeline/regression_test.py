@@ -52,9 +52,12 @@ def regression_test(path: Path, source: Source, task: Task, failure: Counterexam
     names = ", ".join(parts.NODE_CLASSES[k] for k in _NODES if any(t.kind == k for t in types))
     support.append(parts.load(leetcode=leetcode, names=names))
     body = _calls(entry, failure, task.spec.answers)
+    case = next((t for t in task.tests if isinstance(t, Case) and t.name == failure.source), None)
     if failure.aspect != "value":
         body = _observing(body, failure)
-    elif any(isinstance(t, Case) and t.exact and t.name == failure.source for t in task.tests):
+    elif case and case.verbatim and not _holds_a_set(case.expected):
+        body.append(f"assert repr(answer) == {show(failure.expected, None)!r}")
+    elif case and (case.exact or case.verbatim):
         body.append(f"assert answer == {show(failure.expected, None)}")
     elif failure.source:
         body.append(_assertion(failure.expected, task.spec.answers))
@@ -69,6 +72,8 @@ def _stands_alone(task: Task, entry: Signature, failure: Counterexample) -> bool
     simple = _is_script(task) and entry.kind != "program" and not task.spec.answers.printed
     if not simple or failure.kind not in ("wrong-answer", "error") or task.spec.answers.many_valid:
         return False
+    if task.surroundings.modules:  # running the file by its path would not find them
+        return False
     types = [p.type for s in (entry, *entry.methods) for p in s.parameters] + [entry.returns]
     if any(_has_nodes(t) and (t.kind not in _NODES or entry.kind == "design") for t in types):
         return False
@@ -81,6 +86,12 @@ def _stands_alone(task: Task, entry: Signature, failure: Counterexample) -> bool
 
 def _is_script(task: Task) -> bool:
     return task.language == "python" and not task.name.lower().endswith(notebook.SUFFIX)
+
+
+def _holds_a_set(value: Value) -> bool:
+    members = value.values() if isinstance(value, dict) else value
+    is_nested = isinstance(value, dict | list | tuple) and any(map(_holds_a_set, members))
+    return isinstance(value, set) or is_nested
 
 
 def _has_nodes(declared: Type) -> bool:
