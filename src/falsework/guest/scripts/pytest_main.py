@@ -22,8 +22,10 @@ from .namespace import ProgramView
 from .request import MODULE, TestRequest
 
 _UNUSED_PLUGINS = (
-    "cacheprovider faulthandler junitxml pastebin stepwise doctest setuponly setupplan"
+    "cacheprovider doctest faulthandler junitxml pastebin setuponly setupplan stepwise "
+    "threadexception unraisableexception"
 )
+"""They only report, warn or keep records."""
 _OPTIONS = [
     *("--config-file", os.devnull, "--assert=plain", "--capture=sys", "--tb=no", "-x", "-qq"),
     "--disable-plugin-autoload",
@@ -60,6 +62,13 @@ class _Results:
     def __init__(self) -> None:
         self.passed = False
         self.error: BaseException | None = None
+        # The recorder watches every call until the program's first, which slows pytest's start.
+        self._watcher = sys.getprofile()
+        sys.setprofile(None)
+
+    def pytest_collectstart(self, collector: pytest.Collector) -> None:
+        if isinstance(collector, pytest.Module):
+            sys.setprofile(self._watcher)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, call: pytest.CallInfo[None]) -> Any:
@@ -117,5 +126,5 @@ class _TestImporter:
             raise
 
 
-# A session imports pytest's own plugins and compiles their patterns. Jobs inherit that work.
-pytest.main([*_OPTIONS, "--version"])
+# This imports pytest's own plugins once for all jobs. It is not confined, so it loads nothing else.
+pytest.main([*_OPTIONS, "--noconftest", "--markers"])
