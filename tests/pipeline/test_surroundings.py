@@ -162,6 +162,19 @@ def test_tests_see_what_earlier_ones_left(debug):
     assert debug({"a.py": code, "test_a.py": tests}).counterexample.actual == [1, 2]
 
 
+@pytest.mark.parametrize(
+    ("code", "second", "verdict"),
+    [
+        ("SEEN = []\ndef f(x): return SEEN.append(x) or len(SEEN)", "f(0) > 1", "passed"),
+        ("def f(x, seen=[]): return seen.append(x) or len(seen)", "f(0) < 2", "2 < 2 is false"),
+    ],
+)
+def test_test_functions_share_a_program_that_keeps_state(verdicts, code, second, verdict):
+    tests = f"def test_a(): assert f(0) == 1\ndef test_b(): assert {second}"
+    (found,) = verdicts({"a.py": code, "test_a.py": tests})
+    assert found.endswith(verdict)
+
+
 def documented(call, shown, result, before=""):
     return {"a.py": f'{before}\ndef f(*_):\n    """\n    >>> {call}\n    {shown}\n    """\n    return {result}'}  # fmt: skip  # noqa: E501
 

@@ -65,6 +65,9 @@ class UnreadSample:
     """The reading that the statement's wording points to."""
 
 
+ALL_FUNCTIONS = "*"
+
+
 @dataclass(frozen=True)
 class Script:
     """A test that must be executed, because it is more than one input and one answer."""
@@ -73,7 +76,10 @@ class Script:
     """Python, whole: the test with whatever it needs before it. It passes if nothing is raised."""
     name: str = ""
     function: str | None = None
-    """The pytest function to call once `source` has run, as `test_x` or `TestClass.test_x`."""
+    """The pytest function to call once `source` has run, as `test_x` or `TestClass.test_x`.
+
+    `ALL_FUNCTIONS` runs each that pytest finds, in one session.
+    """
     doctest: bool = False
     """`source` is an interactive session to be checked as `doctest` would."""
     together: bool = False

@@ -6,7 +6,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from falsework.core.signature import LEETCODE_CLASS
-from falsework.core.task import Script
+from falsework.core.task import ALL_FUNCTIONS, Script
+from falsework.intake.python_tests import is_test
 from falsework.languages.python.parser import parse
 from falsework.languages.python.syntax import definitions
 
@@ -69,6 +70,8 @@ def _used_statements(statements: list[ast.stmt], function: str | None) -> list[a
         else:
             used.append(statement)
     used += by_name.pop("*", []) + by_name.pop((function or "").partition(".")[0], [])
+    if function == ALL_FUNCTIONS:
+        used += filter(is_test, statements)
     for statement in used:  # which grows on the way
         for word in _words(statement):
             used += by_name.pop(word, [])

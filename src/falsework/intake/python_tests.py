@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from falsework.core.signature import Signature
-from falsework.core.task import Case, Script, Test
+from falsework.core.task import ALL_FUNCTIONS, Case, Script, Test
 from falsework.errors import InputError
 from falsework.intake.assertions import AssertedFunction, is_inert, table_rows
 from falsework.intake.description import plain_typography
@@ -22,6 +22,12 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DECLARATIONS = (ast.Import, ast.ImportFrom, ast.ClassDef, *_FUNCTIONS)
 _HOOKS = re.compile("setup_function|setup_module|setUpModule|pytestmark|autouse")
 _KEEPS_STATE = re.compile(r"\bself\.\w+(?::[^=\n]+)? *[-+*|]?=(?!=)|\bself\.\w+[.\[]")
+_EMPTY = r"(?:\[\]|\{\}|(?:set|list|dict|deque|Counter)\(\)|defaultdict\(\w*\))"
+_LASTING_STATE = re.compile(
+    rf"(?m)^ *global |^\w+(?::[^=\n]+)? *= *{_EMPTY}|^ *def .*= *{_EMPTY} *[,)]"
+)
+"""A global that is assigned or filled, or a mutable default."""
+_LASTING_SETUP = re.compile(r"scope='(?!function)|\b(?:setUpClass|setup_class)\b|\bglobal ")
 _JSON_WORDS = {"true": True, "false": False, "null": None}
 
 
@@ -90,7 +96,18 @@ def python_tests(
     subject = AssertedFunction(entry, spellings, stateless=not _KEEPS_STATE.search(code))
     for statement in statements:
         subject = subject.with_instance(statement) or subject
-    return list(_TestsFile(file, statements, subject).tests())
+    tests_file = _TestsFile(file, statements, subject)
+    tests = list(tests_file.tests())
+    # Cases share one program, as they would under pytest, but each script gets a fresh one.
+    has_script = any(isinstance(test, Script) and test.function for test in tests)
+    if has_script and len(tests) > 1 and _shares_state(statements, code):
+        return list(tests_file.tests(in_one_session=True))
+    return tests
+
+
+def _shares_state(statements: Sequence[ast.stmt], code: str) -> bool:
+    """Return whether one test function may see what an earlier one left."""
+    return bool(_LASTING_STATE.search(code) or _LASTING_SETUP.search(_source(statements)))
 
 
 @dataclass(frozen=True)
@@ -99,9 +116,15 @@ class _TestsFile:
     statements: Sequence[ast.stmt]
     subject: AssertedFunction
 
-    def tests(self) -> Iterator[Test]:
+    def tests(self, in_one_session: bool = False) -> Iterator[Test]:
+        """Yield the tests. With `in_one_session`, all test functions and classes are one script."""
         yield from self._loose_tests()
+        if in_one_session:
+            source = _source([each for each in self.statements if not self._checks(each)])
+            yield Script(source, f"{self.name}::*", function=ALL_FUNCTIONS)
         for statement in self.statements:
+            if in_one_session and is_test(statement):
+                continue
             if isinstance(statement, ast.ClassDef) and is_test(statement):
                 yield from self._class_tests(statement)
             elif isinstance(statement, _FUNCTIONS) and is_test(statement):

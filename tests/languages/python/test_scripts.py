@@ -107,6 +107,7 @@ def check(sandbox):
         "with pytest.raises(ValueError): f(-1)\nwith pytest.raises(TypeError): f('a')",
         "class Own(Exception): pass\ndef key(x): raise Own\npytest.raises(Own, sort, [[1]], key)",
         "from pytest import approx\nassert [f(0.1) + 0.1] == approx([0.3]) != [0.31]",
+        "assert f.__name__ == 'f' and Point.__doc__.startswith('Point(')",
         "import asyncio\nassert asyncio.run(later(3)) == 3",
     ],
 )

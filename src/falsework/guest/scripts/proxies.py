@@ -105,7 +105,9 @@ def proxy(link: "Link", number: int, name: str, is_class: bool, own_eq: bool) ->
 
 @functools.cache
 def _named(name: str) -> type[Proxy]:
-    return type(name, (Proxy,), {"__slots__": ()})
+    # Every class has a `__doc__` of its own, so `__getattr__` would never be asked for it.
+    docstring = property(lambda self: self._link.attribute(self, "__doc__"))
+    return type(name, (Proxy,), {"__slots__": (), "__doc__": docstring})
 
 
 def _built_if(built: bool, result: Any) -> Any:

@@ -45,7 +45,7 @@ def run_session(test: TestRequest, program: ProgramView) -> None:
     results = _Results()
     importer = _TestImporter(root, program)
     sys.meta_path.insert(0, importer)
-    node = "::".join([str(path), *(test.function or "").split(".")])
+    node = "::".join([str(path), *(test.function.split(".") if test.function else ())])
     places = [f"--rootdir={root}", f"--confcutdir={root}", f"--basetemp={root}/.pytest"]
     status = pytest.main([node, *_OPTIONS, *places], plugins=[results])
     if error := importer.error or results.error:

@@ -16,6 +16,7 @@ class TestRequest(NamedTuple):
     source: str
     runner: Runner
     function: str | None
+    """The test to call. pytest runs all that it finds if there is none."""
     folder: str
     """Where the test lies among `files`."""
     files: dict[str, bytes]

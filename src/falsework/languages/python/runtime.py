@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from falsework.core.behaviour import Behaviour, Diagnostic
 from falsework.core.signature import Signature
-from falsework.core.task import Script
+from falsework.core.task import ALL_FUNCTIONS, Script
 from falsework.core.values import Args
 from falsework.guest.calls.plan import JobPlan
 from falsework.guest.calls.reports import LOADED, LOADED_FOR_ONE_CALL
@@ -77,7 +77,8 @@ def run_script(
     runner = runner_for(script)
     seconds = requests.allowances(conditions, 1)[0] + (_SESSION_CPU if runner == "pytest" else 0)
     plan = requests.plan(entry, replace(conditions, keep_state=True), [seconds])
-    test = TestRequest(script.source, runner, script.function, script.folder, dict(script.files))
+    function = None if script.function == ALL_FUNCTIONS else script.function
+    test = TestRequest(script.source, runner, function, script.folder, dict(script.files))
     limits = requests.limits(conditions, wall_limit(plan.load_cpu) + wall_limit(seconds))
     fork = partial(sandbox.fork, _PYTEST if imports_pytest(script) else _SCRIPTS, limits)
     if script.together:
