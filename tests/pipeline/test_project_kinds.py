@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from falsework.workspace.project import copy, failure, idle_timeout, runs
+from falsework.workspace.project import calls, copy, failure, idle_timeout, runs
 from tests.support.projects import NODE, SHOP, repair, write
 from tests.support.scripted_model import ScriptedModel, text_of
 
@@ -251,6 +251,7 @@ def test_a_failure_that_never_ends_is_blamed_on_what_keeps_it_going(tmp_path, mo
     monkeypatch.setattr(failure, "_GLIMPSE", 0.2)
     if kind == "deadlock":
         monkeypatch.setattr(runs, "_COLLECTING", 5.0)
+        monkeypatch.setattr(calls, "_LOADING", 3.0)
     module = STEP + ENDLESS[kind]
     shop(tmp_path, module, "def test_three():\n    assert rounds(3) == 1\n")
     options = {"model": ScriptedModel(ENDLESS[kind].replace(SLIP, FIX)), "strategy": "base"}

@@ -9,6 +9,8 @@ import resource
 import sys
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
+from operator import is_
 from typing import Any
 
 from . import probes
@@ -30,7 +32,8 @@ class Reach:
         self._marked: set[str] = set()
         self._own: dict[str, int] = {}
         self._shared: dict[str, int] = {}
-        self._state, self._before = _ModuleState(self._prefix), (0, 0)
+        self._state = _ModuleState(self._prefix)
+        self._has_begun, self._children = False, 0
         self._reads_source = False
         vars(builtins)["__falsework_hit__"] = self._hit
         probes.on_import({self._prefix + name for name in sources}, self._mark)
@@ -40,7 +43,10 @@ class Reach:
         """What ran between tests, as on import, may have set something up for all of them."""
         self._collect(self._shared)
         self._own, self._reads_source = {}, False
-        self._before = self._state.fingerprint(), _work_of_children()
+        if not self._has_begun:
+            self._state.has_changed()
+        self._has_begun = True
+        self._children = _work_of_children()
 
     def enter_shared_fixture(self) -> None:
         self._collect(self._own)
@@ -51,11 +57,10 @@ class Reach:
     def leave_test(self) -> dict[str, Any]:
         """Return the test's lines. If it leaves state behind, later tests may depend on them."""
         self._collect(self._own)
-        state, children = self._before
-        if self._state.fingerprint() != state:
+        if self._state.has_changed():
             for path, lines in self._own.items():
                 self._shared[path] = self._shared.get(path, 0) | lines
-        opaque = self._reads_source or _work_of_children() != children or _has_children()
+        opaque = self._reads_source or _work_of_children() != self._children or _has_children()
         return {"lines": _in_hex(self._own), "opaque": opaque}
 
     def report(self) -> dict[str, Any]:
@@ -87,12 +92,18 @@ class Reach:
     def _mark(self, path: str, tree: ast.Module) -> None:
         name = path[len(self._prefix) :]
         self._marked.add(name)
-        functions = [node for node in ast.walk(tree) if isinstance(node, _FUNCTIONS)]
-        for node in dict.fromkeys(node for each in functions for node in ast.walk(each)):
-            for field in ("body", "orelse", "finalbody"):
-                body = getattr(node, field, None)
-                if body and isinstance(body, list) and not isinstance(node, ast.ClassDef):
-                    setattr(node, field, list(self._with_probes(name, body)))
+        self._mark_under(name, tree, in_function=False)
+
+    def _mark_under(self, name: str, node: ast.AST, *, in_function: bool) -> None:
+        """Only statements are visited, since walking every expression would take seconds."""
+        in_function = in_function or isinstance(node, _FUNCTIONS)
+        for field in ("body", "orelse", "finalbody", "handlers", "cases"):
+            body = getattr(node, field, None)
+            for child in body or ():
+                self._mark_under(name, child, in_function=in_function)
+            is_block = body and isinstance(body[0], ast.stmt)
+            if body and is_block and in_function and not isinstance(node, ast.ClassDef):
+                setattr(node, field, list(self._with_probes(name, body)))
 
     def _with_probes(self, name: str, body: list[ast.stmt]) -> Iterator[ast.stmt]:
         documented = probes.is_text(body[0])
@@ -121,13 +132,19 @@ class _ModuleState:
         self._scopes: list[Any] = []
         self._containers: list[Any] = []
         self._caches: list[Any] = []
+        self._values: list[Any] = []
+        self._sizes: list[int] = []
 
-    def fingerprint(self) -> int:
+    def has_changed(self) -> bool:
+        """Return whether anything differs from the last call. `id` would wake every audit hook."""
         if self._modules != len(sys.modules):
             self._find()
-        identities = [hash(tuple(map(id, list(scope.values())))) for scope in self._scopes]
+        values = list(chain.from_iterable(list(scope.values()) for scope in self._scopes))
         sizes = [*map(len, self._containers), *(c.cache_info().currsize for c in self._caches)]
-        return hash((*identities, *sizes))
+        alike = len(values) == len(self._values) and all(map(is_, values, self._values))
+        changed = not alike or sizes != self._sizes
+        self._values, self._sizes = values, sizes
+        return changed
 
     def _find(self) -> None:
         self._modules = len(sys.modules)
