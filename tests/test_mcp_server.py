@@ -63,7 +63,7 @@ def test_a_client_fixes_a_failing_test(served):
     (served / "solution.py").write_text(STREAK_FIXED.replace("max(", "min("))
     test = "from solution import *\n\ndef test_it():\n    assert longest_streak([1, 2, 0]) == 2\n"
     (served / "test_it.py").write_text(test)
-    arguments = {"pytest": "test_it.py::test_it", "candidate": "candidate.py"}
+    arguments = {"pytest": ["test_it.py::test_it"], "candidate": "candidate.py"}
     assert call(served, arguments).structured_content["code"] == STREAK_FIXED
 
 
@@ -80,6 +80,8 @@ def test_no_argument_leaves_the_folder_or_sets_the_model(served):
         {"file": "solution.py", "reference": str(canary)},
         {"file": "solution.py", "tests": "pairs"},
         {"pytest": "../canary.py::canary"},
+        {"pytest": ["solution.py::test_it", "../canary.py::canary"]},
+        {"issue": "../canary.py"},
     ]
 
     async def conversation(client):
