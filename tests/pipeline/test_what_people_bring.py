@@ -149,10 +149,10 @@ def test_a_file_that_needs_another_beside_it_is_not_blamed(tmp_path, name, code,
 @pytest.mark.parametrize(
     "demo", ["print(double(1, 2))", "x = dubble(1)", "if __name__ == '__main__': double()"]
 )
-def test_a_fault_in_the_demonstration_alone_is_a_doubt(demo):
+def test_a_fault_in_the_demonstration_alone_is_a_bug(demo):
     result = fix(f"{DOUBLE}{demo}\n", SPEC, model="none")
-    assert (result.status, result.evidence) == ("no-bug-found", "tested")
-    assert "Run as a script, the file fails at line 3 with" in result.doubts[0].text
+    assert (result.status, result.lines) == ("not-fixed", (3,))
+    assert result.counterexample.describe().startswith("Running the file fails at line 3 with")
 
 
 @pytest.mark.parametrize(
