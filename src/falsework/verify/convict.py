@@ -120,7 +120,9 @@ class Examiner:
             if self.distinct(*pair) and (found := await self.dispute(patch, *pair)):
                 return found
         trusted = (await self.callee.inputs(self.suggestions)).trusted
-        crash = await self.crash(patch) if trusted else None
+        compared = [await self.against(patch, reference) for reference in references[:1]]
+        answered_all = any(each.conclusive and not each.dropped for each in compared)
+        crash = await self.crash(patch) if trusted and not answered_all else None
         return crash if crash and not crash.caveat else await self.over_the_limit(patch)
 
     async def crash(self, patch: Patch) -> Counterexample | None:
