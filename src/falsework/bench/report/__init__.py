@@ -1,4 +1,7 @@
-"""Tables, statistics and a page from stored runs. docs/reports.md defines every figure."""
+"""Tables, statistics and a page from stored runs.
+
+docs/research/reports.md defines the figures.
+"""
 
 from falsework.bench.report.export import as_csv, as_json
 from falsework.bench.report.markup import as_latex, as_markdown
