@@ -6,7 +6,7 @@ def test_doctor_shows_layers_model_and_toolchains(tmp_path):
     assert status == 0
     assert {"name": "probe", "ok": True}.items() <= found["sandbox"][-1].items()
     assert found["model"][0]["name"] == "embedded"
-    assert [row["name"] for row in found["toolchains"]] == ["Python", "C++", "Java"]
+    assert [row["name"] for row in found["toolchains"]] == ["Python", "C++", "Java", "C"]
 
 
 def test_doctor_describes_the_model_at_the_address_that_is_set(tmp_path, monkeypatch):

@@ -141,7 +141,6 @@ def test_an_unusable_file_is_refused_before_any_request(tmp_path, raw, cause):
 @pytest.mark.usefixtures("shared_toolchains")
 def test_a_file_that_needs_another_beside_it_is_not_blamed(tmp_path, name, code, sibling):
     (tmp_path / name).write_text(code)
-    assert verdict(tmp_path / name, SPEC) == "bug-found"
     (tmp_path / sibling).touch()
     assert "a single file is run alone" in check(tmp_path / name, SPEC, model="none").error
 

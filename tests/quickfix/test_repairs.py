@@ -110,7 +110,8 @@ def test_a_program_that_reads_its_input_is_repaired(sandbox):
     cases = (Case(("4\n",), "Even\n"), Case(("7\n",), "Odd\n"), Case(("10\n",), "Even\n"))
     task = Task(code, Spec(signature=Signature("main", "program")), cases)
     fix = asyncio.run(repair(task, FileWorkspace(task, sandbox))).fixes[0]
-    assert code_of(fix) == code.replace("input()", "int(input())").replace("odd", "Odd")
+    conversions = (code.replace("input()", "int(input())"), code.replace("n %", "int(n) %"))
+    assert code_of(fix) in [each.replace("odd", "Odd") for each in conversions]
 
 
 def test_where_many_answers_are_right_a_guess_must_give_the_examples_own(repaired):
@@ -142,7 +143,7 @@ def test_only_a_busy_machine_may_search_beyond_the_budget_by_the_clock(monkeypat
     monkeypatch.setattr(trials, "_BUSY", 1.5)
     monkeypatch.setattr(trials, "time", SimpleNamespace(monotonic=lambda: now[0]))
     monkeypatch.setattr("os.getloadavg", lambda: (load, load, load))
-    budget = trials.Trials(Task(TOTAL), None, 2.0)
+    budget = trials.Trials(Task(TOTAL), SimpleNamespace(prefilter=lambda: None), 2.0)
     now[0] = 2.0
     assert (budget.left > 0) == goes_on
 

@@ -49,6 +49,8 @@ class Sides:
 
     def comparison(self) -> Comparison:
         aspects: list[Aspect] = ["exception", *self._habits.effects_that_count(self._policy.rules)]
+        if "arguments" in aspects and not self._habits.changes_arguments:
+            aspects.remove("arguments")  # they differ from input to input, and answer nothing
         answers = {show([seen(pair.old, each) for each in aspects]) for pair in self._agreed}
         compared = len(self._agreed) + self._undecided
         return Comparison(
@@ -158,11 +160,12 @@ class Sides:
         olds = [
             (batch[at], old) for at, old in (await self._as_old(self._old, batch, large)).items()
         ]
+        for args, old in olds:
+            self._habits.note(args, old)
         if policy.alone:
             return [Pair(args, old, old) for args, old in olds]
         answered = []
         for args, old in olds:
-            self._habits.note(args, old)
             if old.returned or (policy.exceptions and policy.rules.counts(old)):
                 answered.append((args, old))
             elif self._refused is None and policy.rules.is_refusal(old):

@@ -127,7 +127,7 @@ class Observer:
 def _lines_of(code: CodeType) -> frozenset[int]:
     """Return the lines that can raise an event. A function's header raises none."""
     lines = frozenset(line for _, _, line in code.co_lines() if line)
-    return lines - {code.co_firstlineno} or lines
+    return lines if code.co_name == "<module>" else lines - {code.co_firstlineno} or lines
 
 
 class _Blocks:
