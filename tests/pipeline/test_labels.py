@@ -148,3 +148,31 @@ def test_a_quick_repair_with_a_rival_is_not_called_fixed_within_stated_constrain
     attempt = Attempt(patch, "quick", has_rival=True)
     verdict = asyncio.run(Assessment(task, attempt, workspace, fixing=True).complete())
     assert label(verdict).status == status
+
+
+def test_inputs_that_get_the_same_answer_count_as_one_answer():
+    sign = "def sign(n: int):\n    return (n > 0) - (n < 0)\n"
+    assert check(sign, tests="assert sign(5) == 1", model="none").checked.distinct_answers == 3
+
+
+def test_a_program_s_first_line_counts_as_run():
+    statement = "Print twice n.\n\nSample Input 1\n4\nSample Output 1\n8\n"
+    result = check("n = int(input())\nprint(2 * n)\n", statement, model="none")
+    assert result.checked.inputs > 0
+    assert result.checked.unreached_lines == ()
+
+
+def test_tuples_that_are_read_from_the_end_vary_in_length_with_a_doubt():
+    code = "def best(laps):\n    return max(laps, key=lambda lap: lap[1])\n"
+    test = "assert best([(1, 5), (4, 2)]) == (1, 5)"
+    result = check(code, tests=test, reference=code.replace("[1]", "[-1]"), model="none")
+    assert result.status == "bug-found"
+    assert "may lie outside" in result.doubts[0].text
+
+
+def test_a_short_list_is_taken_as_sorted_where_its_longer_twin_is():
+    merge = "import heapq\ndef join(a, b):\n    return list(heapq.merge(a, b))\n"
+    test = "assert join([1, 4, 9], [2, 3]) == [1, 2, 3, 4, 9]"
+    code = "def join(a, b):\n    return sorted(a + b)\n"
+    result = check(code, tests=test, reference=merge, model="none")
+    assert "is sorted, and here it is not" in result.doubts[0].text

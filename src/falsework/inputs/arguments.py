@@ -13,6 +13,8 @@ TREES = ("tree", "nary-tree")
 NODES = ("linked-list", *TREES)
 SEQUENCES = ("list", "tuple", "set", *NODES)
 
+_DEEPEST = 5
+"""A deeper argument is taken whole from the examples: a drawn one grows exponentially."""
 _KINDS: dict[type, TypeKind] = {
     bool: "bool",
     int: "int",
@@ -56,10 +58,11 @@ def typed(signature: Signature, examples: Sequence[Args]) -> Signature:
 
     def complete(entry: Signature) -> tuple[Parameter, ...]:
         rows = [values for called, values in made if called is entry]
-        return tuple(
-            replace(each, type=_complete(each.type, [row[at] for row in rows if at < len(row)]))
-            for at, each in enumerate(entry.parameters)
-        )
+        parameters = []
+        for at, each in enumerate(entry.parameters):
+            type_ = _complete(each.type, [row[at] for row in rows if at < len(row)])
+            parameters.append(replace(each, type=type_ if _depth(type_) <= _DEEPEST else Type()))
+        return tuple(parameters)
 
     methods = tuple(replace(each, parameters=complete(each)) for each in signature.methods)
     return replace(signature, parameters=complete(signature), methods=methods)
@@ -74,6 +77,10 @@ def item_type(type_: Type, position: int | None = None) -> Type:
     if position is not None and position < len(type_.items) and type_.kind == "tuple":
         return type_.items[position]
     return type_.items[0] if type_.items else Type("int" if type_.kind in NODES else "any")
+
+
+def _depth(type_: Type) -> int:
+    return max(map(_depth, type_.items), default=-1) + (type_.kind != "optional")
 
 
 def _complete(type_: Type, values: list[Value]) -> Type:

@@ -111,8 +111,8 @@ class Assumer:
         if rows and len(seen) >= 2:
             parent = Place(place.name, place.steps[:-1])
             yield Relation(length, "==", self.scope.length(parent.at(0)))
-            if len(seen[0]) == 2 and len(seen) > 2:
-                yield Relation(length, "==", Number(2))
+            if (len(seen[0]) == 2 and len(seen) > 2) or self.scope.kind(place) == "tuple":
+                yield Relation(length, "==", Number(len(seen[0])))
             if len({len(row) for row in seen}) > 1 or len(seen[0]) > 2:
                 yield Relation(length, "==", self.scope.length(parent))
         if len(seen) >= 4 and hasattr(seen[0], "__len__") and len(seen[0]):

@@ -59,6 +59,7 @@ _REPEATS = re.compile(r"duplicat|repeat|occurr|frequen|\bties?\b|\bdedup|\bmode\
 _VALIDATES = re.compile(
     r"\b(?:in)?valid(?:ate\w*)?\b|\braises?\b|\bthrows?\b|\botherwise an? error"
 )
+_ORDERS_BEYOND_LUCK = 6
 _RANGES = {
     "month": (1, 12),
     "day": (1, 31),
@@ -169,6 +170,9 @@ class _Guesser:
     def stated(self, place: Place | None, *signs: str) -> bool:
         return place is not None and self.assumer.stated(place, *signs)
 
+    def always(self, rule: Rule) -> bool:
+        return all(map(checker(rule), self.domain.shown))
+
     def about(self, part: Part) -> Iterator[Expectation]:
         seen = self.seen(part)
         if part.kind in NUMBERS and all(type(value) in (int, float) for value in seen):
@@ -260,11 +264,14 @@ class _Guesser:
         if said and not part.is_record and part.children()[0].kind not in CONTAINERS:
             doubt = f"{part.label} may have to be sorted, and this is not"
             yield _of_rule(doubt, Trait(place, "ascending"))
-        orders = math.prod(math.factorial(min(len(set(map(frozen, v))), 5)) for v in seen[:20])
+        alike = [p for p in self.parts if (p.type, p.steps) == (part.type, part.steps)]
+        of_all_alike = [value for each in alike for value in self.seen(each)]
         kinds: tuple[TraitKind, ...] = ("ascending", "descending")
-        for kind in kinds if orders >= 6 else ():  # by luck, at most one in six is sorted
-            doubt = f"in every example {part.label} is sorted, and here it is not"
-            yield _of_rule(doubt, Trait(place, kind))
+        for kind in kinds:
+            is_shared = all(self.always(Trait(each.place, kind)) for each in alike if each.place)
+            if _count_orders(of_all_alike if is_shared else seen) >= _ORDERS_BEYOND_LUCK:
+                doubt = f"in every example {part.label} is sorted, and here it is not"
+                yield _of_rule(doubt, Trait(place, kind))
 
     def about_repeats(self, part: Part, place: Place, seen: list[Value]) -> Iterator[Expectation]:
         if part.is_record or self.listed:
@@ -353,6 +360,11 @@ class _Guesser:
                 lengths = map(self.domain.scope.length, (second, first))
                 doubt = f"{one.label} and {other.label} may have to be of one length"
                 yield _of_rule(doubt, Relation(next(lengths), "==", next(lengths)))
+
+
+def _count_orders(sequences: Sequence[Value]) -> int:
+    """Return roughly in how many ways the sequences could have been arranged."""
+    return math.prod(math.factorial(min(len(set(map(frozen, v))), 5)) for v in sequences[:20])
 
 
 def _has_count(separator: str, count: int, text: str) -> bool:

@@ -18,8 +18,6 @@ _LONGEST = 60
 """No change doubles a sequence beyond this."""
 _LARGEST_COUNT = 10**5
 """A whole argument is seldom set above this, since programs often loop that many times."""
-_BRANCHING_DEPTH = 4
-"""Deeper containers get one item, or a value's size would be exponential in its depth."""
 _MIXED: tuple[Value, ...] = (0, 1, -3, 2.5, 4.0, "", "a", "7", True, None, [], [1], {})
 _ORDERS = ("ascending", "descending", "mirrored", "periodic")
 
@@ -133,7 +131,6 @@ class Mutator:
 
     def _fresh_container(self, part: Part) -> Value:
         count = self._rng.choice((1, 2, 2, 3, 3, 4) if part.steps else (1, 2, 3, 3, 4, 5, 6, 8))
-        count = count if len(part.steps) < _BRANCHING_DEPTH else 1
         if part.kind == "dict":
             seen = self._vocabulary.seen[part]
             if seen and self._rng.random() < (0.9 if has_fixed_keys(seen) else 0.3):

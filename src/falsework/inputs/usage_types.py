@@ -6,7 +6,7 @@ The result is only a signature, so a reference written from it stays blind.
 import ast
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -19,6 +19,7 @@ from falsework.languages.python.parser import parse
 
 Path: TypeAlias = tuple[int | str, ...]
 """A parameter's position, then a step for each level: "item", "value", or a member's position."""
+_Function: TypeAlias = ast.FunctionDef | ast.Lambda
 
 _METHODS = {
     "str": set(dir(str)) - set(dir(list)),
@@ -96,6 +97,8 @@ def _merged(known: Type, guess: Type) -> Type:
 
 def _opened(type_: Type, usage: "_Usage", path: Path) -> Type:
     """Let a tuple have any length, if only the examples fixed it and it is used as a sequence."""
+    if type_.kind == "list" and type_.items:
+        return replace(type_, items=(_opened(type_.items[0], usage, (*path, "item")),))
     kinds = {item.kind for item in type_.items}
     is_annotated = type_.spelled.lower() not in ("", "tuple")
     if type_.kind != "tuple" or is_annotated or len(type_.items) < 2 or len(kinds) > 1:
@@ -127,7 +130,7 @@ class _Usage:
             if argument.annotation:
                 self.annotated.setdefault(at, read_type(ast.unparse(argument.annotation)))
         paths: dict[str, Path] = {each.arg: (at,) for at, each in enumerate(arguments)}
-        waiting = [(entry, paths)]
+        waiting: list[tuple[_Function, dict[str, Path]]] = [(entry, paths)]
         del functions[signature.name]
         while waiting:
             function, paths = waiting.pop()
@@ -141,6 +144,19 @@ class _Usage:
                 if isinstance(node, ast.Call) and (helper := functions.pop(_callee(node), None)):
                     passed = zip(_arguments(helper), map(self._path, node.args), strict=False)
                     waiting.append((helper, {each.arg: path for each, path in passed if path}))
+                if isinstance(node, ast.Call):
+                    waiting += self._key_functions(node, functions)
+
+    def _key_functions(
+        self, call: ast.Call, unread: dict[str, ast.FunctionDef]
+    ) -> Iterator[tuple[_Function, dict[str, Path]]]:
+        """Yield the function that a call such as `sorted` gives each item of a parameter to."""
+        whole = call.args[0] if call.args else getattr(call.func, "value", call)
+        path = self._path(whole)
+        for key in (each.value for each in call.keywords if each.arg == "key" and path):
+            function = unread.pop(key.id, None) if isinstance(key, ast.Name) else key
+            if isinstance(function, _Function):
+                yield function, {each.arg: (*path, "item") for each in _arguments(function)[:1]}
 
     def type_at(self, path: Path, named: Type) -> Type:
         """Return the type that the clues suggest. `named` decides between a string and a list."""
@@ -269,7 +285,7 @@ class _Usage:
             self._clue(arguments[-1], "str")
 
 
-def _unrelated_names(function: ast.FunctionDef) -> set[ast.AST]:
+def _unrelated_names(function: _Function) -> set[ast.AST]:
     """Return the uses of names that an inner function hides, or that were given another type."""
     found: set[ast.AST] = set()
     uses = defaultdict(list)
@@ -292,7 +308,7 @@ def _converts(value: ast.expr) -> bool:
     return is_call or isinstance(value, ast.ListComp)
 
 
-def _arguments(function: ast.FunctionDef) -> list[ast.arg]:
+def _arguments(function: _Function) -> list[ast.arg]:
     every = [*function.args.posonlyargs, *function.args.args, *function.args.kwonlyargs]
     return [each for each in every if each.arg not in ("self", "cls")]
 

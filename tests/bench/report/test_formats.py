@@ -98,7 +98,8 @@ def test_a_name_stays_text_in_the_terminal(tmp_path):
 def test_a_narrow_terminal_loses_no_figure(tmp_path):
     folder = store(tmp_path, [job(0)])
     narrow, wide = (run(folder, columns=columns).stdout for columns in (60, 200))
-    assert max(map(len, narrow.splitlines())) <= 60
+    paths_aside = [line for line in narrow.splitlines() if line != str(folder)]
+    assert max(map(len, paths_aside)) <= 60
     assert sorted(re.findall(r"\d+\.\d\d", narrow)) == sorted(re.findall(r"\d+\.\d\d", wide))
 
 

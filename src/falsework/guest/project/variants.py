@@ -9,10 +9,12 @@ import importlib
 import json
 import os
 import signal
+import sys
+import threading
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import CodeType, FrameType, FunctionType
 from typing import Any, NoReturn
 
 from ...sandbox.channel import CHANNEL_FD, Channel
@@ -21,12 +23,13 @@ from .messages import send
 
 _PASSED = 57
 """An exit status that code under test is unlikely to give by itself."""
+_SECONDS_TO_REACH = 10
 
 
 def screen(items: list[Any], request: dict[str, Any], work: str) -> None:
     """Answer batch after batch, until the job is ended."""
     function = defined(str(Path(work, request["path"])), request["screen"])
-    if function is None or not items:
+    if function is None or not items or not _runs_in_this_process(function, items):
         return
     inner = {id(code): at for at, code in enumerate(_nested(function.__code__))}
     living = (found for found in gc.get_objects() if type(found) is FunctionType)
@@ -42,6 +45,28 @@ def screen(items: list[Any], request: dict[str, Any], work: str) -> None:
             _, status, usage = os.wait4(pid, 0)
             passed = os.WIFEXITED(status) and os.WEXITSTATUS(status) == _PASSED
             send(kind="variant", passed=passed, late=os.WIFSIGNALED(status), cpu=usage.ru_utime)
+
+
+def _runs_in_this_process(function: FunctionType, items: list[Any]) -> bool:
+    """Return False where the tests run it only in another process, which no variant reaches."""
+    own = {function.__code__, *_nested(function.__code__)}
+    if not (pid := os.fork()):
+        tester = os.getpid()
+
+        def end_if_own(frame: FrameType, event: str, arg: object) -> None:
+            if frame.f_code in own and os.getpid() == tester:
+                os._exit(_PASSED)
+
+        try:
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.alarm(_SECONDS_TO_REACH)
+            threading.settrace(end_if_own)
+            sys.settrace(end_if_own)
+            for item in items:
+                _passes(item)
+        finally:
+            os._exit(1)
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == _PASSED
 
 
 def _try(
