@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+WORKERS ?= $(shell $(PYTHON) -c "import os; print(min(os.cpu_count() + 1, 9))") # tests also wait
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
 .PHONY: demo install test lint install-check
@@ -13,7 +14,7 @@ install: $(VENV)/.product
 
 # The embedded model crawls beside other work, so its tests run last and alone.
 test: $(VENV)/.development
-	$(BIN)/pytest -q -n auto --dist loadfile -m "not embedded"
+	$(BIN)/pytest -q -n $(WORKERS) --dist loadfile -m "not embedded"
 	$(BIN)/pytest -q -m embedded
 
 lint: $(VENV)/.development

@@ -33,13 +33,12 @@ async def is_accepted(submission: Path, code: str) -> bool:
     with Sandbox() as sandbox:
         workspace = FileWorkspace(replace(task, tests=()), sandbox)
         callee = workspace.callee(task.focus)
+        conditions = replace(callee.conditions(limit), sanitize=False)  # as a judge builds it
         for answer in sorted(package.glob("data/secret/**/*.ans")):
             if not (given := answer.with_suffix(".in")).exists():
                 continue
             case = Case((given.read_text(),), answer.read_text())
-            (outcome,) = await callee.run(
-                callee.patch(code), [case.args], callee.conditions(limit), 1
-            )
+            (outcome,) = await callee.run(callee.patch(code), [case.args], conditions, 1)
             if (await callee.check(case, outcome)).verdict == "failed":
                 return False
     return True

@@ -5,7 +5,7 @@
 The commits and the flags are those of fix_commits.py. Every test function that the commit added or
 changed is removed, and so are the examples of every docstring that it changed. A difference that
 only a test shows is not counted, nor one in `__version__` or `__all__`.
- No model is used. A second run goes on where the first stopped.
+No model is used, and each commit has two minutes. A second run goes on where the first stopped.
 """
 
 import argparse
@@ -27,6 +27,7 @@ import falsework
 
 T = TypeVar("T")
 Row = dict[str, Any]
+MOST_SECONDS = 120
 
 
 def commit_all(folder: Path) -> None:
@@ -68,7 +69,7 @@ def cpu_seconds() -> float:
 
 def run_diff(folder: Path, python: Path, **options: Any) -> Row:
     began = cpu_seconds()
-    result = falsework.diff(cwd=folder, python=python, **options)
+    result = falsework.diff(cwd=folder, python=python, timeout=MOST_SECONDS, **options)
     return result.to_dict() | {"cpu": cpu_seconds() - began}
 
 

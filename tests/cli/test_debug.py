@@ -33,7 +33,7 @@ def solution(folder):
 
 
 def hosted(server):
-    return "--model", "openai:mock", "--base-url", server.url
+    return "--model", "openai:mock", "--base-url", server.url, "--no-quick"
 
 
 def by_stream(received):
@@ -87,7 +87,7 @@ def test_write_applies_the_fix_and_undo_reverses_it(folder):
 
 
 def test_a_rewrite_is_written_only_when_allowed(folder):
-    words = (*FIX, "--model", "none", "--reference", "reference.py", "--write")
+    words = (*FIX, "--model", "none", "--reference", "reference.py", "--no-quick", "--write")
     assert "--allow-rewrite" in falsework(*words, cwd=folder).stdout
     assert solution(folder) == STREAK_BUGGY
     falsework(*words, "--allow-rewrite", cwd=folder)
@@ -171,7 +171,9 @@ def test_an_unreachable_model_is_status_three(folder):
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{reserved.getsockname()[1]}/v1"
-        result, status = falsework_json(*FIX, "--model", "openai:x", "--base-url", url, cwd=folder)
+        result, status = falsework_json(
+            *FIX, "--model", "openai:x", "--base-url", url, "--no-quick", cwd=folder
+        )
     assert (status, result["status"], result["code"]) == (3, "error", None)
 
 

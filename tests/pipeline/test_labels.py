@@ -137,15 +137,17 @@ def test_a_fault_in_the_file_s_own_calls_is_a_bug():
 @pytest.mark.parametrize(
     ("constraints", "status"), [("\nConstraints:\n1 <= n <= 100000\n", "unverified"), ("", "fixed")]
 )
-def test_a_quick_repair_with_a_rival_is_not_called_fixed_within_stated_constraints(
+def test_a_quick_repair_that_crashes_within_stated_constraints_is_not_called_fixed(
     sandbox, constraints, status
 ):
     task = read_task(
         FEE.replace("// 10", "// 5").replace("total", "n"), description=f"A tenth.\n{constraints}"
     )
     workspace = FileWorkspace(task, sandbox)
-    patch = workspace.callee(task.focus).patch(task.code.replace("// 5", "// 10"))
-    attempt = Attempt(patch, "quick", has_rival=True)
+    patch = workspace.callee(task.focus).patch(
+        task.code.replace("// 5", "// (n % 20 or 10 * (n == 20))")
+    )
+    attempt = Attempt(patch, "quick")
     verdict = asyncio.run(Assessment(task, attempt, workspace, fixing=True).complete())
     assert label(verdict).status == status
 

@@ -1,10 +1,12 @@
 import asyncio
+from functools import partial
 
 import pytest
 
 from falsework import fix
 from falsework.errors import ModelError
 from falsework.models import Reply
+from falsework.quickfix import repair
 from tests.support.puzzles import (
     STREAK,
     STREAK_BUGGY,
@@ -34,6 +36,13 @@ def generate(seed):
     return [[rng.randint(0, 3) for _ in range(rng.randint(1, 6))]]
 ```
 """
+
+
+@pytest.fixture(autouse=True)
+def brief_search(monkeypatch):
+    """Most bugs here need the model, and a search in vain would use up its whole budget."""
+    brief = partial(repair, seconds=0.6)
+    monkeypatch.setattr("falsework.strategies.sr_exec.quick_repairs.repair", brief)
 
 
 def steps_of(model):

@@ -43,8 +43,6 @@ class Attempt:
     original_code: str = ""
     """What `code` gives for the empty patch."""
     by_small_model: bool = False
-    has_rival: bool = False
-    """Another quick repair passes the tests too, and answers some input differently."""
 
     @property
     def is_credible(self) -> bool:

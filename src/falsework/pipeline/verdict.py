@@ -172,13 +172,13 @@ class Verdict:
     @property
     def is_shaky_guess(self) -> bool:
         """Whether it is a quick repair that no reference has judged, and that inputs within the
-        stated constraints put in doubt: it crashes, or another repair answers differently."""
+        stated constraints put in doubt: it crashes, or answers an example in its own way."""
         support, stated = self.attempt_support, self.task.spec.constraints != Constraints()
         if self.attempt.origin != "quick" or support.comparison or not stated:
             return False
         crashes = support.dispute is not None and not support.dispute.caveat
         answers_otherwise = self.suite and self.suite.checks and not self.suite.passes_all
-        return crashes or self.attempt.has_rival or bool(answers_otherwise)
+        return crashes or bool(answers_otherwise)
 
     @property
     def is_rewrite(self) -> bool:

@@ -29,7 +29,7 @@ async def try_quick_repairs(candidates: Candidates) -> bool:
     # An edit that was fitted to a model's reference cannot be a second opinion on it.
     blind = reference is None or reference.supplied
     for fix in (*repairs.fixes, *filter(None, [repairs.partial])):
-        attempt = Attempt(fix.patch, "quick", fix.cause, doubts=doubts, has_rival=bool(doubts))
+        attempt = Attempt(fix.patch, "quick", fix.cause, doubts=doubts)
         await candidates.add_candidate(attempt, blind=blind)
     if not repairs.fixes or repairs.fixes[0].guessed:
         return False
