@@ -99,7 +99,8 @@ class Examination:
             seed=plan.seed,
             known_error=plan.known_error,
         )
-        for change in callers:
+        # Added and removed definitions come last, so that a stopped run has compared the others.
+        for change in sorted(callers, key=lambda each: not (each.old and each.new)):
             await self._hunt(context, change)
         if plan.compares_tests:
             await self._run_tests(context)
