@@ -269,3 +269,20 @@ def test_a_fix_s_side_effects_are_found_on_the_passing_tests_calls(tmp_path, san
     found = {change.name: change.counterexample for change in asyncio.run(finding)}
     assert found["receipt"].after.endswith("€'")
     assert all("test_others" in difference.source for difference in found.values())
+
+
+def test_a_clock_elsewhere_and_a_hash_on_the_way_hide_no_difference(tmp_path):
+    code = (
+        "from datetime import datetime\n"
+        "class Alarm:\n"
+        "    def __hash__(self):\n        return id(self)\n"
+        "    def arm(self):\n        self.since = datetime.now()\n"
+        "    def snooze(self, minutes):\n        return minutes > 45\n"
+    )
+    test = (
+        "from m import Alarm\ndef test_it():\n"
+        "    alarm = Alarm()\n    hash(alarm)\n    alarm.arm()\n    assert not alarm.snooze(5)\n"
+    )
+    before, after = {"m.py": code, "test_m.py": test}, {"m.py": code.replace("> 45", ">= 45")}
+    (snooze,) = diff(changed_project(tmp_path, before, after)).changes
+    assert "snooze(45)" in snooze.counterexample.call

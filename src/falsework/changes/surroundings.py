@@ -118,7 +118,7 @@ class Surroundings:
         near = [caller for caller, distance in self.callers.items() if distance < 3]
         (new if self._change.new else old).extend(near)
         state = [(self.tree.module_name(held.path), held.name) for held in self.variables]
-        dates = any(function.mentions(("now", "utcnow")) for function in (*old, *new))
+        dates = any(each.mentions(("now", "utcnow")) for each in (*old, *new, *self._beside))
         old_spans, new_spans = (spans_of(dict.fromkeys(side)) for side in (old, new))
         return Focus(old_spans, state, dates), Focus(new_spans, state, dates)
 

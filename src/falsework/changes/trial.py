@@ -14,7 +14,7 @@ from falsework.changes.observation import (
     is_comparable,
     longest,
 )
-from falsework.changes.scripts import Script
+from falsework.changes.scripts import Call, Script
 from falsework.changes.shrink import simpler_scripts, size
 from falsework.changes.sides import Focus, Sides
 from falsework.changes.wording import describe
@@ -106,6 +106,8 @@ class Trial:
         self._runs: dict[str, Run] = {}
         self._excused: set[str] = set()
         self._unsteady = 0
+        self._varying_calls: set[str] = set()
+        """The functions, such as `hash`, whose answers vary, and that scripts call on the way."""
         self._trusts_hangs = True
 
     def knows(self, script: Script) -> bool:
@@ -185,7 +187,9 @@ class Trial:
         """Return in what the versions differ on a run, if it bears on the change."""
         if not self._counts(run):
             return []
-        return contrasts(run.script, run.old, run.new, self.evidence.noise)
+        found = contrasts(run.script, run.old, run.new, self.evidence.noise)
+        calls = _calls_on_the_way(run.script)
+        return [each for each in found if calls.get(each.subject) not in self._varying_calls]
 
     async def _run(self, scripts: Sequence[Script]) -> list[Run]:
         fresh = list({s.code: s for s in scripts if s.code not in self._runs}.values())
@@ -251,7 +255,10 @@ class Trial:
     def _note_noise(self, run: Run, old: set[str], new: set[str]) -> None:
         """Leave out the parts of a result in which each version differs from itself."""
         self._unsteady += 1
-        self.evidence.noise |= {c.place for c in self.contrasts(run) if c.is_part} & old & new
+        varying = [contrast for contrast in self.contrasts(run) if contrast.place in old & new]
+        self.evidence.noise |= {contrast.place for contrast in varying if contrast.is_part}
+        calls = _calls_on_the_way(run.script)
+        self._varying_calls |= {calls[c.subject] for c in varying if c.subject in calls}
         # If neither varies, the difference came from what earlier scripts left in the process.
         self.evidence.unsteady |= bool(self.contrasts(run)) and bool(old or new)
 
@@ -270,6 +277,15 @@ class Trial:
                 evidence.dropped += 1
                 evidence.private = evidence.private or next(iter(self.contrasts(run)), None)
         evidence.failure = evidence.failure or next((run.new.error for run in runs), "")
+
+
+def _calls_on_the_way(script: Script) -> dict[str, str]:
+    """Return, by variable, the name of each call other than those of the last step's function."""
+    names = {
+        step.variable: step.value.name for step in script.steps if isinstance(step.value, Call)
+    }
+    last = names.get(script.steps[-1].variable)
+    return {variable: name for variable, name in names.items() if name != last}
 
 
 def _endings(run: Run) -> list[tuple[str, str]]:

@@ -46,7 +46,7 @@ def _with_our_clock(real: Any) -> type:
     """Return a stand-in for `datetime`, whose own `now` reads the clock from C.
 
     It makes real instances. `type(value) is datetime` is false for them, so it is used only where
-    the changed code asks for the date.
+    the changed module asks for the date.
     """
 
     class Lenient(type):
