@@ -286,3 +286,14 @@ def test_a_clock_elsewhere_and_a_hash_on_the_way_hide_no_difference(tmp_path):
     before, after = {"m.py": code, "test_m.py": test}, {"m.py": code.replace("> 45", ">= 45")}
     (snooze,) = diff(changed_project(tmp_path, before, after)).changes
     assert "snooze(45)" in snooze.counterexample.call
+
+
+def test_a_recorded_path_of_one_side_s_folders_is_no_difference(tmp_path):
+    code = "def backup_of(path):\n    return path + '.bak'\n"
+    test = (
+        "import os\nfrom m import backup_of\n"
+        "def test_it():\n    assert backup_of(os.path.dirname(os.path.dirname(os.getcwd())))\n"
+    )
+    after = {"m.py": code.replace("+ '.bak'", "+ '.' + 'bak'")}
+    (change,) = diff(changed_project(tmp_path, {"m.py": code, "test_m.py": test}, after)).changes
+    assert (change.verdict, change.counterexample) == ("same", None)
