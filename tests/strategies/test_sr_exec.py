@@ -1,5 +1,4 @@
 import asyncio
-from functools import partial
 
 import pytest
 
@@ -41,8 +40,7 @@ def generate(seed):
 @pytest.fixture(autouse=True)
 def brief_search(monkeypatch):
     """Most bugs here need the model, and a search in vain would use up its whole budget."""
-    brief = partial(repair, seconds=0.6)
-    monkeypatch.setattr("falsework.strategies.sr_exec.quick_repairs.repair", brief)
+    monkeypatch.setitem(repair.__kwdefaults__, "seconds", 0.6)
 
 
 def steps_of(model):

@@ -10,11 +10,11 @@ from falsework.intake.examples import Example, FoundExamples
 from falsework.intake.literals import LiteralReader, UnreadableError
 
 _PYTHON_COMMENT = re.compile(
-    r"""(?m)^(?P<lines>(?:#.*+\n(?:[ \t]*+\n(?=#))?)++)|^[rR]?(?P<quote>"{3}|'{3})"""
+    r"""(?m)^(?P<lines>(?>(?:#.*+\n(?:[ \t]*+\n(?=#))?)+))|^[rR]?(?P<quote>"{3}|'{3})"""
     r"(?P<block>(?s:.*?))(?:(?P=quote)|\Z)"
 )
 _C_COMMENT = re.compile(
-    r"(?m)^(?P<lines>(?://.*+\n(?:[ \t]*+\n(?=//))?)++)|^/\*++(?P<block>(?s:.*?))(?:\*/|\Z)"
+    r"(?m)^(?P<lines>(?>(?://.*+\n(?:[ \t]*+\n(?=//))?)+))|^/\*++(?P<block>(?s:.*?))(?:\*/|\Z)"
 )
 _FOR_TOOLS = re.compile(r"(?m)^(?:!/.*|.*?(?:@lc |-\*- coding|@author\b).*)\n?")
 _PREAMBLE = re.compile(r"\s*+(?:$|#|(?:import|from|package|using)\b)")

@@ -9,7 +9,9 @@ from falsework.intake.pages import page_text
 from falsework.languages import Definition
 from falsework.text.source import with_lf
 
-_QUOTED = r"""(?P<quoted>(?<!\\)"(?:[^"\\\n]|\\.)*+"|(?<![\w'\\])'(?:[^'\\\n]|\\.)*+'(?!\w))"""
+_QUOTED = (
+    r"""(?P<quoted>(?<!\\)"(?>(?:[^"\\\n]|\\.)*)"|(?<![\w'\\])'(?>(?:[^'\\\n]|\\.)*)'(?!\w))"""
+)
 _ATTRIBUTES = r"""(?:\s+[\w:-]+=(?:"[^"]*"|'[^']*'|[^\s<>]+))*\s*/?"""
 _BLOCKS = "p|div|pre|ul|ol|li|br|hr|h[1-6]|table|tr|blockquote|section|details|summary"
 _INLINE = "a|b|i|u|em|strong|code|span|font|sub|sup|img|var|tt|t[dh]|tbody|thead|html|body|meta"

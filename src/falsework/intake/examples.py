@@ -40,7 +40,7 @@ _SEPARATOR = rf"[ \t]*+(?:[,;.]?[ \t]*+(?:{_COMMENT})?(?=\n|\Z)|[,;]|and\b|(?=\w
 _LONE_WORD = r"\s*(?!(?i:str|string|text|word)\b)([A-Za-z]\w*)[ \t]*(?=\n|\Z)"
 _NAMED_NODE = r"(?i)\s*(?:intersected at|tail connects to node index) '?(-?\d+)'?"
 _NO_NODE = r"(?i)\s*no (intersection|cycle)\b"
-_PARAGRAPH = r"[ \t]*+\n*+(.++(?:\n(?!\W*+(?i:expla|example|note|constraint)).++)*+)"
+_PARAGRAPH = r"[ \t]*+\n*+(.++(?>(?:\n(?!\W*+(?i:expla|example|note|constraint)).++)*))"
 _DATA = re.compile(r"""^[ \t]*+[-\d\[({"']|=\s*+[-\d\[({"']""", re.M)
 
 

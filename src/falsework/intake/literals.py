@@ -13,7 +13,7 @@ from falsework.text.limits import DEEPEST
 
 _SPACE = re.compile(r"\s*")
 _STRING = re.compile(r"""[rb]?(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')""")
-_WHOLE_NUMBERS = re.compile(r"\[(?:-?(?:0|[1-9][0-9]{0,18}), ?)*+-?(?:0|[1-9][0-9]{0,18})\]")
+_WHOLE_NUMBERS = re.compile(r"\[(?>(?:-?(?:0|[1-9][0-9]{0,18}), ?)*)-?(?:0|[1-9][0-9]{0,18})\]")
 _BITS = re.compile(r"[01]{32}(?![\w.])")
 _POWER = re.compile(r"(-?)(10|2)(?:\^|\*\*)(\d{1,3})(?![\w.])")
 _INTEGER = re.compile(r"([-+]?(?:0[xob][\da-fA-F]+|\d[\d_]*))[lL]{0,2}(?!\w|\.\d)")

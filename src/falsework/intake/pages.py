@@ -22,13 +22,13 @@ _UNSEEN_CLASSES = re.compile(
     r"|copy-(?:btn|button)|copier)\b"
 )
 _COLUMN_TITLE = re.compile(r"(?i)(?:\w+ ){0,2}(?:(?:std)?in|(?:std)?out|input|output)\b.{0,15}")
-_MARKDOWN = re.compile(r"(?m)(^[ \t]*+```(?s:.*?)^[ \t]*+```|(?:^\|.*\|[ \t]*+(?:\n|\Z)){3,}+)")
+_MARKDOWN = re.compile(r"(?m)(^[ \t]*+```(?s:.*?)^[ \t]*+```|(?>(?:^\|.*\|[ \t]*+(?:\n|\Z)){3,}))")
 """A fenced block or a table, whose marks and `<br>` mean something else than in HTML."""
 _WHOLE_PAGE = re.compile(r"(?i)\s*+<(?:!doctype|html|\?xml|!-- saved)")
 _NO_TAG = re.compile(r"<(?!!|/?[a-zA-Z][\w:-]*+(?:\s[^<>]*+|/)?>)")
 _UNCLOSED = (
-    re.compile(r"(?is)<(t[dh])\b(?:(?!</?(?:t[dhr]|table)\b).)*+(?=<t[dhr]\b|</tr|</table)"),
-    re.compile(r"(?is)<(tr)\b(?:(?!</?(?:tr|table)\b).)*+(?=<tr\b|</table)"),
+    re.compile(r"(?is)<(t[dh])\b(?>(?:(?!</?(?:t[dhr]|table)\b).)*)(?=<t[dhr]\b|</tr|</table)"),
+    re.compile(r"(?is)<(tr)\b(?>(?:(?!</?(?:tr|table)\b).)*)(?=<tr\b|</table)"),
 )
 """Cells and rows whose end tags are left out, as HTML allows. The parser would nest them."""
 _TWO_WORDS = re.compile(r"[^\W\d]{2}\W{1,3}[^\W\d]{2}")

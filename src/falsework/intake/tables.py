@@ -10,7 +10,7 @@ _OUTPUT = re.compile(
     re.I,
 )
 _ASIDE = re.compile(r"#|no\.?|example|case|test(?: case)?|explanation|notes?|why|actual.*", re.I)
-_CELL = re.compile(r'(?:"(?:[^"\\]|\\.)*+"|\\\||[^|])++')
+_CELL = re.compile(r'(?>(?:"(?>(?:[^"\\]|\\.)*)"|\\\||[^|])+)')
 _RULE = re.compile(r"[\s|:-]*+")
 
 

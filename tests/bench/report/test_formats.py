@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from typer.testing import CliRunner
 
 from falsework.bench.report import lay_out, read_studies
+from falsework.cli import terminal
 from falsework.cli.bench_report import report
 from falsework.core.usage import Usage
 from falsework.errors import InputError
@@ -21,6 +22,7 @@ AWKWARD = r"=a|b <i>*c*</i> [red]d[/red] \e{f} & 5% $_#^~ `g` www.h.example"
 def run(*arguments, columns=200):
     app = typer.Typer()
     app.command()(report)
+    terminal._console.cache_clear()  # a console reads its width once
     env = {"COLUMNS": str(columns)}
     return CliRunner().invoke(app, list(map(str, arguments)), env=env, catch_exceptions=False)
 
@@ -98,8 +100,7 @@ def test_a_name_stays_text_in_the_terminal(tmp_path):
 def test_a_narrow_terminal_loses_no_figure(tmp_path):
     folder = store(tmp_path, [job(0)])
     narrow, wide = (run(folder, columns=columns).stdout for columns in (60, 200))
-    paths_aside = [line for line in narrow.splitlines() if line != str(folder)]
-    assert max(map(len, paths_aside)) <= 60
+    assert max(map(len, narrow.splitlines())) <= 60
     assert sorted(re.findall(r"\d+\.\d\d", narrow)) == sorted(re.findall(r"\d+\.\d\d", wide))
 
 

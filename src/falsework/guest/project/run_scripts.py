@@ -240,10 +240,11 @@ class _Runner:
         """Each version runs in folders of its own, whose names are no difference."""
         text = json.dumps(report)
         scratch = str(Path(self._work).parents[1])
-        if os.path.dirname(scratch) not in text and "tmp" not in text:
+        every_scratch = str(Path(scratch).parent)
+        if every_scratch not in text and "tmp" not in text:
             return report
         # A recorded argument may name the other version's folders, which lie beside these.
-        text = re.sub(rf"{re.escape(os.path.dirname(scratch))}/\d+", lambda _: scratch, text)
+        text = re.sub(rf"{re.escape(every_scratch)}/\d+", lambda _: scratch, text)
         text = text.replace(self._work, "<project>").replace(tempfile.gettempdir(), "<temporary>")
         cleaned: dict[str, Any] = json.loads(_TEMPORARY.sub("tmp", text.replace(scratch, "<home>")))
         return {**cleaned, "lines": report["lines"]}

@@ -22,12 +22,12 @@ _NO_INPUT = re.compile(
     r"(?i)\W*+(?:(?:there is |this \w+ has )?no input\b.{0,40}|\((?:none|empty|nothing)\)|n/a)\W*+"
 )
 _SECOND_LINE = re.compile(r"(?i)\bthe second line (?:of (?:the )?input )?(?:contains|has|holds)\b")
-_STRING = re.compile(r""""(?:[^"\\\n]|\\.){1,200}+"|'(?:[^'\\\n]|\\.){1,200}+'""")
+_STRING = re.compile(r""""(?>(?:[^"\\\n]|\\.){1,200})"|'(?>(?:[^'\\\n]|\\.){1,200})'""")
 _RANDOM = re.compile(r"\b(?:random|rand|Random)\s*+[.(]|\bfrom random\b")
 _REPEATS = re.compile(r"(?i)\b(?:until|repeat\w*|loops?|again|keeps?|menu)\b")
 _SHOWS_DATA = re.compile(
     r"(?im)\b(?:sample|example) (?:input|output)\W{0,3}\d"
-    r"|^ *+-?\d++(?: ++-?\d++)++ *+$|^```\n *+-?\d"
+    r"|^ *+-?\d++(?>(?: ++-?\d++)+) *+$|^```\n *+-?\d"
 )
 _FOOTER = re.compile(r"\d{4}.* Problem [A-Z]{1,2}[.:] \w")
 _PAGE_NUMBER = re.compile(r"\s*+Page \d++ of \d++\s*+")

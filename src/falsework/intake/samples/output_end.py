@@ -9,7 +9,7 @@ from collections.abc import Sequence, Set
 from itertools import takewhile
 
 _WORD = re.compile(r"[^\W\d_]+")
-_NUMBERS = re.compile(r"(?:\s*+[-+]?\d++(?:\.\d++)?(?:e[-+]?\d++)?)++\s*+", re.I)
+_NUMBERS = re.compile(r"(?>(?:\s*+[-+]?\d++(?:\.\d++)?(?:e[-+]?\d++)?)+)\s*+", re.I)
 _RULE = re.compile(r"\s*+(?:-{3,}+|\*{3,}+|={3,}+|_{3,}+)\s*+")
 _FIELD = re.compile(r"\s*+[\w #()'/-]{1,30}+[:=] *+\S++(?: \S++)?\s*+")
 _SENTENCE_END = re.compile(r"[\w)$`][.:。]\)?\s*+$|[^\W\d].{0,80}[，。]")

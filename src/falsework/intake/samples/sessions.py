@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-_STRING = r"""(?P<quote>["'])(?P<text>(?:(?!(?P=quote))[^\\\n{]|\\.){2,200}+)(?P=quote)"""
+_STRING = r"""(?P<quote>["'])(?P<text>(?>(?:(?!(?P=quote))[^\\\n{]|\\.){2,200}))(?P=quote)"""
 _ASKED = re.compile(rf"\binput\(\s*+f?{_STRING}")
 _PRINTED_THEN_READ = re.compile(
     rf"""{_STRING}[^"']{{0,100}}?(?:\bcin\b|\bscanf|\bgetline|\bfgets|\.next\w*\(|\.readLine"""

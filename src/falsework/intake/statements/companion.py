@@ -9,7 +9,7 @@ from falsework.intake.statements.statement import Statement, seconds
 from falsework.text.limits import check_count
 from falsework.text.source import with_lf
 
-_OPENING = re.compile(r'(?:\s*+(?:```|//|#).*+\n){0,9}+\s*+(?=\{\s*+")')
+_OPENING = re.compile(r'(?>(?:\s*+(?:```|//|#).*+\n){0,9})\s*+(?=\{\s*+")')
 """What may stand before the JSON: a Markdown fence, or comments."""
 _NO_WORDING = (
     "Competitive Companion's JSON holds samples and no statement. "
