@@ -9,8 +9,9 @@ has no word of a fix, and that change one or two definitions and no test. Each p
 newest in turn, until there are 30. One may really differ: read the calls that are printed.
 
 Mechanical rewrites: in each project, five functions of three statements or more, drawn with a
-fixed seed whether or not a test reaches them, each with one rewrite of rewrites.py. A project's
-five are compared in one run. Each counts as `no-difference-found` if its definitions are `same`.
+fixed seed whether or not a test reaches them, each with one rewrite of rewrites.py, if any
+applies. A project's five are compared in one run. Each counts as `no-difference-found` if its
+definitions are `same`.
 """
 
 import ast
@@ -78,7 +79,9 @@ def rewrite_functions(folder: Path, rng: Random, count: int) -> list[tuple[str, 
     chosen = rng.sample(functions, count)
     for definition in sorted(chosen, key=lambda definition: -definition.nodes[0].lineno):
         node = ast.parse(ast.unparse(definition.nodes[0])).body[0]
-        rewrite = next(each for each in rng.sample(REWRITES, len(REWRITES)) if each(node))
+        applying = (each for each in rng.sample(REWRITES, len(REWRITES)) if each(node))
+        if (rewrite := next(applying, None)) is None:
+            continue
         old, file = definition.nodes[0], folder / definition.path
         rows = file.read_text().split("\n")
         margin = rows[old.lineno - 1][: old.col_offset]
