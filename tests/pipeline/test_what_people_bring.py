@@ -122,25 +122,28 @@ def test_an_unusable_file_is_refused_before_any_request(tmp_path, raw, cause):
 
 
 @pytest.mark.parametrize(
-    ("name", "code", "sibling"),
+    ("name", "code", "sibling", "alone"),
     [
         pytest.param(
             "a.cpp",
             '#include "sums.h"\nint twice(int n) { return add(n, n); }',
             "sums.h",
+            "error",
             marks=needs("cpp"),
         ),
         pytest.param(
             "A.java",
             "class A { int twice(int n) { return Sums.add(n, n); } }",
             "Sums.java",
+            "bug-found",
             marks=needs("java"),
         ),
     ],
 )
 @pytest.mark.usefixtures("shared_toolchains")
-def test_a_file_that_needs_another_beside_it_is_not_blamed(tmp_path, name, code, sibling):
+def test_a_file_that_needs_another_beside_it_is_not_blamed(tmp_path, name, code, sibling, alone):
     (tmp_path / name).write_text(code)
+    assert verdict(tmp_path / name, SPEC) == alone
     (tmp_path / sibling).touch()
     assert "a single file is run alone" in check(tmp_path / name, SPEC, model="none").error
 

@@ -105,13 +105,13 @@ def test_a_test_that_must_be_executed_guides_the_search_too(repaired):
     assert code_of(repaired(TOTAL.replace("+=", "-="), tests).fixes[0]) == TOTAL
 
 
-def test_a_program_that_reads_its_input_is_repaired(sandbox):
+def test_a_program_that_reads_its_input_is_repaired(sandbox, monkeypatch):
+    monkeypatch.setattr(trials, "_LEAST_CPU", 0.05)  # a busy machine must time out no variant
     code = "n = input()\nprint('Even' if n % 2 == 0 else 'odd')\n"
     cases = (Case(("4\n",), "Even\n"), Case(("7\n",), "Odd\n"), Case(("10\n",), "Even\n"))
     task = Task(code, Spec(signature=Signature("main", "program")), cases)
     fix = asyncio.run(repair(task, FileWorkspace(task, sandbox))).fixes[0]
-    conversions = (code.replace("input()", "int(input())"), code.replace("n %", "int(n) %"))
-    assert code_of(fix) in [each.replace("odd", "Odd") for each in conversions]
+    assert code_of(fix) == code.replace("input()", "int(input())").replace("odd", "Odd")
 
 
 def test_where_many_answers_are_right_a_guess_must_give_the_examples_own(repaired):

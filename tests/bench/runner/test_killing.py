@@ -70,7 +70,7 @@ def test_a_run_killed_at_random_moments_ends_as_an_undisturbed_one(
         moments = [
             *(
                 lambda n=n: len(server.requests) >= n
-                for n in sorted(chance.sample(range(1, requests), 2))
+                for n in sorted(chance.sample(range(1, requests), 3))
             ),
             lambda: any(record.verdict for record in records(out).values()),
         ]
@@ -82,7 +82,7 @@ def test_a_run_killed_at_random_moments_ends_as_an_undisturbed_one(
             process.wait()
         assert start(command(data, out, server)).wait(120) == 0
     assert outcomes(out) == expected
-    assert len(server.requests) <= requests + 2 * IN_FLIGHT
+    assert len(server.requests) <= requests + 3 * IN_FLIGHT
     assert not list((out / "unfinished").iterdir())
 
 
