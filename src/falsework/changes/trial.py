@@ -188,6 +188,8 @@ class Trial:
         if not self._counts(run):
             return []
         found = contrasts(run.script, run.old, run.new, self.evidence.noise)
+        if not (found and self._varying_calls):
+            return found
         calls = _calls_on_the_way(run.script)
         return [each for each in found if calls.get(each.subject) not in self._varying_calls]
 

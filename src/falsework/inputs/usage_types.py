@@ -141,11 +141,12 @@ class _Usage:
                 self._follow(node)
             for node in nodes:
                 self._note(node)
-                if isinstance(node, ast.Call) and (helper := functions.pop(_callee(node), None)):
+                if not isinstance(node, ast.Call):
+                    continue
+                if helper := functions.pop(_callee(node), None):
                     passed = zip(_arguments(helper), map(self._path, node.args), strict=False)
                     waiting.append((helper, {each.arg: path for each, path in passed if path}))
-                if isinstance(node, ast.Call):
-                    waiting += self._key_functions(node, functions)
+                waiting += self._key_functions(node, functions)
 
     def _key_functions(
         self, call: ast.Call, unread: dict[str, ast.FunctionDef]
