@@ -16,6 +16,7 @@ class HubServer:
 
     def __init__(self):
         self.repositories, self.downloads = {}, []
+        self.revisions, self.has_only_main = [], False
         self.stall_at = None
         self.go_on = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -39,19 +40,22 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             if isinstance(files, int):
                 self._send(files, b"{}")
+            elif self.server.hub.has_only_main and words[4] != "main":
+                self._send(404, b"{}")
             elif words[3] == "tree":
                 listed = [{"type": "file", "path": file, "size": 1, "oid": "1"} for file in files]
                 self._send(200, json.dumps(listed).encode())
             else:
-                self._send_file("/".join(words[5:]), files)
+                self._send_file(words[4], "/".join(words[5:]), files)
 
     do_HEAD = do_GET
 
-    def _send_file(self, name, files):
+    def _send_file(self, revision, name, files):
         hub, data = self.server.hub, files[name]
         headers = {"ETag": f'"{hashlib.sha256(data).hexdigest()}"', "X-Repo-Commit": "a" * 40}
         if self.command == "GET":
             hub.downloads.append(name)
+            hub.revisions.append(revision)
         self._send(200, data, headers, hub.stall_at)
 
     def _send(self, status, data, headers=(), stall_at=None):

@@ -19,8 +19,8 @@ class Message:
 class Request:
     """One question to a model.
 
-    `prefill`, `stop`, `grammar` and `expected_tokens` steer the embedded model. Hosted models
-    ignore them, so a reply must be readable without them.
+    `prefill`, `stop`, `grammar`, `expected_tokens` and `draws` steer the embedded model. Hosted
+    models ignore them, so a reply must be readable without them.
     """
 
     messages: tuple[Message, ...]
@@ -38,6 +38,8 @@ class Request:
     """The most that a sensible reply needs."""
     max_tokens: int | None = None
     """A hard limit on the reply, hidden reasoning included, that every model obeys."""
+    draws: int = 1
+    """How many replies to write at once. The text then holds them all, each from a new line."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Conversion and prompts, checked by running tiny models in llama.cpp."""
 
 import asyncio
+import re
 from contextlib import closing
 
 import gguf
@@ -10,6 +11,7 @@ from falsework.errors import ModelError
 from falsework.models import Message, Request, open_model
 from falsework.models.embedded.convert import convert
 from falsework.models.embedded.engine import Engine
+from falsework.strategies.line_edits import OPENING, edit_grammar
 from tests.support.tiny_model import CHAT, write_tiny_model
 
 PROMPT = [5, 40, 17, 80, 23, 61, 9, 33]
@@ -87,3 +89,21 @@ def test_a_prefill_comes_after_the_end_of_thinking(tmp_path, monkeypatch, ending
     monkeypatch.setattr(Engine, "stream", stream)
     ask(write_tiny_model(tmp_path / "tiny", template=CHAT + ending), prefill="def", max_tokens=1)
     assert "".join(prompts[0].split()) == "Q<think></think>def"
+
+
+def test_several_draws_come_as_one_reply(tmp_path):
+    folder = write_tiny_model(tmp_path / "tiny", spread=0)
+    reply = ask(folder, prefill="n", grammar="root ::= [a-z]{8}", draws=3, temperature=1.0)
+    draws = reply.text.split("\n")
+    assert len(set(draws)) == 3
+    assert all(re.fullmatch("n[a-z]{8}", draw) for draw in draws)
+    assert not reply.cut_off
+
+
+def test_the_grammar_of_edits_allows_only_a_change_to_a_line_that_exists(tmp_path):
+    lines, folder = ["a", 'b["\\n]'], write_tiny_model(tmp_path / "tiny", spread=0)
+    fields = {"grammar": edit_grammar(lines), "draws": 4, "temperature": 1.0, "max_tokens": 40}
+    draws = ask(folder, prefill=OPENING, **fields).text.split(OPENING)[1:]
+    quoted = [draw.partition("`. It should be") for draw in draws]
+    assert len(quoted) == 4
+    assert all(old in lines and f"`{old}`" not in new for old, _, new in quoted)

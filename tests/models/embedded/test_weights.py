@@ -16,14 +16,14 @@ def quietly(progress):
 
 
 def test_the_default_is_fetched_once_with_progress_and_no_output(hub, capfd):
-    hub.repositories[DEFAULT.place] = {DEFAULT.choice: b"GGUF-data"}
+    hub.repositories[DEFAULT.place] = {"m.gguf": b"GGUF-data"}
     assert not describe("embedded").ready
     heard = []
     with ThreadPoolExecutor(2) as pool:
         [path] = set(pool.map(lambda _: obtain("", heard.append), range(2)))
     assert path.read_bytes() == b"GGUF-data"
     assert any(progress and progress.done == progress.total == 9 for progress in heard)
-    assert hub.downloads == [DEFAULT.choice]
+    assert hub.downloads == ["m.gguf"]
     assert capfd.readouterr() == ("", "")
     hub.repositories.clear()
     assert obtain("", quietly) == path
@@ -41,6 +41,39 @@ def test_a_refused_default_falls_back_and_says_so_once(hub, tiny_llama, status):
     assert [type(event) for event in heard] == [Notice]
     assert describe("embedded").source == FALLBACK.place
     assert not list(path.parent.rglob("*.safetensors"))
+
+
+@pytest.mark.parametrize(
+    "earlier",
+    [
+        "Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF/qwen2.5-coder-1.5b-instruct-q4_k_m.gguf",
+        "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    ],
+)
+def test_an_earlier_default_is_kept_until_the_user_fetches_the_new_one(hub, earlier):
+    source = find_source(earlier)
+    hub.repositories[source.place] = {source.choice or "m.gguf": b"GGUF-old"}
+    hub.repositories[DEFAULT.place] = {"m.gguf": b"GGUF-new"}
+    obtain(earlier, quietly)
+    heard = []
+    with listening(heard.append):
+        assert obtain("", quietly).read_bytes() == b"GGUF-old"
+        assert len(hub.downloads) == 1
+        obtain(DEFAULT.place, quietly)
+        assert obtain("", quietly).read_bytes() == b"GGUF-new"
+    [notice] = heard
+    assert f"--model embedded:{DEFAULT.place}" in notice.text
+
+
+@pytest.mark.parametrize("has_it", [True, False])
+def test_the_measured_revision_is_fetched_where_the_hub_has_it(hub, has_it):
+    hub.repositories[DEFAULT.place] = {"m.gguf": b"GGUF-data"}
+    hub.has_only_main = not has_it
+    heard = []
+    with listening(heard.append):
+        obtain("", quietly)
+    assert [len(revision) == 40 for revision in hub.revisions] == [has_it]
+    assert ["its latest is used" in notice.text for notice in heard] == [True] * (not has_it)
 
 
 def test_a_failure_that_is_no_refusal_does_not_change_the_default(hub, monkeypatch):

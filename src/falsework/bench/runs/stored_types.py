@@ -97,6 +97,7 @@ class StoredRequest:
     grammar: str | None
     expected_tokens: int
     max_tokens: int | None
+    draws: int = 1
 
     @classmethod
     def of(cls, request: Request) -> Self:
@@ -110,6 +111,7 @@ class StoredRequest:
             grammar=request.grammar,
             expected_tokens=request.expected_tokens,
             max_tokens=request.max_tokens,
+            draws=request.draws,
         )
 
     def restored(self) -> Request:
@@ -123,6 +125,7 @@ class StoredRequest:
             grammar=self.grammar,
             expected_tokens=self.expected_tokens,
             max_tokens=self.max_tokens,
+            draws=self.draws,
         )
 
 

@@ -21,13 +21,14 @@ def download_files(
     folder: Path,
     report: Callable[[Progress], None],
     *,
+    revision: str | None,
     to_convert: bool = False,
 ) -> list[Path]:
     """Put these files into `folder`, which the caller holds against other runs.
 
     Files that are there already are kept. With `to_convert`, room for the conversion is required.
     """
-    files = [hub.look_up(repository, name) for name in names]
+    files = [hub.look_up(repository, name, revision) for name in names]
     folder.mkdir(parents=True, exist_ok=True)
     missing = [file for file in files if not _is_here(file, folder)]
     for leftover in [*folder.rglob("*.incomplete"), *(folder / file.name for file in missing)]:

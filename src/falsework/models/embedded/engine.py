@@ -16,11 +16,13 @@ from urllib.parse import urlsplit
 from falsework.errors import ModelError
 from falsework.models.embedded.machine import context_size, thread_count
 
+SLOTS = 4
+"""How many replies to one prompt can be written at once. They share its place in the context."""
 # llama.cpp looks for a cancellation between batches, and on a CPU larger ones are no faster.
 _CPU_BATCH = 64
 _KEPT_PROMPTS_MIB = 384
-# A wrong draft costs several tokens' time on a CPU, so only a long match is trusted.
-_NGRAM, _DRAFT = 6, 15
+# A CPU checks four tokens in little more than twice the time of one, and an edit is soon over.
+_NGRAM, _DRAFT = 3, 3
 
 
 def gpus() -> list[str]:
@@ -129,7 +131,8 @@ def _settings(weights: Path, key: str) -> Any:
     settings.ui = settings.endpoint_slots = settings.warmup = False
     settings.verbosity = -1
     settings.n_ctx = context_size()
-    settings.n_parallel = 1
+    settings.n_parallel = SLOTS
+    settings.kv_unified = True
     settings.n_threads_http = 2
     settings.cache_ram_mib = _KEPT_PROMPTS_MIB
     settings.cpuparams.n_threads = settings.cpuparams_batch.n_threads = thread_count()

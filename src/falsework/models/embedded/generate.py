@@ -6,18 +6,32 @@ import secrets
 import string
 import time
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from falsework.core.usage import Usage
 from falsework.errors import ModelError
 from falsework.events import Progress
-from falsework.models.embedded.engine import Engine
+from falsework.models.embedded.engine import SLOTS, Engine
 from falsework.models.embedded.repetition import is_looping
 from falsework.models.embedded.weights import Report
 from falsework.models.protocol import Reply, Request
 
 _LEAST_ROOM = 16
+
+
+@dataclass
+class _Draw:
+    text: str = ""
+    tokens: int = 0
+    finished: bool = False
+
+    def add(self, piece: dict[str, Any]) -> None:
+        self.text += piece["content"]
+        self.tokens = piece["tokens_predicted"]
+        if piece["stop"]:
+            self.text += piece["stopping_word"]
+            self.finished = piece["stop_type"] in ("eos", "word")
 
 
 def write_reply(engine: Engine, request: Request, report: Report) -> Reply:
@@ -31,33 +45,34 @@ def write_reply(engine: Engine, request: Request, report: Report) -> Reply:
             f"The request takes {len(prompt)} tokens and the embedded model's context holds "
             f"{engine.context}. Shorten the input, raise FALSEWORK_CONTEXT, or use a hosted model."
         )
+    draws = [_Draw() for _ in range(min(request.draws, SLOTS))]
+    room //= len(draws)
     body = {
         "prompt": prompt,
         "n_predict": max(1, min(room, request.expected_tokens, request.max_tokens or room)),
+        "n_cmpl": len(draws),
+        "id_slot": 0,
         "temperature": request.temperature,
-        "seed": request.seed % (2**32 - 1),
+        "seed": request.seed * SLOTS % (2**32 - SLOTS),  # each draw takes the next one
         "stop": request.stop,
         "grammar": request.grammar or "",
         "return_progress": True,
     }
-    text, written, finished = "", 0, False
     with closing(engine.stream("/completion", body)) as pieces:
         for piece in pieces:
-            text += piece["content"]
-            written = piece["tokens_predicted"]
-            report(_progress(piece))
-            if piece["stop"]:
-                text += piece["stopping_word"]
-                finished = piece["stop_type"] in ("eos", "word")
-            elif "\n" in piece["content"] and is_looping(text):
+            draw = draws[piece["index"]]
+            draw.add(piece)
+            report(_progress(piece, sum(each.tokens for each in draws)))
+            if not piece["stop"] and "\n" in piece["content"] and is_looping(draw.text):
                 break
     usage = Usage(
         requests=1,
         input_tokens=len(prompt),
-        output_tokens=written,
+        output_tokens=sum(draw.tokens for draw in draws),
         model_seconds=time.monotonic() - started,
     )
-    return Reply(request.prefill + text, cut_off=not finished, usage=usage)
+    text = "\n".join(request.prefill + draw.text for draw in draws)
+    return Reply(text, cut_off=not all(draw.finished for draw in draws), usage=usage)
 
 
 def _with_open_end(request: Request) -> Request:
@@ -89,10 +104,10 @@ def _beginning_with(text: str, grammar: str | None) -> str:
     return f"root ::= {json.dumps(text)} after-prefill\n{rest}"
 
 
-def _progress(piece: dict[str, Any]) -> Progress:
+def _progress(piece: dict[str, Any], written: int) -> Progress:
     if reading := piece.get("prompt_progress"):
         return Progress("Reading", reading["processed"], reading["total"], "tokens")
-    return Progress("Writing", piece["tokens_predicted"], None, "tokens")
+    return Progress("Writing", written, None, "tokens")
 
 
 def _prompt_tokens(engine: Engine, request: Request) -> list[int]:

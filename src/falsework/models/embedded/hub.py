@@ -27,36 +27,39 @@ class HubFile:
     name: str
     size: int
     etag: str
+    revision: str | None = None
 
 
-def list_files(repository: str) -> list[str]:
+def list_files(repository: str, revision: str | None = None) -> list[str]:
     """Return the repository's paths, less any that would lead out of a folder."""
     with _explained(repository):
-        paths = map(PurePosixPath, hub.list_repo_files(repository))
+        paths = map(PurePosixPath, hub.list_repo_files(repository, revision=revision))
         return [str(path) for path in paths if not path.is_absolute() and ".." not in path.parts]
 
 
-def cached_folder(repository: str, files: list[str]) -> Path | None:
+def cached_folder(repository: str, files: list[str], revision: str | None) -> Path | None:
     """Return the folder in the hub's own cache that holds all of these files, if there is one."""
-    found = [hub.try_to_load_from_cache(repository, file) for file in files]
+    found = [hub.try_to_load_from_cache(repository, file, revision=revision) for file in files]
     folders = {Path(path).parent if isinstance(path, str) else None for path in found}
     return folders.pop() if len(folders) == 1 else None
 
 
-def look_up(repository: str, name: str) -> HubFile:
+def look_up(repository: str, name: str, revision: str | None) -> HubFile:
     """Return a file's size and version, without downloading it."""
     with _explained(repository):
-        about = hub.get_hf_file_metadata(hub.hf_hub_url(repository, name))
+        about = hub.get_hf_file_metadata(hub.hf_hub_url(repository, name, revision=revision))
         if not (about.commit_hash and about.etag):
             raise ValueError("the answer came from something else, such as a login page")
-    return HubFile(repository, name, size=about.size or 0, etag=about.etag)
+    return HubFile(repository, name, about.size or 0, about.etag, revision)
 
 
 def download(file: HubFile, folder: Path, progress: Callable[[int], None]) -> Path:
     """Download `file` into `folder` unless it is there, calling `progress` with the bytes done."""
     with _explained(file.repository):
         bar = _reporting_bar(progress)
-        hub.hf_hub_download(file.repository, file.name, local_dir=folder, tqdm_class=bar)
+        hub.hf_hub_download(
+            file.repository, file.name, revision=file.revision, local_dir=folder, tqdm_class=bar
+        )
     return folder / file.name
 
 

@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -45,16 +46,31 @@ class WeightsSource:
         return cache_folder() / "models" / re.sub(r"[^\w.-]", "--", name)
 
 
-DEFAULT = WeightsSource(
-    "Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF", "qwen2.5-coder-1.5b-instruct-q4_k_m.gguf"
-)
+DEFAULT = WeightsSource("HuggingFaceTB/SmolLM3-3B")
 FALLBACK = WeightsSource("HuggingFaceTB/SmolLM2-1.7B-Instruct")
+_EARLIER_DEFAULTS = (
+    WeightsSource(
+        "Qwen/Qwen2.5-Coder-1.5B-Instruct-GGUF", "qwen2.5-coder-1.5b-instruct-q4_k_m.gguf"
+    ),
+    FALLBACK,
+)
+_MEASURED_REVISIONS = {
+    "HuggingFaceTB/SmolLM3-3B": "fcdab600285a1a9288ed2b08a38e2499bb9cca79",
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": "31b70e2e869a7173562077fd711b654946d38674",
+    "ibm-granite/granite-3.3-2b-instruct": "707f574c62054322f6b5b04b6d075f0a8f05e0f0",
+}
 
 
 def find_source(text: str) -> WeightsSource:
-    """Return the source that the text after `embedded:` names. No text names the default."""
+    """Return the source that the text after `embedded:` names.
+
+    No text names the default, unless the user has only an earlier release's.
+    """
     if not text:
-        return FALLBACK if read_record(_refusal()).get("refused") == DEFAULT.place else DEFAULT
+        for source in (DEFAULT, *_EARLIER_DEFAULTS):
+            if (source.folder / "ready.json").exists():
+                return source
+        return FALLBACK if _is_default_refused() else DEFAULT
     path = Path(text).expanduser().absolute()
     if path.exists():
         return WeightsSource(path)
@@ -98,6 +114,13 @@ def parameter_count(source: WeightsSource) -> float | None:
 def obtain(text: str, report: Report) -> Path:
     """Return the GGUF file that `text` names, fetching and converting it if need be."""
     source = find_source(text)
+    if not text and source != DEFAULT and not _is_default_refused():
+        emit(
+            Notice(
+                f"The embedded model is {source.place}, which you have. To change to today's "
+                f"default, pass --model embedded:{DEFAULT.place} once. It downloads 6.2 GB."
+            )
+        )
     try:
         return stored(source) or _fetch_or_fall_back(source, not text, report)
     except OSError as error:
@@ -113,13 +136,17 @@ def _refusal() -> Path:
     return cache_folder() / "models" / "default.json"
 
 
+def _is_default_refused() -> bool:
+    return read_record(_refusal()).get("refused") == DEFAULT.place
+
+
 def _fetch_or_fall_back(source: WeightsSource, may_fall_back: bool, report: Report) -> Path:
     from falsework.models.embedded.hub import RefusedError
 
     try:
         return _fetch(source, report)
     except RefusedError:
-        if not may_fall_back or source == FALLBACK:
+        if not may_fall_back or source != DEFAULT:
             raise
     emit(
         Notice(
@@ -193,26 +220,40 @@ def _download(repository: str, source: WeightsSource, report: Report) -> list[Pa
     from falsework.models.embedded.download import download_files
 
     folder = source.folder / _UNFINISHED
-    files = [source.choice] if gguf_files.is_whole(source.choice) else hub.list_files(repository)
+    is_one_file = gguf_files.is_whole(source.choice)
+    files, revision = ([source.choice], None) if is_one_file else _files_and_revision(repository)
+    fetch = partial(download_files, repository, folder=folder, report=report, revision=revision)
     if chosen := gguf_files.choose(files, source.choice):
-        arrived = download_files(repository, chosen, folder, report)
-        return [path.replace(source.folder / path.name) for path in arrived]
+        return [path.replace(source.folder / path.name) for path in fetch(chosen)]
     tensors = [file for file in files if re.fullmatch(r"model[^/]*\.safetensors", file)]
     if source.choice or not tensors or "config.json" not in files:
         wanted = f"{source.choice} GGUF file" if source.choice else "GGUF or safetensors model"
         raise ModelError(f"{repository} holds no {wanted}. Check its files on the hub.")
     needed = [file for file in _SETTINGS if file in files] + tensors
-    if cached := hub.cached_folder(repository, needed):
+    if cached := hub.cached_folder(repository, needed, revision):
         return [_convert(cached, source, report)]
-    download_files(repository, needed[:1], folder, report)
+    fetch(needed[:1])
     with _discarded_if_unusable(folder):
         check_architecture(folder, repository)
-    download_files(repository, needed[1:], folder, report, to_convert=True)
+    fetch(needed[1:], to_convert=True)
     # The repository may have changed since an earlier run, and every shard here is converted.
     for stale in set(folder.glob("*.safetensors")) - {folder / file for file in tensors}:
         stale.unlink()
     with _discarded_if_unusable(folder):
         return [_convert(folder, source, report)]
+
+
+def _files_and_revision(repository: str) -> tuple[list[str], str | None]:
+    """Return the files of the revision that was measured, or else of the latest."""
+    from falsework.models.embedded import hub
+
+    if revision := _MEASURED_REVISIONS.get(repository):
+        with suppress(hub.RefusedError):
+            return hub.list_files(repository, revision), revision
+    files = hub.list_files(repository)
+    if revision:
+        emit(Notice(f"The hub lacks the measured revision of {repository}, so its latest is used."))
+    return files, None
 
 
 @contextmanager
@@ -230,6 +271,6 @@ def _convert(folder: Path, source: WeightsSource, report: Report) -> Path:
     check_architecture(folder, str(source.place))
     target = source.folder / "model.gguf"
     text = f"Converting {source.place}"
-    with replacing(target) as partial:
-        convert(folder, partial, lambda done, total: report(Progress(text, done, total, "tensors")))
+    with replacing(target) as draft:
+        convert(folder, draft, lambda done, total: report(Progress(text, done, total, "tensors")))
     return target
