@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from falsework.strategies.line_edits import OPENING
 from falsework.workspace.project import calls, copy, failure, idle_timeout, runs
 from tests.support.projects import NODE, SHOP, repair, write
 from tests.support.scripted_model import ScriptedModel, text_of
@@ -286,20 +287,14 @@ def test_a_local_model_gets_further_rounds_only_for_the_first_suspect(tmp_path):
     assert revised and all("`discounted` is a function" in text for text in revised)
 
 
-@pytest.mark.parametrize(
-    ("name", "beginning"),
-    [
-        ("Cart.total", "class Cart:\n    @property\n    def total"),
-        ("cached", "@functools.lru_cache(maxsize=None)\ndef cached"),
-    ],
-)
-def test_a_local_model_s_reply_is_begun_at_the_function_s_name(tmp_path, name, beginning):
+@pytest.mark.parametrize("name", ["Cart.total", "cached"])
+def test_a_local_model_s_edit_of_one_line_is_placed_in_the_project(tmp_path, name):
     module, call = KINDS[name]
     shop(tmp_path, module, f"def test_three():\n    assert {call} == 900\n")
-    rest = module.replace(SLIP, FIX).partition(beginning.split("\n")[-1])[2]
-    model = ScriptedModel(A1=lambda asked: f"{asked.prefill}{rest}```", S2="No.", local=True)
+    [line] = [row.strip() for row in module.split("\n") if SLIP in row]
+    reply = f"{OPENING}{line}`. It should be `{line.replace(SLIP, FIX)}`"
+    model = ScriptedModel(A1=reply, S2="No.", local=True)
     result = repair(tmp_path, {"model": model, "quick_repairs": False}, pytest=NODE)
-    assert model.requests[0].prefill.endswith(beginning)
     assert result.code == module.replace(SLIP, FIX)
 
 

@@ -86,12 +86,6 @@ def test_a_hosted_model_gets_both_requests_at_once():
     assert fix(STREAK_BUGGY, STREAK, model=model).evidence == "cross-checked"
 
 
-def test_a_local_model_takes_turns_with_the_analysis_first():
-    model = ScriptedModel(A1=STREAK_FIXED, S2=STREAK_REFERENCE, local=True)
-    assert fix(STREAK_BUGGY, STREAK, model=model).evidence == "cross-checked"
-    assert steps_of(model) == ["A1", "S2"]
-
-
 def test_a_candidate_that_passes_outranks_a_reference_and_the_input_is_a_doubt():
     result = fix(
         STREAK_BUGGY,
@@ -242,20 +236,21 @@ def test_a_file_too_garbled_to_splice_into_is_replaced_by_the_reference():
 CRASHES_ON_ZEROS = STREAK_FIXED.replace("return best", "return best + 0 // sum(map(abs, temps))")
 
 
-def test_a_local_model_does_not_read_how_the_examples_come_about():
+def test_a_local_model_reads_one_example_and_not_how_it_comes_about():
     explained = STREAK.replace("Output: 4\n", "Output: 4\nExplanation: From 1\nup to 4.\n")
     for local in (True, False):
         model = ScriptedModel(A1=STREAK_FIXED, S2=STREAK_REFERENCE, local=local)
         fix(STREAK_BUGGY, explained, model=model)
         for text in map(text_of, model.requests):
             assert ("up to 4" in text) != local
-            assert "temps = [7]" in text
+            assert ("temps = [7]" in text) != local
+            assert "temps = [3, 5, 6, 2, 4]" in text
 
 
 def test_a_local_model_that_repeats_itself_is_not_asked_again():
     model = ScriptedModel(STREAK_BUGGY, local=True)
     assert fix(STREAK_BUGGY, STREAK, model=model, rounds=5).status == "not-fixed"
-    assert steps_of(model) == ["A1", "S2", "I3"]
+    assert steps_of(model) == ["A1", "I3", "S2"]
 
 
 def test_a_passing_fix_is_not_revised_for_a_local_models_reference():
@@ -268,7 +263,7 @@ def test_a_passing_fix_is_not_revised_for_a_local_models_reference():
 
 def test_a_local_models_fix_that_crashes_on_a_valid_input_is_not_offered():
     model = ScriptedModel(CRASHES_ON_ZEROS, S2="I cannot.", local=True)
-    result = fix(STREAK_BUGGY, STREAK, model=model)
+    result = fix(STREAK_BUGGY, STREAK, model=model, quick_repairs=False)
     assert result.status == "not-fixed"
     assert "ZeroDivisionError" in result.doubts[-1].text
 

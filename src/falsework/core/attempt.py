@@ -18,7 +18,8 @@ class Reference:
     supplied: bool = False
     """It is the user's, not a model's."""
     blind: bool = True
-    """Neither it nor the attempt's code was written with sight of the other."""
+    """Neither it nor the attempt's code was written with sight of the other, and they are not both
+    a small model's."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Attempt:
     original_code: str = ""
     """What `code` gives for the empty patch."""
     by_small_model: bool = False
+    guessed: bool = False
+    """The tests chose it among a model's many short edits, so it may pass them by luck."""
 
     @property
     def is_credible(self) -> bool:

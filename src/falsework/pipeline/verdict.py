@@ -11,6 +11,7 @@ from falsework.core.result import Checked, Counterexample, Evidence, Status
 from falsework.core.sibling import Sibling
 from falsework.core.task import Task
 from falsework.core.values import Args
+from falsework.quickfix.strength_of_tests import are_strong
 from falsework.text.file_edit import FileEdit
 from falsework.verify.comparison import Comparison
 from falsework.verify.cosmetics import is_cosmetic, rewrites
@@ -171,14 +172,24 @@ class Verdict:
 
     @property
     def is_shaky_guess(self) -> bool:
-        """Whether it is a quick repair that no reference has judged, and that inputs within the
-        stated constraints put in doubt: it crashes, or answers an example in its own way."""
+        """Whether it is a quick repair that inputs within the stated constraints put in doubt: a
+        model's reference disputes it or, with no reference, it crashes or answers an example in its
+        own way."""
         support, stated = self.attempt_support, self.task.spec.constraints != Constraints()
-        if self.attempt.origin != "quick" or support.comparison or not stated:
+        if self.attempt.origin != "quick" or not stated:
             return False
-        crashes = support.dispute is not None and not support.dispute.caveat
+        disputed = support.dispute is not None and not support.dispute.caveat
+        if support.comparison:
+            return disputed and support.is_contradicted and self.task.reference is None
         answers_otherwise = self.suite and self.suite.checks and not self.suite.passes_all
-        return crashes or bool(answers_otherwise)
+        return disputed or bool(answers_otherwise)
+
+    @property
+    def may_pass_by_luck(self) -> bool:
+        """Whether it is a guessed edit that only weak tests stand behind."""
+        tests = [check.test for check in self.suite.checks] if self.suite else []
+        unconfirmed = not (self.attempt_support.comparison or are_strong(tests))
+        return self.attempt.guessed and unconfirmed
 
     @property
     def is_rewrite(self) -> bool:

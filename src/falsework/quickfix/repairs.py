@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
-from falsework.core.patch import Patch
+from falsework.core.patch import ORIGINAL, Patch
 from falsework.core.task import Task
 from falsework.quickfix.choose import Choice, Undecided, choose
 from falsework.quickfix.edit import Variant
@@ -39,13 +39,15 @@ class Repairs:
     undecided: Undecided | None = None
 
 
-async def repair(task: Task, workspace: Workspace, *, seconds: float = 2.0) -> Repairs:
-    """Search for about `seconds` of one quiet core. Only Python is repaired."""
+async def repair(
+    task: Task, workspace: Workspace, *, seconds: float = 2.0, start: Patch = ORIGINAL
+) -> Repairs:
+    """Search from `start` for about `seconds` of one quiet core. Only Python is repaired."""
     if task.language != "python":
         return Repairs()
     callee = workspace.callee(task.focus)
     prefilter = callee.prefilter()
-    task = replace(task, code=prefilter.code, tests=prefilter.goals)
+    task = replace(task, code=prefilter.variant(start), tests=prefilter.goals)
     with closing(Trials(task, callee, seconds)) as trials:
         return await _repair(task, workspace, prefilter, trials)
 

@@ -7,6 +7,12 @@ from falsework.core.task import Case, Test
 from falsework.core.values import Value, show
 
 _MOST_FROM_ONE = 4.0
+_STRONG = 6.0
+"""Two or three small numbers come to half of this, and edits often hit those by luck."""
+
+
+def are_strong(tests: Sequence[Test]) -> bool:
+    return strength(tests) >= _STRONG
 
 
 def strength(tests: Sequence[Test]) -> float:

@@ -24,23 +24,32 @@ _ASIDE = re.compile(
     r"^(?:Explanation|Follow[- ]?up)\b.*(?:\n(?!Example|Input|Constraints|Note).+)*\n?",
     re.MULTILINE,
 )
+_EXAMPLE = re.compile(r"^(?:Example.*\n+)?Input: \S.*\n+Output: \S.*(?:\n\n|\n?\Z)", re.MULTILINE)
+_LIMITS = re.compile(r"^Constraints:?\n+(?:(?!Example|Input|Note).+\n?)+", re.MULTILINE)
 
 
 def problem_of(spec: Spec, *, brief: bool = False) -> str:
-    """`brief` leaves out how the examples come about, which takes a local model long to read."""
-    text = _ASIDE.sub("", spec.description) if brief else spec.description
+    """`brief` keeps the task and one example: a slow model takes a second for each line or two."""
+    text = spec.description
+    if brief:
+        text = _ASIDE.sub("", text)
+        if first := _EXAMPLE.search(text):
+            text = text[: first.end()] + _EXAMPLE.sub("", text[first.end() :])
+        text = re.sub(r"\n\s*\n", "\n\n", _LIMITS.sub("", text))
     return text.strip() or "There is no description: go by the names and the tests."
 
 
-def shown(task: Task, workspace: Workspace, patch: Patch = ORIGINAL, *, brief: bool = False) -> str:
-    """Return the code that the focus depends on as a block, and a diff of what else has changed.
-
-    `brief` leaves out docstrings that the description holds: a small model would copy them out.
-    """
-    callee = workspace.callee(task.focus)
-    part = callee.excerpt(patch).code
+def excerpt_of(task: Task, workspace: Workspace, patch: Patch, *, brief: bool) -> str:
+    """`brief` leaves out docstrings that the description holds: a small model would copy them."""
+    part = workspace.callee(task.focus).excerpt(patch).code
     if brief and task.language == "python":
-        part = without_told_docstrings(part, task.spec.description)
+        return without_told_docstrings(part, task.spec.description)
+    return part
+
+
+def shown(task: Task, workspace: Workspace, patch: Patch = ORIGINAL, *, brief: bool = False) -> str:
+    """Return the code that the focus depends on as a block, and a diff of what else has changed."""
+    part = excerpt_of(task, workspace, patch, brief=brief)
     if not task.suspect or not patch or brief:
         return fenced(part, task.language)
     diff = "".join(edit.diff() for edit in file_edits(workspace, patch))

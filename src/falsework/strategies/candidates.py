@@ -166,6 +166,8 @@ class Candidates:
         seen = {reference.program for reference in attempt.references}
         # A reference settles what the quick repairs could not decide among themselves.
         own_doubts = () if self.references else attempt.doubts
+        if attempt.by_small_model:  # it makes the same mistake twice, seen or not
+            seen |= {reference.program for reference in self.references if not reference.supplied}
         references = (replace(r, blind=r.blind and r.program not in seen) for r in self.references)
         return replace(
             attempt,

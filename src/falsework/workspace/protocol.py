@@ -114,7 +114,7 @@ class Inputs:
     """In a project, the calls that the failing test itself makes."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class SearchBudget:
     """Marks runs that only guide a search: they may share a process, and be cut short."""
 
@@ -217,9 +217,8 @@ class Callee(Protocol):
 class Prefilter(Protocol):
     """Tries variants of one text. They may share a process, so confirm a pass with `test`."""
 
-    @property
-    def code(self) -> str:
-        """The text to vary. Lines that `screen` and `run` report are lines of the variant."""
+    def variant(self, patch: Patch) -> str:
+        """Return the text to vary. Lines that `screen` and `run` report are lines of a variant."""
 
     @property
     def goals(self) -> tuple[Test, ...]:
@@ -229,7 +228,7 @@ class Prefilter(Protocol):
         """Return the patch that a variant stands for."""
 
     def real_line(self, line: int) -> int:
-        """Return where a line of `code` is in the real file."""
+        """Return where a line of the original's variant is in the real file."""
 
     async def screen(
         self, codes: Sequence[str], test: Test, *, cpu: float, search: SearchBudget

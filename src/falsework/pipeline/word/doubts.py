@@ -30,6 +30,11 @@ def doubts_of(verdict: Verdict) -> Iterator[Doubt]:
         yield from _open_questions(task, report, verdict.attempt_support, in_result=True)
     elif verdict.before and not verdict.failure:
         yield from _open_questions(task, verdict.before, verdict.original_support, in_result=False)
+    if verdict.is_offered and verdict.may_pass_by_luck:
+        yield Doubt(
+            "The tests chose this edit among a small model's guesses, and are few enough to be "
+            "passed by luck. Read it, or add a test."
+        )
     if verdict.conviction:
         yield from map(Doubt, _caveats(task, verdict.conviction))
     yield from map(Doubt, verdict.attempt.doubts)

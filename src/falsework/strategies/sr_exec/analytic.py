@@ -1,6 +1,5 @@
 """The Analytic Stream (A1): from the code and its real failure to a cause and a candidate."""
 
-import re
 from dataclasses import replace
 
 from falsework.core.attempt import Attempt
@@ -17,7 +16,6 @@ from falsework.workspace.protocol import Workspace
 
 SECTIONS = ("Comparison", "Cause", "Fix")
 _CAUSE_LENGTH = 600
-_HEADER_THEN_CODE = r"""root ::= ([^:] | ":" [^\n])* ":\n" [ \t]+ [^ \t"'\n] [^\x00]*"""
 
 
 async def analyse(
@@ -53,20 +51,7 @@ def repair_request(step: str, task: Task, model: Model, text: str, code: str) ->
     asked, profile = ask.request(step, task.language, text), profile_of(model)
     if not (profile.slow and profile.can_prefill):
         return replace(asked, expected_tokens=asked.expected_tokens + ask.room_for(code))
-    beginning = _up_to_name(task, code) if task.suspect else ""
-    asked = ask.for_code(asked, task.language, code, beginning=beginning)
-    return replace(asked, grammar=_HEADER_THEN_CODE) if beginning else asked
-
-
-def _up_to_name(task: Task, block: str) -> str:
-    """Return a block's code as far as the function's name, to begin a small model's reply with.
-
-    Left to begin by itself, it spends its reply on the class or the docstring.
-    """
-    name = re.escape(task.focus.name.rpartition(".")[2])
-    code = block.partition("\n")[2]
-    found = re.search(rf"^[ \t]*(?:async )?def {name}(?=\()", code, re.MULTILINE)
-    return code[: found.end()].lstrip("\n") if found else ""
+    return ask.for_code(asked, task.language, code)
 
 
 def read_repair(

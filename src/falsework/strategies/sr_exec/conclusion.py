@@ -25,6 +25,11 @@ async def conclude(candidates: Candidates, model: Model | None) -> Attempt:
         doubt = f"A fix that passes your tests was found, and is not offered. {crash.describe()}."
         kept = _with_doubt(candidates.completed(candidates.original), doubt)
         return await _reference_as_fix(candidates, distrust) or kept
+    if (dispute := _lost_dispute(leader)) and (
+        rewrite := await _reference_as_fix(candidates, distrust)
+    ):
+        doubt = f"A smaller edit passes your tests too, but with it {dispute.describe()}."
+        return _with_doubt(rewrite, f"{doubt} Either may be wrong.")
     if not leader.is_original:
         return await _minimised(candidates, leader)
     if rival := await unproven_rival(candidates):
@@ -56,6 +61,11 @@ async def _refutation(candidates: Candidates, leader: Trial) -> Counterexample |
     if leader.passes or leader.is_original or candidates.task.candidates:
         return None
     return await candidates.examiner.conviction(leader.attempt.patch, ())
+
+
+def _lost_dispute(leader: Trial) -> Counterexample | None:
+    """Return where a guessed edit departs from a reference, which is the likelier to be right."""
+    return leader.failure if leader.attempt.guessed and leader.comparison.difference else None
 
 
 async def _is_convicted_original(candidates: Candidates, leader: Trial) -> bool:

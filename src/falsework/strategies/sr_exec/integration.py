@@ -29,7 +29,7 @@ async def integration_stream(candidates: Candidates, model: Model) -> None:
     if not candidates.references and await rival_input(candidates):
         await ask_second_opinion(candidates, model)
     leader = await candidates.run_all()
-    if leader.passes or not await _confirm_fault(candidates, leader, model):
+    if leader.passes or not await confirm_fault(candidates, leader, model):
         return
     if not all(reference.supplied for reference in candidates.references):
         await try_quick_repairs(candidates)  # a reference lets them see bugs that the tests miss
@@ -61,7 +61,7 @@ async def rival_input(candidates: Candidates) -> Counterexample | None:
     return None
 
 
-async def _confirm_fault(candidates: Candidates, leader: Trial, model: Model) -> bool:
+async def confirm_fault(candidates: Candidates, leader: Trial, model: Model) -> bool:
     """Return whether to replace a leader that does not pass. If it is an original that fails no
     test, this may ask for a second reference, since one is often wrong."""
     if not (leader.is_original and leader.report.clean) or candidates.has_users_reference:
@@ -76,7 +76,7 @@ async def _revise_in_rounds(candidates: Candidates, leader: Trial, model: Model)
     miss: Patch | None = None
     for number in range(1, candidates.task.rounds + 1):
         # A small model's reference is too often wrong to rewrite a passing candidate for it.
-        if leader.passes or (not profile.trusted and _is_only_disputed(candidates, leader)):
+        if leader.passes or (not profile.trusted and is_only_disputed(candidates, leader)):
             break
         attempt = await _revise(candidates, leader, miss, number, model)
         fresh = await candidates.add_candidate(attempt, blind=False)
@@ -88,7 +88,7 @@ async def _revise_in_rounds(candidates: Candidates, leader: Trial, model: Model)
     return leader
 
 
-def _is_only_disputed(candidates: Candidates, leader: Trial) -> bool:
+def is_only_disputed(candidates: Candidates, leader: Trial) -> bool:
     """Return whether a fix passes the tests, and only a model's reference speaks against it."""
     found = leader.failure if leader.comparison.difference else None
     if found is None or found.kind == "error" or leader.is_original:

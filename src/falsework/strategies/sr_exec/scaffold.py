@@ -21,7 +21,7 @@ _SECOND = "Use brute force that follows the description word for word, however s
 # A small model spends half of its words on a docstring and on showing how to call the function.
 _NO_DOCSTRING = r"""root ::= "\n" " "+ [^ "'\n] [^\x00]*"""
 _DEMONSTRATIONS = ("\n# Example", "\n# Test", "\n# Usage", "\n# Driver")
-_BRIEF_TOKENS = 360
+_BRIEF_TOKENS = 280
 _FULL_TOKENS = 1500
 
 

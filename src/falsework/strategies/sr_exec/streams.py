@@ -42,7 +42,7 @@ async def analytic_stream(candidates: Candidates, model: Model) -> None:
     It is not shown what a reference answers, so what it writes stays independent of that.
     """
     task, workspace = candidates.task, candidates.workspace
-    start = _partial_repair(candidates) or candidates.original
+    start = partial_repair(candidates) or candidates.original
     leader = candidates.leader
     found = leader.failure if leader and leader.is_original and leader.report.clean else None
     fix = await analyse(
@@ -53,7 +53,7 @@ async def analytic_stream(candidates: Candidates, model: Model) -> None:
     await candidates.add_candidate(fix)
 
 
-def _partial_repair(candidates: Candidates) -> Attempt | None:
+def partial_repair(candidates: Candidates) -> Attempt | None:
     """Return the leader if it is a quick repair that still fails, with the right header."""
     leader, entry = candidates.leader, candidates.task.spec.signature
     if leader is None or leader.attempt.origin != "quick" or leader.report.clean:

@@ -83,7 +83,7 @@ class FileCallee:
     def prefilter(self) -> "FilePrefilter":
         helpers = [guard for guard in self.task.guards if guard.subject == "helper"]
         goals = (*self.task.tests, *helpers) if self.task.tests else ()
-        return FilePrefilter(self, self.task.code, goals)
+        return FilePrefilter(self, goals)
 
     async def inputs(self, suggestions: Suggestions) -> Inputs:
         key = _digest(suggestions)
@@ -238,8 +238,10 @@ class FilePrefilter:
     """Variants of the whole file."""
 
     callee: FileCallee
-    code: str
     goals: tuple[Test, ...]
+
+    def variant(self, patch: Patch) -> str:
+        return self.callee.program(patch).code
 
     def patch(self, code: str) -> Patch:
         return self.callee.patch(code)

@@ -43,8 +43,12 @@ class ProjectPrefilter:
         self._on_failing = WarmTests(copy, function, self._failure.runs)
         self._on_nearby = WarmTests(copy, function, nearby)
         self._slow_screening = 0.0
-        self.code = _declaration(function) + excerpt_of(function)
+        self._original = _declaration(function) + excerpt_of(function)
         self.goals = (Script("", self._failure.first.node), *([_NEARBY] if nearby else []))
+
+    def variant(self, patch: Patch) -> str:
+        excerpt = self._workspace.callee(self._function.symbol).excerpt(patch)
+        return _declaration(self._function) + excerpt.code
 
     def patch(self, code: str) -> Patch:
         """A variant that cannot be placed stands for the original, which fails."""
@@ -54,7 +58,7 @@ class ProjectPrefilter:
             return ORIGINAL
 
     def real_line(self, line: int) -> int:
-        real_lines = {own: real for real, own in self._own_lines(self.code).items()}
+        real_lines = {own: real for real, own in self._own_lines(self._original).items()}
         return real_lines.get(line, self._function.first)
 
     async def screen(
@@ -68,13 +72,15 @@ class ProjectPrefilter:
             tried = [_screened(test, o) for o in await self._on_nearby.try_variants(codes, cpu)]
             untried = Check(test, Behaviour("returned"), "undecided")
             return tried + [untried] * (len(codes) - len(tried))
-        if list(codes) == [self.code]:  # its error and its lines guide the search
+        if list(codes) == [self._original]:  # its error and its lines guide the search
             failure = check_of(self._failure.first, self._found).outcome
             lines = await self._workspace.executed(ORIGINAL, self._function.module.name)
-            outcome = self._in_variant(replace(failure, lines=lines, cpu=0.0), self.code)
+            outcome = self._in_variant(replace(failure, lines=lines, cpu=0.0), self._original)
             return [Check(test, outcome, "failed")]
         outcomes = [] if self._failure.command else await self._on_failing.try_variants(codes, cpu)
+        before = self._slow_screening
         outcomes += [await self._in_own_process(code) for code in codes[len(outcomes) :]]
+        search.deadline += self._slow_screening - before  # these have an allowance of their own
         return [_screened(test, outcome) for outcome in outcomes]
 
     async def run(
