@@ -69,7 +69,8 @@ class ProjectPrefilter:
             runs = [await self.run(code, [test.args], cpu=cpu, search=search) for code in codes]
             return [await check_case(test, outcome, callee) for (outcome,) in runs]
         if test == _NEARBY:
-            tried = [_screened(test, o) for o in await self._on_nearby.try_variants(codes, cpu)]
+            outcomes = await self._on_nearby.try_variants(codes, cpu, search)
+            tried = [_screened(test, outcome) for outcome in outcomes]
             untried = Check(test, Behaviour("returned"), "undecided")
             return tried + [untried] * (len(codes) - len(tried))
         if list(codes) == [self._original]:  # its error and its lines guide the search
@@ -77,7 +78,8 @@ class ProjectPrefilter:
             lines = await self._workspace.executed(ORIGINAL, self._function.module.name)
             outcome = self._in_variant(replace(failure, lines=lines, cpu=0.0), self._original)
             return [Check(test, outcome, "failed")]
-        outcomes = [] if self._failure.command else await self._on_failing.try_variants(codes, cpu)
+        is_command = self._failure.command
+        outcomes = [] if is_command else await self._on_failing.try_variants(codes, cpu, search)
         before = self._slow_screening
         outcomes += [await self._in_own_process(code) for code in codes[len(outcomes) :]]
         search.deadline += self._slow_screening - before  # these have an allowance of their own

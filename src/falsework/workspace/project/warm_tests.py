@@ -1,11 +1,13 @@
 """Sift variants of a function in one warm process, on a few tests."""
 
+import time
 from collections.abc import Sequence
 
 from falsework.core.behaviour import Behaviour
 from falsework.workspace.project.copy import NO_CHANGE, ProjectCopy
 from falsework.workspace.project.functions import Function
 from falsework.workspace.project.runs import TestRun
+from falsework.workspace.protocol import SearchBudget
 
 _SILENCE = 120.0
 
@@ -16,11 +18,15 @@ class WarmTests:
         self._copy: ProjectCopy | None = None
         self._works = True
 
-    async def try_variants(self, codes: Sequence[str], cpu: float) -> list[Behaviour]:
+    async def try_variants(
+        self, codes: Sequence[str], cpu: float, search: SearchBudget
+    ) -> list[Behaviour]:
         """Return one outcome for each variant, or fewer if it cannot be swapped in place."""
         self._copy = self._copy or self._main.another()
         if self._works and not self._copy.paused:
+            began = time.monotonic()
             await self._warm(self._copy)
+            search.deadline += time.monotonic() - began  # starting pytest can take all of it
             self._works = self._copy.paused
         if not self._works:
             return []
