@@ -121,3 +121,13 @@ def test_a_block_that_has_lost_its_indentation_is_asked_for_whole():
 def test_it_is_asked_for_no_edit_where_nothing_fails():
     result, asked = repair(RIGHT, STRONG, S2=REFERENCE)
     assert (result.status, [each.step for each in asked]) == ("no-bug-found", ["S2"])
+
+
+def test_an_expression_of_the_reference_gives_a_fix_of_one_line():
+    reference = RIGHT.replace(
+        "if word.isalpha():", "if not word.isalpha():\n" + " " * 12 + "continue"
+    )
+    reference = reference.replace("    total += len", "total += len").replace("total", "letters")
+    result, asked = repair(ONE_SLIP, STRONG, A1=IDLE, I3=IDLE, S2=f"```python\n{reference}```")
+    assert (result.code, result.evidence) == (RIGHT, "tested")
+    assert asked[-1].step == "S2"

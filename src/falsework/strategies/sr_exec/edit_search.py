@@ -19,6 +19,7 @@ from falsework.strategies.candidates import Candidates, Trial
 from falsework.strategies.line_edits import OPENING, LineEdit, Listing, edit_grammar, read_edits
 from falsework.strategies.prompts import prompt
 from falsework.strategies.sr_exec.analytic import analyse, read_repair
+from falsework.strategies.sr_exec.borrowed_edits import borrowed_edits
 from falsework.text.diff import changed_lines
 from falsework.text.fences import fenced
 
@@ -69,6 +70,7 @@ class EditSearch:
         self._tried.setdefault(start.patch, start)
         if self._best.attempt.by_small_model:
             await self._build_on([self._best], self._best.attempt.patch)
+        await self._borrow()
         asked: Counter[Patch] = Counter()
         while patience and not self._best.passes and len(asked) < _MOST_VERSIONS:
             base, step = self._best.attempt.patch, "I3" if asked or len(known) > 1 else "A1"
@@ -83,6 +85,14 @@ class EditSearch:
                 return  # it has nothing new to say
             asked[base] += 1
             patience -= self._best.attempt.patch == base
+
+    async def _borrow(self) -> None:
+        for reference in (each.program for each in self._candidates.references):
+            if not self._best.passes and reference.language == self._task.language == "python":
+                emit(Started("I3", "Trying the reference's expressions in your code"))
+                base = self._best.attempt.patch
+                edits = borrowed_edits(self._callee.program(base).code, reference.code)
+                emit(self._finding("I3", base, await self._try(self._patches(edits))))
 
     def _needs_whole_code(self, asked_before: int) -> bool:
         """One line cannot mend the indentation of a block, or brackets that span several."""
