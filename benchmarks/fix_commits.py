@@ -4,8 +4,9 @@
 
 This applies the rule and writes fix_commits.jsonl; other benchmarks read that list with `load`.
 DIR holds a git clone of each project, named as its repository is. PYTHON has pytest, pytest-cov
-and the projects' test dependencies (decorator, freezegun, mock, more-itertools, pytz, PyYAML,
-typeguard, whatever). A second run goes on with the projects that the list lacks.
+and the projects' test dependencies (decorator, freezegun, mock, more-itertools, pydantic 1, pytz,
+PyYAML, setuptools, typeguard, whatever). A second run goes on with the projects that the
+list lacks.
 
 The rule: go back from the project's pinned commit, and take the first six commits (of at most 24
 tried) that
@@ -49,7 +50,12 @@ UNSEEN = {
     "Suor/funcy": "70fb6e8",
     "lepture/mistune": "b5dd994",
 }
-GENERATED = {"humanize": {"src/humanize/_version.py": '__version__ = "0"\n'}}
+GENERATED = {
+    "humanize": {
+        "src/humanize/_version.py": '__version__ = "0"\n',
+        "src/humanize.egg-info": "Metadata-Version: 2.1\nName: humanize\nVersion: 0\n",
+    }
+}
 """Files that installing a project writes into its tree."""
 
 FIX_WORDS = re.compile(r"\b(fix(e[sd]|ing)?|bug(fix)?|regression|incorrect|wrong|crash)\b", re.I)

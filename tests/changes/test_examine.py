@@ -297,3 +297,17 @@ def test_a_recorded_path_of_one_side_s_folders_is_no_difference(tmp_path):
     after = {"m.py": code.replace("+ '.bak'", "+ '.' + 'bak'")}
     (change,) = diff(changed_project(tmp_path, {"m.py": code, "test_m.py": test}, after)).changes
     assert (change.verdict, change.counterexample) == ("same", None)
+
+
+def test_private_state_and_a_hash_that_vary_by_themselves_are_no_doubt(tmp_path):
+    code = (
+        "import os\n"
+        "class Counter:\n"
+        "    def __init__(self, start: int):\n"
+        "        self._owner = os.getpid()\n        self.next = start + 1\n"
+        "    def __hash__(self):\n        return id(self)\n"
+    )
+    test = "from m import Counter\ndef test_it():\n    assert hash(Counter(1))\n"
+    after = {"m.py": code.replace("start + 1", "1 + start")}
+    (change,) = diff(changed_project(tmp_path, {"m.py": code, "test_m.py": test}, after)).changes
+    assert change.verdict == "same"

@@ -1,7 +1,9 @@
 """Examine every change between two versions of a project: record, hunt, run the tests, judge."""
 
 import asyncio
+import math
 import os
+import time
 from collections.abc import Awaitable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -49,6 +51,8 @@ class Plan:
     known_error: str = ""
     """The type of an exception that the old version is known to raise wrongly."""
     compares_tests: bool = True
+    deadline: float = math.inf
+    """When the run will be stopped, by the monotonic clock."""
 
 
 class Examination:
@@ -99,9 +103,11 @@ class Examination:
             seed=plan.seed,
             known_error=plan.known_error,
         )
-        # Added and removed definitions come last, so that a stopped run has compared the others.
-        for change in sorted(callers, key=lambda each: not (each.old and each.new)):
-            await self._hunt(context, change)
+        # Added and removed definitions come last: their callers' hunts find most of their inputs.
+        ordered = sorted(callers, key=lambda each: not (each.old and each.new))
+        for at, change in enumerate(ordered):
+            shares = len(ordered) - at + 1  # the tests get one too
+            await self._hunt(context, change, (plan.deadline - time.monotonic()) / shares)
         if plan.compares_tests:
             await self._run_tests(context)
         await self._ask_about_intent()
@@ -151,10 +157,10 @@ class Examination:
                 self._verdicts[change] = unchecked(change, reasons[change.path])
         return [change for change in changes if change.path not in reasons]
 
-    async def _hunt(self, context: Context, change: Change) -> None:
+    async def _hunt(self, context: Context, change: Change, seconds: float) -> None:
         emit(Started("compare", change.name))
         around = Surroundings(context, change)
-        hunt = Hunt(context, around, change, await around.computed_constants())
+        hunt = Hunt(context, around, change, await around.computed_constants(), seconds)
         await hunt.run()
         verdict = self._verdicts[change] = self._verdict(context, change, hunt)
         has_gaps = verdict.verdict == "unchecked" or verdict.checked.unreached_lines

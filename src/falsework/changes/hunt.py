@@ -1,6 +1,7 @@
 """Search for a script on which one change shows."""
 
 import re
+import time
 from collections.abc import Sequence
 from random import Random
 
@@ -19,6 +20,8 @@ from falsework.core.values import Value
 _BATCH = 350
 _ROUNDS = 6
 _ROUNDS_WITHOUT_A_LEAD = 3
+_ROUNDS_FOR_A_HELPER = 2
+"""For an added or removed definition that was already run in the hunts for its callers."""
 _CPU = 3.0
 """Seconds that the scripts of one change may take on each side."""
 _PRIVATE_NAME = re.compile(r"\b_[^\W_]")
@@ -28,9 +31,18 @@ class Hunt:
     """Scripts that take a new route through the changed code are kept, and varied further."""
 
     def __init__(
-        self, context: Context, around: Surroundings, change: Change, computed: Sequence[Value]
+        self,
+        context: Context,
+        around: Surroundings,
+        change: Change,
+        computed: Sequence[Value],
+        seconds: float,
     ) -> None:
-        """`computed` holds the values of constants that only running the code can show."""
+        """`computed` holds the values of constants that only running the code can show.
+
+        After `seconds` it stops, though not before it has tried some inputs.
+        """
+        self._deadline = time.monotonic() + seconds
         self._context, self._around, self._change = context, around, change
         self._rng = Random(f"{context.seed} {change.path} {change.name}")
         self._corpus = Corpus(change)
@@ -73,7 +85,10 @@ class Hunt:
 
     async def run(self, suggested: Sequence[Script] = ()) -> None:
         """Go through the public callers. Only if they lead nowhere, call private code itself."""
-        await self._search(suggested, _ROUNDS)
+        is_helper = (
+            self._change.definition in self._one_sided and self._change in self._context.leads
+        )
+        await self._search(suggested, _ROUNDS_FOR_A_HELPER if is_helper else _ROUNDS)
         if self._change.definition.kind == "constant" and not self.evidence.difference:
             await self._read_constant()
         if not (self.evidence.agreed or self.evidence.difference or self._calls_private):
@@ -90,7 +105,8 @@ class Hunt:
         await self._attempt([*suggested, *self._around.seeds])
         for number in range(round(rounds * effort)):
             has_lead = self._corpus or number < _ROUNDS_WITHOUT_A_LEAD
-            if self.evidence.difference or self._trial.cpu > end or not has_lead:
+            is_late = time.monotonic() > self._deadline and (number > 0 or self.evidence.agreed)
+            if self.evidence.difference or self._trial.cpu > end or is_late or not has_lead:
                 break
             mutator.arguments.guesses_widely = number > 0 and not self._corpus.reaches
             if not await self._attempt(self._new_scripts()):
@@ -115,6 +131,8 @@ class Hunt:
             specimen = specimen_of(run.script, run.new.facts, hidden=self._trial.contrasts(run))
             if self._corpus.add(specimen, run):
                 self._mutator.note(specimen)
+                for other in filter(run.reaches, self._context.callers):
+                    self._context.leads.setdefault(other, []).append(run.script)
         return bool(untried)
 
     async def _read_constant(self) -> None:

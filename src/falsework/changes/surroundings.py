@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 
@@ -35,6 +35,8 @@ class Context:
     effort: float
     seed: int
     known_error: str = ""
+    leads: dict[Change, list[Script]] = field(default_factory=dict)
+    """For each change, scripts that reached it in the hunt for another."""
 
 
 class Surroundings:
@@ -46,7 +48,7 @@ class Surroundings:
 
     @cached_property
     def seeds(self) -> list[Script]:
-        """Recorded scripts: those that may reach the change, and some that use its class."""
+        """Known scripts: those that may reach the change, and some that use its class."""
         recording = self._context.recording
         reaching = [s for s, changes in recording.reaching.items() if self._change in changes]
         near = [caller for caller, distance in self.callers.items() if distance < 2]
@@ -55,7 +57,8 @@ class Surroundings:
         related = [script for script in recording.scripts if not names.isdisjoint(script.words)]
         others = [] if reaching or related else recording.scripts
         most = round(_SCRIPTS * self._context.effort)
-        groups = ((reaching, 2 * most), (related, most // 2), (others, most))
+        leads = self._context.leads.get(self._change, [])
+        groups = ((reaching, 2 * most), (leads, most // 2), (related, most // 2), (others, most))
         return [script for group, count in groups for script in group[:: 1 + len(group) // count]]
 
     @property

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import cast
 
 from falsework.changes.find import Change, Mark
@@ -127,8 +128,26 @@ class Trial:
             if noise == len(self.evidence.noise):
                 batch.remove((script,))
             comparison = await self._compare(batch)
+        if not (self.evidence.difference or self.evidence.private):
+            comparison = await self._without_private_noise(runs, comparison)
         self._count(runs, comparison)
         return runs
+
+    async def _without_private_noise(self, runs: Sequence[Run], first: Comparison) -> Comparison:
+        """Compare again without private state that varies on both sides, such as an inode."""
+        hiding = (run for run in runs if self.contrasts(run) and self._judge(run) == "undecided")
+        known = len(self.evidence.noise)
+        for run in islice(hiding, _MOST_UNSTEADY):
+            old, new = _varying_places(run, await self._repeated(run, seed=1))
+            self.evidence.noise |= (
+                {c.place for c in self.contrasts(run) if c.is_private} & old & new
+            )
+            if self.contrasts(run):
+                break
+        if known == len(self.evidence.noise):
+            return first
+        batch = [(run.script,) for run in runs if self._judge(run) == "same"]
+        return replace(await self._compare(batch), difference=first.difference)
 
     def callee(self, symbol: Symbol) -> "Trial":
         return self
@@ -190,7 +209,7 @@ class Trial:
         found = contrasts(run.script, run.old, run.new, self.evidence.noise)
         if not (found and self._varying_calls):
             return found
-        calls = _calls_on_the_way(run.script)
+        calls = _calls_on_the_way(run.script, self._change)
         return [each for each in found if calls.get(each.subject) not in self._varying_calls]
 
     async def _run(self, scripts: Sequence[Script]) -> list[Run]:
@@ -236,12 +255,11 @@ class Trial:
         most = _REPEATS_FOR_ORDER if any(contrast.is_order for contrast in found) else _REPEATS
         is_exhausted = run.old.exhausted or run.new.exhausted
         for seed in range(1, 2 if is_exhausted else 1 + most):
-            repeats = await self._both([run.script], fresh=True, seed=seed, cpu=_REPEAT_CPU)
-            again = repeats[0] if repeats else Run(run.script, UNREADABLE, UNREADABLE)
+            again = await self._repeated(run, seed)
             repeated = contrasts(run.script, again.old, again.new, self.evidence.noise)
             steady = [contrast for contrast in steady if contrast in repeated]
-            varying[0].update(c.place for c in contrasts(run.script, run.old, again.old))
-            varying[1].update(c.place for c in contrasts(run.script, run.new, again.new))
+            for places, more in zip(varying, _varying_places(run, again), strict=True):
+                places |= more
             if not steady and {contrast.place for contrast in found} <= varying[0] & varying[1]:
                 break
         if steady:
@@ -254,12 +272,17 @@ class Trial:
             self._note_noise(run, *varying)
         return bool(steady)
 
+    async def _repeated(self, run: Run, seed: int) -> Run:
+        """Run a script again, in fresh interpreters."""
+        repeats = await self._both([run.script], fresh=True, seed=seed, cpu=_REPEAT_CPU)
+        return repeats[0] if repeats else Run(run.script, UNREADABLE, UNREADABLE)
+
     def _note_noise(self, run: Run, old: set[str], new: set[str]) -> None:
         """Leave out the parts of a result in which each version differs from itself."""
         self._unsteady += 1
         varying = [contrast for contrast in self.contrasts(run) if contrast.place in old & new]
         self.evidence.noise |= {contrast.place for contrast in varying if contrast.is_part}
-        calls = _calls_on_the_way(run.script)
+        calls = _calls_on_the_way(run.script, self._change)
         self._varying_calls |= {calls[c.subject] for c in varying if c.subject in calls}
         # If neither varies, the difference came from what earlier scripts left in the process.
         self.evidence.unsteady |= bool(self.contrasts(run)) and bool(old or new)
@@ -281,12 +304,23 @@ class Trial:
         evidence.failure = evidence.failure or next((run.new.error for run in runs), "")
 
 
-def _calls_on_the_way(script: Script) -> dict[str, str]:
-    """Return, by variable, the name of each call other than those of the last step's function."""
+def _varying_places(run: Run, again: Run) -> list[set[str]]:
+    """Return where the old version differs from itself, and where the new one does."""
+    pairs = ((run.old, again.old), (run.new, again.new))
+    return [{contrast.place for contrast in contrasts(run.script, *pair)} for pair in pairs]
+
+
+def _calls_on_the_way(script: Script, change: Change) -> dict[str, str]:
+    """Return, by variable, the name of each call other than those of the last step's function.
+
+    A hash is never what a script is about, unless the change is to `__hash__`.
+    """
     names = {
         step.variable: step.value.name for step in script.steps if isinstance(step.value, Call)
     }
     last = names.get(script.steps[-1].variable)
+    if last in ("hash", "__hash__") and change.definition.short_name != "__hash__":
+        return names
     return {variable: name for variable, name in names.items() if name != last}
 
 

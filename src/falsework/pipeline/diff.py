@@ -1,6 +1,7 @@
 """Carry out `diff`: read the two versions, examine them within the user's bounds, sum up."""
 
 import asyncio
+import math
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -89,9 +90,10 @@ async def diff_versions(
         seed=options.get("seed", 0),
         intent=read_text(here / intent, "intent") if isinstance(intent, PathLike) else intent,
     )
-    failure = None
-    async with open_run(settings_for(bounds), bounds, interrupt) as run:
-        examination = Examination(versions, replace(plan, model=run.model))
+    failure, settings = None, settings_for(bounds)
+    async with open_run(settings, bounds, interrupt) as run:
+        deadline = began + (settings.timeout or math.inf)
+        examination = Examination(versions, replace(plan, model=run.model, deadline=deadline))
         with ExitStack() as stack:
             try:
                 await run.bounded(lambda: examination.run(run.sandbox, stack))
