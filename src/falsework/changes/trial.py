@@ -300,7 +300,8 @@ class Trial:
                 evidence.hit.update(filter(run.hits, self._change.marks))
             elif self._judge(run) != "different":
                 evidence.dropped += 1
-                evidence.private = evidence.private or next(iter(self.contrasts(run)), None)
+                hidden = (contrast for contrast in self.contrasts(run) if contrast.is_private)
+                evidence.private = evidence.private or next(hidden, None)
         evidence.failure = evidence.failure or next((run.new.error for run in runs), "")
 
 
