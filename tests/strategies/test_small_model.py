@@ -93,9 +93,9 @@ def test_the_user_s_reference_does():
 LUCKY = edit("total += word.count('e')", "total += 2")
 
 
-def test_an_edit_that_only_weak_tests_chose_has_a_doubt():
+def test_an_edit_that_only_weak_tests_chose_is_shown_but_unverified():
     result, _ = repair(ONE_SLIP, WEAK, A1=LUCKY)
-    assert result.status == "fixed"
+    assert (result.status, "total += 2" in result.code) == ("unverified", True)
     assert "by luck" in result.doubts[0].text
 
 

@@ -192,6 +192,15 @@ class Verdict:
         return self.attempt.guessed and unconfirmed
 
     @property
+    def is_blind_guess(self) -> bool:
+        """Whether it may pass by luck, and the model could not solve the described problem either.
+
+        Such edits are mostly wrong.
+        """
+        is_described = bool(self.task.spec.description.strip()) and not self.task.suspect
+        return is_described and self.may_pass_by_luck
+
+    @property
     def is_rewrite(self) -> bool:
         return self.attempt.origin == "reference" or rewrites(self.edits, self.task)
 
@@ -213,6 +222,7 @@ def label(verdict: Verdict) -> Label:
             verdict.suite is None
             or only_bends
             or verdict.is_shaky_guess
+            or verdict.is_blind_guess
             or not verdict.mends_failure
         ):
             return Label("unverified")

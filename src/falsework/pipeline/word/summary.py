@@ -64,6 +64,8 @@ def _why_unverified(verdict: Verdict, before: Report) -> str:
         return "It compiles now, but it has no function that your examples could call."
     if verdict.is_shaky_guess:
         return "This small edit fails no test, but other valid inputs leave it in doubt."
+    if verdict.is_blind_guess:
+        return "This edit fails no test, but nothing else speaks for it."
     if verdict.failure:
         return "The code fails, and nothing that could be run shows that this proposal mends it."
     if verdict.departure:
