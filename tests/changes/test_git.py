@@ -54,6 +54,22 @@ def test_a_patch_is_applied_to_the_base_and_nothing_is_written(repository, tmp_p
 
 
 @pytest.mark.parametrize(
+    "saved",
+    [
+        PATCH.replace("\n", "\r\n").encode(),
+        PATCH.replace("\n", "\r\n").encode("utf-16"),
+        PATCH.encode("utf-8-sig").rstrip(),
+        "".join(f"\x1b[1m{line}\x1b[m\n" for line in PATCH.splitlines()).encode(),
+    ],
+    ids=["crlf", "powershell", "no final newline", "colours"],
+)
+def test_a_patch_applies_as_people_save_it(repository, tmp_path, saved):
+    (tmp_path / "fix.diff").write_bytes(saved)
+    versions = read_versions(repository, "HEAD", tmp_path / "fix.diff")
+    assert sides_of(versions, "m.py") == (b"x = 2\n", b"x = 9\n")
+
+
+@pytest.mark.parametrize(
     ("base", "patch", "message"),
     [
         ("nowhere", None, "Unknown revision: nowhere"),

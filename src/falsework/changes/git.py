@@ -9,10 +9,12 @@ import subprocess
 import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
 from falsework.errors import InputError
+from falsework.text.source import read_text, without_colours
 from falsework.workspace.bounds import is_environment
 
 Files: TypeAlias = Mapping[str, bytes | None]
@@ -57,6 +59,11 @@ def read_versions(here: Path, base: str, patch: Path | None = None) -> Versions:
             new=git.contents(new, git.apart_from_working_tree(new)),
             changed=tuple(git.paths("diff-tree", "-r", "--name-only", "-z", old, new)),
         )
+
+
+def _as_git_wrote_it(patch: Path) -> bytes:
+    """Undo what an editor, a terminal or PowerShell does to a patch on its way into a file."""
+    return (without_colours(read_text(patch, "patch")).removesuffix("\n") + "\n").encode()
 
 
 class _Refusal(InputError):
@@ -107,10 +114,14 @@ class _Git:
             return commit
         index = {"GIT_INDEX_FILE": str(self._scratch / "patched")}
         self._run("read-tree", commit, variables=index)
+        apply = partial(self._run, "apply", "--cached", "--whitespace=nowarn", "-", variables=index)
         try:
-            self._run("apply", "--cached", "--whitespace=nowarn", "-", given=text, variables=index)
+            apply(given=text)
         except _Refusal as refusal:
-            raise InputError(f"{patch} does not apply to {commit[:10]}: {refusal}") from None
+            try:
+                apply(given=_as_git_wrote_it(patch))
+            except InputError:
+                raise InputError(f"{patch} does not apply to {commit[:10]}: {refusal}") from None
         return self._run("write-tree", variables=index).decode().strip()
 
     def refuse_unfinished_merge(self) -> None:

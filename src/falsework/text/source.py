@@ -35,6 +35,7 @@ _CODING = re.compile(
     rb"\A(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)"
 )
 _END_OF_FILE = "\x1a"  # which `copy` appends on Windows
+_COLOUR = re.compile(r"(?:\x1b|\^\[|␛)\[[\d;]*[A-Za-z]")
 _CONTROL = re.compile(r"[\x01-\x08\x0e-\x19\x1c-\x1f]")
 
 
@@ -141,6 +142,11 @@ def read_data(path: Path) -> str:
 def with_lf(text: str) -> str:
     """Return the text with `\\n` for every line end."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def without_colours(text: str) -> str:
+    """Return the text without a terminal's colour codes, also as pagers and logs spell them."""
+    return _COLOUR.sub("", text)
 
 
 def read_file(path: Path, what: str, limit: int) -> Source:

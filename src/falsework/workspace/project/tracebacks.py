@@ -3,6 +3,7 @@
 import re
 from pathlib import Path, PurePosixPath
 
+from falsework.text.source import without_colours
 from falsework.workspace.project.layout import Layout
 
 _FRAME = re.compile(
@@ -12,7 +13,6 @@ _FRAME = re.compile(
 )
 _NODE = re.compile(r"(?:FAILED|ERROR) +(\S+\.py::[^\s\[]+(?:\[.*?\](?= - |\s*$))?)", re.M)
 _ERROR = re.compile(r"^(?:E +)?((?:[\w.]*(?:Error|Exception|error)\b.*)|(?<=  )assert .*)$", re.M)
-_COLOUR = re.compile(r"(?:\x1b|\^\[|␛)\[[\d;]*[A-Za-z]")
 # GitHub's `job<TAB>step<TAB>time`, GitLab's `time 01O`, Jenkins's `[time]`, and a bare time.
 _STAMP = re.compile(
     r"^\ufeff?(?:[^\t\n]*\t[^\t\n]*\t)?\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?"
@@ -23,7 +23,7 @@ _STAMP = re.compile(
 
 def without_decoration(log: str) -> str:
     """Return a log without its colour codes, and without the time that CI puts before each line."""
-    return _STAMP.sub("", _COLOUR.sub("", log).replace("\r\n", "\n"))
+    return _STAMP.sub("", without_colours(log).replace("\r\n", "\n"))
 
 
 def read_frames(text: str, layout: Layout) -> tuple[tuple[str, int], ...]:
