@@ -8,6 +8,7 @@ import ast
 import builtins
 from difflib import SequenceMatcher
 
+from falsework.languages.python.parser import parse
 from falsework.strategies.line_edits import LineEdit
 
 _MOST_EDITS = 20
@@ -20,9 +21,8 @@ def borrowed_edits(code: str, reference: str) -> list[LineEdit]:
     Each uses only names that the code knows. Where the old expression read variables, the new one
     reads one of them: else it could pass by leaving the user's work unused.
     """
-    try:
-        own, other = ast.parse(code), ast.parse(reference)
-    except (SyntaxError, ValueError):
+    own, other = parse(code), parse(reference)
+    if own is None or other is None:
         return []
     known, rows = _names(own) | set(vars(builtins)), code.split("\n")
     donors = {_text(reference, each): _names(each) for each in _expressions(other)}
