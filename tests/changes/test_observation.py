@@ -63,6 +63,15 @@ def test_a_difference_is_shown_as_one_would_type_it(old, new, shown):
     assert (difference.call, difference.before, difference.after) == shown
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "is_order"),
+    [(28817, 28871, False), (-1.25, -2.15, False), ([1, 2], [2, 1], True), ("12", "21", True)],
+)
+def test_numbers_with_the_same_digits_are_not_one_value_in_two_orders(old, new, is_order):
+    found = contrasts(SCRIPT, returned(old), returned(new))
+    assert {contrast.is_order for contrast in found} == {is_order}
+
+
 def test_a_crash_on_a_guessed_type_counts_for_nothing():
     guessed = SCRIPT.varied(SCRIPT.steps, doubtful=True)
     old, new = raised("TypeError: object has no len()"), returned(True)

@@ -16,6 +16,7 @@ from falsework.workspace.project.copy import Message
 _MISUSE = ("TypeError", "AttributeError")
 _PRIVATE = re.compile(r"\._(?!_\w+__)")
 _FLOAT = re.compile(r"(?<![\w.])(?:0|[1-9]\d*)\.(?:0|\d*[1-9])(?:e[-+]\d+)?(?![\w.])")
+_NUMBER = re.compile(r"[-+.e\d]+")
 _MODEST = 100
 """Only inputs with no larger number or length can show that a stack or the memory runs out."""
 _TOLERANCE = 1e-9
@@ -71,8 +72,11 @@ class Contrast:
 
     @property
     def is_order(self) -> bool:
-        """Whether the two texts are made of the same characters, as two orders of a set are."""
-        return sorted(self.before) == sorted(self.after)
+        """Whether the two texts are made of the same characters, as two orders of a set are.
+
+        Two numbers with the same digits are not: they are alike by chance.
+        """
+        return sorted(self.before) == sorted(self.after) and not _NUMBER.fullmatch(self.before)
 
     @property
     def is_part(self) -> bool:
