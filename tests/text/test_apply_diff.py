@@ -35,6 +35,7 @@ def test_the_diff_of_two_texts_turns_one_into_the_other(context):
         f"{HEAD}@@\n def g(x):\n{HUNK}",
         f"@@ -8,3 +8,3 @@\n{HUNK}",
         f"Here it is.\n\n{HEAD}@@ -8,3 +8,3 @@\n{HUNK}\nThat mends it.\n",
+        f"{HEAD}@@ -8,3 +8,3 @@\n{HUNK}   \n\n",
         f"diff --git a/m.py b/m.py\nindex 1..2 100644\n{HEAD}@@ -8,3 +8,3 @@\n{HUNK}-- \n2.39\n",
     ],
 )

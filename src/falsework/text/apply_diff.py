@@ -103,7 +103,7 @@ def read_diff(text: str) -> list[FileDiff]:
         else:
             hunk = None
     for each in (hunk for file in files for hunk in file.hunks):
-        while each.rows[-1:] == [" "] and len(each.old) != each.length:
+        while each.rows and each.rows[-1].isspace() and len(each.old) != each.length:
             each.rows.pop()  # blank lines between it and what follows
     if not files:
         raise InputError("The patch holds no change to any text.")
