@@ -15,17 +15,12 @@ from falsework.changes.guess import guessed_type
 from falsework.changes.hints import Hints, tested_types
 from falsework.changes.scripts import Call, Code, Script, children, parts_of, read_value, source_of
 from falsework.changes.signatures import Parameter, Signatures
+from falsework.changes.typed_values import DEEPEST, TypedValues, is_hashable
 from falsework.changes.vary import other_float, other_integer, other_length, other_text
 from falsework.core.values import Value
-from falsework.languages.python.parser import parse_expression
 
 _MOST_SEEN = 60
-_DEEPEST = 4
 _FALSY = (0, "", None, False)
-_SEQUENCES = ("list", "sequence", "mutablesequence", "collection", "iterable", "sized", "container")
-_MAPPINGS = ("dict", "mapping", "mutablemapping")
-_WRAPPERS = ("optional", "union", "annotated", "final")
-_FUNCTIONS = ("lambda x: x", "lambda x: bool(x)", "lambda x: len(str(x))", "lambda *values: values")
 _LIBRARY = {
     "Decimal": "decimal.Decimal('12.50')",
     "Fraction": "fractions.Fraction(1, 3)",
@@ -56,6 +51,7 @@ class Arguments:
         self._signatures, self._hints, self._rng = signatures, hints, rng
         self._seen: dict[Hashable, dict[str, tuple[Value, Mapping[str, str]]]] = {}
         self._tested: dict[Definition, list[tuple[str, str]]] = {}
+        self._typed = TypedValues(hints, rng, of_class=self._of_class, doubt=self._doubt)
 
     def begin(self) -> None:
         self.setup, self.doubtful = {}, False
@@ -106,14 +102,14 @@ class Arguments:
         if place in self._seen:
             ways += [lambda: self._recalled(place)] * 3
         if annotation := parameter.annotation:
-            ways += [lambda: self._of_type(annotation, parameter, depth)] * 2
+            ways += [lambda: self._typed.of_type(annotation, parameter, depth)] * 2
         default = parameter.default[0] if parameter.default else None
         if default is not None and not any(isinstance(p, Code | Call) for p in parts_of(default)):
             ways.append(lambda: self.vary(default, place))
         if not ways:
             ways += [lambda: self._guess(parameter, depth)] * 2
         if tested:
-            ways.append(lambda: self._of_named_type(rng.choice(tested), parameter, depth))
+            ways.append(lambda: self._typed.of_name(rng.choice(tested), parameter, depth))
         return rng.choice(ways)()
 
     def vary_call(self, call: Call) -> Call:
@@ -165,7 +161,7 @@ class Arguments:
                 self.doubtful |= len(items) != len(value)  # it may be a record
                 return tuple(items)
             case set():
-                return set(filter(_is_hashable, self._vary_items(children(value), place)))
+                return set(filter(is_hashable, self._vary_items(children(value), place)))
             case dict():
                 return self._vary_dict(value, place)
             case Call(name="range"):
@@ -178,6 +174,9 @@ class Arguments:
                 return self.vary_call(value)
         return self._recalled(place) if place in self._seen else value
 
+    def _doubt(self) -> None:
+        self.doubtful = True
+
     def _vary_argument(self, value: Value, parameter: Parameter) -> Value:
         place, rng = (parameter.callee, parameter.name), self._rng
         chance = rng.random()
@@ -189,7 +188,7 @@ class Arguments:
         if chance > 0.92 and self._hints.types and not parameter.annotation:
             # The change tests a type, though perhaps of another value than this.
             self.doubtful = True
-            return self._of_named_type(rng.choice(self._hints.types), parameter, 0)
+            return self._typed.of_name(rng.choice(self._hints.types), parameter, 0)
         known = parameter.definition or place in self._seen
         if known and (chance > 0.75 or value is None or isinstance(value, Code)):
             return self.draw(parameter)
@@ -229,7 +228,7 @@ class Arguments:
         rng, chance = self._rng, self._rng.random()
         if not value:
             self.doubtful = True
-            return {self._text(): rng.randint(0, 3)}
+            return {self._typed.text(): rng.randint(0, 3)}
         key = rng.choice(list(value))
         if chance < 0.6:
             return value | {key: self._vary_item(value[key], (place, source_of(key)))}
@@ -237,8 +236,8 @@ class Arguments:
         if chance < 0.75:
             return rest
         named = isinstance(key, str) and rng.random() < 0.5
-        other = self._text() if named else self.vary(key, (place, "key"))
-        return rng.choice((value, rest)) | {other: value[key]} if _is_hashable(other) else {}
+        other = self._typed.text() if named else self.vary(key, (place, "key"))
+        return rng.choice((value, rest)) | {other: value[key]} if is_hashable(other) else {}
 
     def _vary_date(self, call: Call) -> Call:
         rng = self._rng
@@ -287,81 +286,11 @@ class Arguments:
             return self._recalled(parameter.name)
         wide = self.guesses_widely and self._rng.random() < 0.6
         name = self._rng.choice(_ANY_TYPE) if wide else guessed_type(parameter)
-        return self._of_named_type(name, parameter, depth)
-
-    def _of_named_type(self, text: str, parameter: Parameter, depth: int) -> Value:
-        return self._of_type(parse_expression(text) or ast.Constant(None), parameter, depth)
-
-    def _of_type(self, node: ast.expr, parameter: Parameter, depth: int) -> Value:
-        """Return a value that an annotation allows."""
-        inner: list[ast.expr] = []
-        match node:
-            case ast.Constant(value=str(text)) if depth < _DEEPEST:
-                return self._of_named_type(text, parameter, depth + 1)
-            case ast.Constant():
-                return None
-            case ast.BinOp(left=left, right=right):
-                return self._of_type(self._rng.choice((left, right)), parameter, depth)
-            case ast.Subscript(value=node, slice=index):
-                inner = list(index.elts) if isinstance(index, ast.Tuple) else [index]
-        name = node.attr if isinstance(node, ast.Attribute) else getattr(node, "id", "")
-        if (
-            name == "Literal"
-            and inner
-            and isinstance(choice := self._rng.choice(inner), ast.Constant)
-        ):
-            return choice.value
-        if name.lower() in _WRAPPERS and inner:
-            choices = {"Optional": [*inner, *inner, ast.Constant(None)], "Union": inner}
-            return self._of_type(self._rng.choice(choices.get(name, inner[:1])), parameter, depth)
-        made = self._scalar(name) or self._container(name.lower(), inner, parameter, depth + 1)
-        return made[0] if made else self._of_class(name, parameter, depth + 1)
-
-    def _scalar(self, name: str) -> tuple[Value] | None:
-        hints, rng = self._hints, self._rng
-        match name:
-            case "bool":
-                return (rng.random() < 0.5,)
-            case "int" | "Integral":
-                return (other_integer(rng.randint(0, 5), hints, rng),)
-            case "float" | "Real" | "Number":
-                return (other_float(rng.randint(0, 20) / 2, hints, rng),)
-            case "str" | "AnyStr":
-                return (self._text(),)
-            case "bytes":
-                return (self._text().encode("utf-8", "replace"),)
-            case "Callable":
-                self.doubtful = True
-                return (Code(f"({rng.choice(_FUNCTIONS)})"),)
-        return None
-
-    def _container(
-        self, name: str, inner: list[ast.expr], parameter: Parameter, depth: int
-    ) -> tuple[Value] | None:
-        def item(at: int) -> Value:
-            self.doubtful |= at >= len(inner)
-            return self._of_type(
-                inner[at] if at < len(inner) else ast.Name("int"), parameter, depth
-            )
-
-        count = range(self._rng.choice((0, 1, 2, 3, 3, 4, 6) if depth < 3 else (0, 1, 2)))
-        if name == "tuple" and inner and ast.unparse(inner[-1]) != "...":
-            return (tuple(map(item, range(len(inner)))),)
-        if name in _MAPPINGS:
-            keys = [item(0) if inner else self._text() for _ in count]
-            return ({key: item(1) for key in keys if _is_hashable(key)},)
-        if name not in (*_SEQUENCES, "tuple", "set", "frozenset", "iterator", "generator"):
-            return None
-        items = [item(0) for _ in count]
-        if name in ("iterator", "generator", "frozenset"):
-            return (Call("frozenset" if name == "frozenset" else "iter", (items,)),)
-        if name == "set":
-            return (set(filter(_is_hashable, items)),)
-        return (tuple(items) if name == "tuple" else items,)
+        return self._typed.of_name(name, parameter, depth)
 
     def _of_class(self, name: str, parameter: Parameter, depth: int) -> Value:
         """Return an instance of the project's class or a library's, or a value of an alias."""
-        definitions = self._signatures.named(name) if depth < _DEEPEST else []
+        definitions = self._signatures.named(name) if depth < DEEPEST else []
         for definition in definitions[:1]:
             node = definition.nodes[0]
             if isinstance(node, ast.ClassDef):
@@ -373,7 +302,7 @@ class Arguments:
                     return self.reference(self._rng.choice(choices))
                 return self.call_of(definition, depth=depth)
             if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
-                return self._of_type(node.value, parameter, depth)
+                return self._typed.of_type(node.value, parameter, depth)
         if name in _LIBRARY:
             return self._from_library(_LIBRARY[name])
         place = (parameter.callee, parameter.name)
@@ -381,14 +310,6 @@ class Arguments:
             return self._recalled(place)
         self.doubtful = True
         return self._guess(parameter, depth) if depth < 2 else self._rng.randint(0, 5)
-
-    def _text(self) -> str:
-        start = self._rng.choice(("a", "abc", "Hello World", "a b c", "12", "a,b", "x=1", " a "))
-        texts = self._hints.texts
-        chance = self._rng.random()
-        if texts and chance < 0.3:
-            return self._rng.choice(texts)
-        return start if chance > 0.7 else other_text(start, [], self._hints, self._rng)
 
 
 def _by_place(call: Call) -> dict[int | str, Value]:
@@ -399,7 +320,3 @@ def _by_place(call: Call) -> dict[int | str, Value]:
 def _takes_iterators(parameter: Parameter) -> bool:
     declared = ast.unparse(parameter.annotation) if parameter.annotation else parameter.name
     return "iterable" in declared.lower()
-
-
-def _is_hashable(value: Value) -> bool:
-    return not any(isinstance(part, list | dict | set) for part in parts_of(value))
