@@ -4,16 +4,12 @@ One solution for each problem is checked from the description alone, with no mod
 saved item by item, so a run can be stopped and taken up again. Some solutions that the dataset
 files under Java are written in Python: they are checked as Python, and counted apart.
 
-    python benchmarks/native_examples.py --data DIR --out results.jsonl [--retry]
+    python benchmarks/native_examples.py --data DIR --out results.jsonl [--every N]
 """
 
-import argparse
 import asyncio
-import json
-import os
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from pathlib import Path
-from typing import Any
+
+from ledger import Row, parser, work_through
 
 import falsework
 from falsework.bench.datasets import load
@@ -25,9 +21,7 @@ from falsework.languages import language_named
 from falsework.sandbox import Sandbox
 from falsework.workspace.file.workspace import FileWorkspace
 
-VERSION = 1
 LANGUAGES = ("cpp", "java")
-Row = dict[str, Any]
 
 
 def reason(result: Result) -> str:
@@ -66,45 +60,23 @@ def checked(item: Item) -> Row:
         and passes_examples(item, language)
     ):
         why, doubts = "", [f"convicted on a generated input: {failure.describe()}"]
-    row = {"version": VERSION, "language": item.language, "slug": item.slug}
-    return {**row, "reason": why, "doubts": doubts, "seconds": round(result.seconds, 2)}
-
-
-def saved(path: Path) -> dict[tuple[str, str], Row]:
-    lines = path.read_text("utf-8").splitlines() if path.exists() else []
-    rows = [json.loads(line) for line in lines if line.endswith("}")]
-    return {(row["language"], row["slug"]): row for row in rows if row["version"] == VERSION}
+    return {"reason": why, "doubts": doubts, "seconds": round(result.seconds, 2)}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, help="a clone of DebugBench")
-    parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--retry", action="store_true", help="run the saved failures again")
-    parser.add_argument("--only", nargs="+", metavar="SLUG")
-    parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    options = parser.parse_args()
-
-    items: dict[tuple[str, str], Item] = {}
+    flags = parser(__doc__).parse_args()
+    items: dict[str, Item] = {}
     for language in LANGUAGES:
-        for item in load("debugbench", language, options.data):
-            if not options.only or item.slug in options.only:
-                items.setdefault((language, item.slug), item)
-    done = saved(options.out)
-    due = [k for k in items if k not in done or (options.retry and done[k]["reason"])]
-    with ProcessPoolExecutor(options.jobs) as pool, options.out.open("a", encoding="utf-8") as out:
-        work = [pool.submit(checked, items[key]) for key in sorted(due, key=lambda key: key[1])]
-        for finished in as_completed(work):
-            print(json.dumps(finished.result()), file=out, flush=True)
+        for item in load("debugbench", language, flags.data):
+            items.setdefault(f"{language} {item.slug}", item)
 
     groups: dict[str, list[Row]] = {}
-    for key, row in sorted(saved(options.out).items()):
-        if key in items:
-            misfiled = is_python(items[key])
-            for group in ["Python, misfiled"] if misfiled else [key[0], "C++ and Java"]:
-                groups.setdefault(group, []).append(row)
-            if row["reason"] or misfiled:
-                print(*key, "(written in Python)" * misfiled, row["reason"] or "passes")
+    for key, row in work_through(dict(sorted(items.items())), checked, flags).items():
+        misfiled = is_python(items[key])
+        for group in ["Python, misfiled"] if misfiled else [items[key].language, "C++ and Java"]:
+            groups.setdefault(group, []).append(row)
+        if row["reason"] or misfiled:
+            print(key, "(written in Python)" * misfiled, row["reason"] or "passes")
     for group, rows in groups.items():
         passed = sum(not row["reason"] for row in rows)
         undecided = sum("allows several answers" in row["reason"] for row in rows)
