@@ -122,6 +122,18 @@ def test_a_command_s_exit_status_is_the_test(tmp_path):
     assert repair(tmp_path, leaving, function="discounted", **target).status == "not-fixed"
 
 
+def test_a_quick_repair_that_only_stops_a_command_crashing_carries_a_doubt(tmp_path):
+    files = {
+        "pyproject.toml": "",
+        "average.py": "def mean(xs):\n    return sum(xs) / len(xs)\n",
+        "run.py": "from average import mean\nprint(mean([]))\n",
+    }
+    target = {"command": f"{sys.executable} run.py", "file": Path("average.py")}
+    result = repair(write(tmp_path, files), {"strategy": "quick"}, **target)
+    assert result.origin == "quick"
+    assert [doubt for doubt in result.doubts if "only the command's exit status" in doubt.text]
+
+
 def test_a_traceback_from_another_machine_names_the_test(tmp_path):
     text = '  File "/ci/build/tests/test_shop.py", line 5, in test_three\nAssertionError\n'
     write(tmp_path, {**SHOP, "log.txt": text})

@@ -192,6 +192,12 @@ class Verdict:
         return self.attempt.guessed and unconfirmed
 
     @property
+    def rests_on_exit_status(self) -> bool:
+        """Whether it is a quick repair that only a command's success stands behind."""
+        is_command = bool(self.suite and self.suite.tally and self.suite.tally.is_command)
+        return self.attempt.origin == "quick" and is_command and not self.attempt_support.comparison
+
+    @property
     def is_blind_guess(self) -> bool:
         """Whether it may pass by luck, and the model could not solve the described problem either.
 

@@ -35,6 +35,11 @@ def doubts_of(verdict: Verdict) -> Iterator[Doubt]:
             "The tests chose this edit among a small model's guesses, and are few enough to be "
             "passed by luck. Read it, or add a test."
         )
+    if verdict.is_offered and verdict.rests_on_exit_status:
+        yield Doubt(
+            "A search among small edits found this one, and only the command's exit status checked "
+            "it. Unless the command tests its answers, it may just avoid the crash. Read it."
+        )
     if verdict.conviction:
         yield from map(Doubt, _caveats(task, verdict.conviction))
     yield from map(Doubt, verdict.attempt.doubts)
