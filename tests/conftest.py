@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -15,6 +16,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+
+gc.set_threshold(50_000)  # the providers' libraries make each collection slow
 
 REAL_CACHE = cache_folder()
 
