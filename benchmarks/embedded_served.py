@@ -44,8 +44,9 @@ class ServedModel(EmbeddedModel):
 
 
 def measure(flags: argparse.Namespace, item: Item) -> Row:
-    model, judge = ServedModel(flags.weights, flags.port), Judge("debugbench", "python", flags.data)
-    return embedded_repair.measure(item, flags.arm, model, None, judge)
+    model = ServedModel(flags.weights, flags.port)
+    with Judge("debugbench", "python", flags.data) as judge:
+        return embedded_repair.measure(item, flags.arm, model, None, judge)
 
 
 def main() -> None:
